@@ -1,0 +1,83 @@
+package kernels
+
+import (
+	"math"
+	"slices"
+)
+
+// gradientUnit is the step to which each tile's gradient is rounded. Whole numbers add exactly
+// in a float64, so the total does not depend on how tiles are shared among threads and ranks.
+const gradientUnit = 1.0 / (1 << 24)
+
+// Gradient is a workspace that keeps every activation, and sums gradients over tiles.
+type Gradient struct {
+	*Workspace
+	// Sums are whole numbers in the kernels' own layout. Add those of several Gradients
+	// together before calling Network.Unpack.
+	Sums   []float64
+	deltas [2][]Row
+}
+
+func (l LayerSize) gradientSize() int { return roundUpTo4(l.Nodes) * (roundUpTo4(l.Inputs) + 1) }
+
+// NewGradient returns a zero gradient for networks of one shape.
+func NewGradient(shape Shape) *Gradient {
+	g := &Gradient{Workspace: newWorkspace(shape, func(layer int) int {
+		offset := 0
+		for _, nodes := range shape.Hidden[layer+1:] {
+			offset += roundUpTo4(nodes)
+		}
+		return offset
+	})}
+	size := 0
+	for _, l := range shape.Layers() {
+		size += l.gradientSize()
+	}
+	g.Sums = make([]float64, size)
+	for i := range g.deltas {
+		g.deltas[i] = make([]Row, roundUpTo4(slices.Max(shape.Hidden)))
+	}
+	return g
+}
+
+// Backward adds to g the gradient of a loss, given its derivatives with respect to the results
+// of the last Forward in g.Workspace. Derivatives should be of order 1; the sum is kept to 6e-8.
+func (n *Network) Backward(g *Gradient, derivatives *[Outputs]Row) {
+	last := len(n.layers) - 1
+	delta, before := g.deltas[0], g.deltas[1]
+	for output := range derivatives {
+		scale, h := n.outputs[output].scale/gradientUnit, &g.rows[g.out[last]+output]
+		from, to := &derivatives[output], &delta[output]
+		for i := range to {
+			to[i] = from[i] * scale * slope(h[i])
+		}
+	}
+	end := len(g.Sums)
+	for i := last; i >= 0; i-- {
+		l := &n.layers[i]
+		start := end - l.gradientSize()
+		// Rows that only fill up a block of four hold leftovers, whose sums Unpack passes over.
+		active.gradient(g.Sums[start:end], delta[:roundUpTo4(l.Nodes)], g.rows[g.in[i]:][:roundUpTo4(l.Inputs)])
+		if i > 0 {
+			nodes := roundUpTo4(n.layers[i-1].Nodes)
+			active.backward(before[:nodes], delta[:l.Nodes], l.transposed, g.rows[g.out[i-1]:][:nodes])
+			delta, before = before, delta
+		}
+		end = start
+	}
+}
+
+// Unpack turns a Gradient's sums into derivatives with respect to the parameter vector.
+func (n *Network) Unpack(gradient, sums []float64) {
+	for i := range n.layers {
+		l := &n.layers[i]
+		inputs := roundUpTo4(l.Inputs)
+		for node := range l.Nodes {
+			for input := range l.Inputs {
+				gradient[node*l.Inputs+input] = sums[packedIndex(node, input, inputs)] * l.factor(input) * gradientUnit
+			}
+			gradient[l.Nodes*l.Inputs+node] = sums[packedIndex(node, biasInput, inputs)] * math.Log2E * gradientUnit
+		}
+		gradient, sums = gradient[(l.Inputs+1)*l.Nodes:], sums[l.gradientSize():]
+	}
+}

@@ -1,0 +1,175 @@
+package kernels
+
+import (
+	"math"
+	"slices"
+)
+
+// SELU's constants (Klambauer et al. 2017).
+const (
+	seluAlpha  = 1.6732632423543772
+	seluLambda = 1.0507009873554805
+)
+
+// Outputs is the number of nodes in the last layer.
+const Outputs = 2
+
+// Shape is a stack of dense layers, each followed by SELU.
+type Shape struct {
+	Features int
+	Hidden   []int // nodes in each hidden layer
+	Wide     bool  // the last layer reads the features, then the last hidden layer
+}
+
+// LayerSize is the size of one layer. In a parameter vector the layers follow one another,
+// each as its weights, a row per node, and then its biases.
+type LayerSize struct{ Inputs, Nodes int }
+
+// Layers lists the hidden layers and the output layer.
+func (s Shape) Layers() []LayerSize {
+	var layers []LayerSize
+	inputs := s.Features
+	for _, nodes := range s.Hidden {
+		layers = append(layers, LayerSize{inputs, nodes})
+		inputs = nodes
+	}
+	if s.Wide {
+		inputs += s.Features
+	}
+	return append(layers, LayerSize{inputs, Outputs})
+}
+
+// Parameters counts the weights and biases.
+func (s Shape) Parameters() int {
+	count := 0
+	for _, l := range s.Layers() {
+		count += (l.Inputs + 1) * l.Nodes
+	}
+	return count
+}
+
+// Affine maps y to Scale*y + Offset.
+type Affine struct{ Scale, Offset float64 }
+
+// Network is a set of parameters, packed for the kernels. Any number of threads may evaluate
+// it at once, each in its own Workspace.
+//
+// The kernels work in base 2, which saves two multiplications in every activation: a node's
+// sum is z = log2(e) * (Wx + b), and its activation is h = SELU(Wx + b) / (lambda ln 2), that is
+// z for z > 0 and otherwise (alpha / ln 2)(2^z - 1). Packing folds these factors into the weights.
+type Network struct {
+	shape   Shape
+	layers  []packedLayer
+	outputs [Outputs]struct{ scale, offset float32 }
+}
+
+type packedLayer struct {
+	LayerSize
+	featureInputs int       // how many of the first inputs are features, not activations
+	weights       []float32 // see packedIndex
+	transposed    []float32 // from this layer's nodes back to its activation inputs
+}
+
+const biasInput = -1
+
+// packedIndex locates a weight. Nodes come in blocks of four, and a block holds its four
+// biases and then four weights for each input.
+func packedIndex(node, input, inputs int) int {
+	return node/4*4*(inputs+1) + 4*(input+1) + node%4
+}
+
+func roundUpTo4(n int) int { return (n + 3) &^ 3 }
+
+// factor is the ratio of a packed weight to the parameter that it comes from.
+func (l *packedLayer) factor(input int) float64 {
+	if input < l.featureInputs {
+		return math.Log2E
+	}
+	return seluLambda
+}
+
+// NewNetwork returns a network of zeros, whose outputs pass through the given maps.
+func NewNetwork(shape Shape, outputs [Outputs]Affine) *Network {
+	n := &Network{shape: shape}
+	for i, size := range shape.Layers() {
+		l := packedLayer{LayerSize: size}
+		if i == 0 || shape.Wide && i == len(shape.Hidden) {
+			l.featureInputs = shape.Features
+		}
+		l.weights = make([]float32, roundUpTo4(l.Nodes)*(l.Inputs+1))
+		l.transposed = make([]float32, roundUpTo4(l.Inputs-l.featureInputs)*(l.Nodes+1))
+		n.layers = append(n.layers, l)
+	}
+	for i, output := range outputs {
+		n.outputs[i].scale = float32(output.Scale * seluLambda * math.Ln2)
+		n.outputs[i].offset = float32(output.Offset)
+	}
+	return n
+}
+
+// SetParameters packs a parameter vector.
+func (n *Network) SetParameters(parameters []float64) {
+	for i := range n.layers {
+		l := &n.layers[i]
+		for node := range l.Nodes {
+			for input, weight := range parameters[node*l.Inputs:][:l.Inputs] {
+				packed := float32(weight * l.factor(input))
+				l.weights[packedIndex(node, input, l.Inputs)] = packed
+				if input >= l.featureInputs {
+					l.transposed[packedIndex(input-l.featureInputs, node, l.Nodes)] = packed
+				}
+			}
+			l.weights[packedIndex(node, biasInput, l.Inputs)] = float32(parameters[l.Nodes*l.Inputs+node] * math.Log2E)
+		}
+		parameters = parameters[(l.Inputs+1)*l.Nodes:]
+	}
+}
+
+// Workspace is one thread's scratch memory, for any network of the shape that it was made for.
+type Workspace struct {
+	rows    []Row
+	in, out []int // each layer's first row of inputs and of activations
+	results *[Outputs]Row
+}
+
+// NewWorkspace returns a workspace for Forward. Its layers take turns in two buffers, so that
+// a tile stays in the first-level cache.
+func NewWorkspace(shape Shape) *Workspace {
+	widest := roundUpTo4(slices.Max(shape.Hidden))
+	return newWorkspace(shape, func(layer int) int { return (len(shape.Hidden) - 1 - layer) % 2 * widest })
+}
+
+// newWorkspace lays out the features, then the hidden layers at the given offsets, then the
+// outputs. The last hidden layer must have offset 0: a wide layer's inputs are then one run of rows.
+func newWorkspace(shape Shape, offset func(layer int) int) *Workspace {
+	w := &Workspace{in: []int{0}, results: new([Outputs]Row)}
+	end := 0
+	for layer, nodes := range shape.Hidden {
+		first := shape.Features + offset(layer)
+		w.in, w.out = append(w.in, first), append(w.out, first)
+		end = max(end, first+roundUpTo4(nodes))
+	}
+	if shape.Wide {
+		w.in[len(shape.Hidden)] = 0
+	}
+	w.out = append(w.out, end)
+	w.rows = make([]Row, end+4)
+	return w
+}
+
+// Forward evaluates one tile, given a row for each feature. The result lasts until w is used
+// again. Meanwhile the rows of next, which may be empty, are fetched from memory.
+func (n *Network) Forward(w *Workspace, features, next []Row) *[Outputs]Row {
+	copy(w.rows, features[:n.shape.Features])
+	for i := range n.layers {
+		for row := i; row < len(next); row += len(n.layers) {
+			active.prefetch(&next[row][0])
+		}
+		l := &n.layers[i]
+		active.forward(w.rows[w.out[i]:][:roundUpTo4(l.Nodes)], w.rows[w.in[i]:][:l.Inputs], l.weights, l.Nodes)
+	}
+	for i, output := range &n.outputs {
+		active.affine(&w.results[i], &w.rows[w.out[len(n.layers)-1]+i], output.scale, output.offset)
+	}
+	return w.results
+}

@@ -1,0 +1,55 @@
+//go:build !purego
+
+package kernels
+
+import "golang.org/x/sys/cpu"
+
+// assembly is one instruction set's generated functions, which take bare pointers.
+type assembly struct {
+	forward    func(out, in, weights *float32, inputs, nodes int)
+	backward   func(out, in, weights, activations *float32, inputs, nodes int)
+	gradient   func(sums *float64, delta, in *float32, inputs, nodes int)
+	affine     func(out, in *float32, scale, offset float32)
+	locate     func(shares *int32, logMass, logSFR, axes *float32) bool
+	countPairs func(counts *int32, a, b *uint32, pointsInA int, limits *int32, shift uint32, squaredEdges *float32, edges int)
+}
+
+func vectorSets() []instructionSet {
+	var sets []instructionSet
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
+		sets = append(sets, assembly{
+			forwardAVX512, backwardAVX512, gradientAVX512, affineAVX512, locateAVX512, countPairsAVX512,
+		}.set("avx512", 12))
+	}
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		sets = append(sets, assembly{
+			forwardAVX2, backwardAVX2, gradientAVX2, affineAVX2, locateAVX2, countPairsAVX2,
+		}.set("avx2", 4))
+	}
+	return sets
+}
+
+func (f assembly) set(name string, mostEdges int) instructionSet {
+	return instructionSet{
+		name: name,
+		forward: func(out, in []Row, weights []float32, nodes int) {
+			f.forward(&out[0][0], &in[0][0], &weights[0], len(in), nodes)
+		},
+		backward: func(out, in []Row, weights []float32, activations []Row) {
+			f.backward(&out[0][0], &in[0][0], &weights[0], &activations[0][0], len(in), len(out))
+		},
+		gradient: func(sums []float64, delta, in []Row) {
+			f.gradient(&sums[0], &delta[0][0], &in[0][0], len(in), len(delta))
+		},
+		affine:   func(out, in *Row, scale, offset float32) { f.affine(&out[0], &in[0], scale, offset) },
+		prefetch: prefetchRow,
+		locate: func(out *shares, logMass, logSFR *Row, axes *gridAxes) bool {
+			return f.locate(&out.rowStart[0], &logMass[0], &logSFR[0], &axes.mass.low)
+		},
+		countPairs: func(counts []int32, a, b *Leaf, window *Window, squaredEdges []float32) {
+			f.countPairs(&counts[0], &a.X[0], &b.X[0], a.Points,
+				&window.limits[LeafSize-b.Points], window.shift, &squaredEdges[0], len(squaredEdges))
+		},
+		mostEdges: mostEdges,
+	}
+}
