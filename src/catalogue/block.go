@@ -1,0 +1,141 @@
+// Package catalogue reads and writes catalogues of haloes and galaxies in EMERGE's layout.
+package catalogue
+
+import (
+	"iter"
+	"strings"
+)
+
+// Field is a column of a catalogue.
+type Field int
+
+// The fields, in the order in which they are written.
+const (
+	HaloMass       Field = iota // log Msun
+	HaloGrowthRate              // Msun/yr
+	HaloMassPeak                // log Msun
+	HaloGrowthPeak              // Msun/yr
+	ScalePeakMass
+	ScaleHalfMass
+	HaloRadius // physical kpc
+	Concentration
+	HaloSpin
+	StellarMass    // log Msun
+	SFR            // Msun/yr
+	StellarMassObs // log Msun
+	SFRObs         // Msun/yr
+	X              // comoving Mpc
+	Y
+	Z
+	VX // km/s
+	VY
+	VZ
+	Type // Central, Satellite or Orphan
+	InRange
+	HaloID
+	UpID
+	fieldCount
+)
+
+// Values of the field Type.
+const (
+	Central = iota
+	Satellite
+	Orphan
+)
+
+var fieldNames = [fieldCount]string{
+	"Halo_mass", "Halo_growth_rate", "Halo_mass_peak", "Halo_growth_peak", "Scale_peak_mass", "Scale_half_mass",
+	"Halo_radius", "Concentration", "Halo_spin", "Stellar_mass", "SFR", "Stellar_mass_obs", "SFR_obs",
+	"X_pos", "Y_pos", "Z_pos", "X_vel", "Y_vel", "Z_vel", "Type", "In_range", "Halo_ID", "Up_ID",
+}
+
+func (f Field) String() string { return fieldNames[f] }
+
+func (f Field) isID() bool { return f >= HaloID }
+
+// FieldNamed finds a field, in any letter case.
+func FieldNamed(name string) (Field, bool) {
+	for f := range fieldCount {
+		if strings.EqualFold(name, fieldNames[f]) {
+			return f, true
+		}
+	}
+	return 0, false
+}
+
+// Fields is a set of fields.
+type Fields uint32
+
+// Sets of fields.
+const (
+	Positions    Fields = 1<<X | 1<<Y | 1<<Z
+	Labels       Fields = 1<<StellarMass | 1<<SFR
+	GalaxyFields Fields = Labels | 1<<StellarMassObs | 1<<SFRObs | 1<<InRange
+	HaloFields   Fields = (1<<fieldCount - 1) &^ GalaxyFields
+)
+
+// Set is the set of f alone.
+func (f Field) Set() Fields { return 1 << f }
+
+// Has reports whether f is in the set.
+func (s Fields) Has(f Field) bool { return s&f.Set() != 0 }
+
+// All yields the fields in order.
+func (s Fields) All() iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		for f := range fieldCount {
+			if s.Has(f) && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+func (s Fields) String() string {
+	var names []string
+	for f := range s.All() {
+		names = append(names, f.String())
+	}
+	return strings.Join(names, ", ")
+}
+
+// BlockRows is the most rows that a Block holds.
+const BlockRows = 4096
+
+// Block is a run of rows, by column. Only the fields that were asked for hold values.
+type Block struct {
+	Rows         int
+	Values       [HaloID][BlockRows + 16]float32 // the padding keeps columns in different cache sets
+	HaloID, UpID [BlockRows]int64
+}
+
+func (b *Block) ids(f Field) *[BlockRows]int64 {
+	if f == HaloID {
+		return &b.HaloID
+	}
+	return &b.UpID
+}
+
+// Keep leaves only the given rows, which rise.
+func (b *Block) Keep(rows []int, fields Fields) {
+	for f := range fields.All() {
+		if f.isID() {
+			keep(b.ids(f)[:], rows)
+		} else {
+			keep(b.Values[f][:], rows)
+		}
+	}
+	b.Rows = len(rows)
+}
+
+func keep[T float32 | int64](column []T, rows []int) {
+	for to, from := range rows {
+		column[to] = column[from]
+	}
+}
+
+// usable reports whether a value is finite, or the log of a stellar mass of zero.
+func usable(f Field, value float32) bool {
+	return value-value == 0 || f == StellarMass && value < 0
+}

@@ -1,0 +1,100 @@
+package catalogue
+
+import (
+	"fmt"
+	"unsafe"
+
+	"galaxynet/src/hdf5"
+)
+
+const dataset = "/Galaxies"
+
+func (f *file) openHDF5() error {
+	table, err := hdf5.Open(f.path, dataset)
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	for a, name := range attributeNames {
+		value, found, err := table.Attribute(name)
+		if err != nil {
+			return fmt.Errorf("%s: cannot read the attribute %s: %w", f.path, name, err)
+		}
+		if found {
+			f.attributes[a] = stated{value: value, path: f.path}
+		}
+	}
+	var members [fieldCount]hdf5.Member
+	for _, m := range table.Members {
+		if field, known := FieldNamed(m.Name); known && m.Kind != hdf5.Other && m.Size <= 8 {
+			if f.fields.Has(field) {
+				return fmt.Errorf("%s has two fields named %v", f.path, field)
+			}
+			members[field] = m
+			f.fields |= field.Set()
+		}
+	}
+	f.length, f.countsRows = table.Rows, true
+	f.read = func(from, to int64, fields Fields, block *Block, visit func() error) error {
+		return f.readHDF5(&members, from, to, fields, block, visit)
+	}
+	return nil
+}
+
+func (f *file) readHDF5(members *[fieldCount]hdf5.Member, from, to int64, fields Fields, block *Block, visit func() error) error {
+	table, err := hdf5.Open(f.path, dataset)
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	buffer := make([]byte, int(min(BlockRows, to-from))*table.RowSize)
+	for first := from; first < to; first += BlockRows {
+		block.Rows = int(min(BlockRows, to-first))
+		rows := buffer[:block.Rows*table.RowSize]
+		if err := table.Read(rows, first); err != nil {
+			return fmt.Errorf("%s is cut off or damaged after row %d: %w", f.path, first, err)
+		}
+		for field := range fields.All() {
+			if field.isID() {
+				unpack(block.ids(field)[:block.Rows], rows, members[field])
+				continue
+			}
+			column := block.Values[field][:block.Rows]
+			unpack(column, rows, members[field])
+			for i, value := range column {
+				if !usable(field, value) {
+					return fmt.Errorf("%s, row %d (from 0): %v is %v", f.path, first+int64(i), field, value)
+				}
+			}
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type number interface {
+	float32 | float64 | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
+}
+
+// unpack copies one member of every row to a column.
+func unpack[T float32 | int64](column []T, rows []byte, m hdf5.Member) {
+	type format struct {
+		kind hdf5.Kind
+		size int
+	}
+	map[format]func([]T, []byte, int){
+		{hdf5.Float, 4}: convert[T, float32], {hdf5.Float, 8}: convert[T, float64],
+		{hdf5.Signed, 1}: convert[T, int8], {hdf5.Signed, 2}: convert[T, int16],
+		{hdf5.Signed, 4}: convert[T, int32], {hdf5.Signed, 8}: convert[T, int64],
+		{hdf5.Unsigned, 1}: convert[T, uint8], {hdf5.Unsigned, 2}: convert[T, uint16],
+		{hdf5.Unsigned, 4}: convert[T, uint32], {hdf5.Unsigned, 8}: convert[T, uint64],
+	}[format{m.Kind, m.Size}](column, rows[m.Offset:], len(rows)/len(column))
+}
+
+func convert[To, From number](column []To, rows []byte, rowSize int) {
+	for i := range column {
+		column[i] = To(*(*From)(unsafe.Pointer(&rows[i*rowSize])))
+	}
+}

@@ -1,0 +1,49 @@
+// Package draw makes random numbers that follow from a seed, a purpose and an ID, and so never
+// from the rank or thread that asks.
+package draw
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// Purpose keeps the draws for different uses independent. Results depend on these numbers, so
+// new ones go at the end.
+type Purpose uint64
+
+// The purposes.
+const (
+	ObservedMass Purpose = iota + 1
+	ObservedSFR
+	Thinning
+	TrainingSplit
+	TrainingOrder
+	InitialWeights
+	Swarm
+	MockField
+	MockHalo
+)
+
+// Key selects one sequence of draws.
+type Key uint64
+
+// NewKey is the sequence for one purpose.
+func NewKey(seed int64, purpose Purpose) Key { return Key(0).With(seed).With(int64(purpose)) }
+
+// With is the sequence for one ID within k. It is also that ID's 64 random bits: the output
+// function of SplitMix64 (Steele, Lea and Flood 2014).
+func (k Key) With(id int64) Key {
+	x := uint64(k) + (uint64(id)+1)*0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return Key(x ^ x>>31)
+}
+
+// Uniform is the ID's draw from (0, 1).
+func (k Key) Uniform(id int64) float64 { return (float64(k.With(id)>>12) + 0.5) / (1 << 52) }
+
+// Normal is the ID's draw from the standard normal distribution.
+func (k Key) Normal(id int64) float64 { return math.Sqrt2 * math.Erfinv(2*k.Uniform(id)-1) }
+
+// Stream is a generator for as many draws as one ID needs.
+func (k Key) Stream(id int64) *rand.Rand { return rand.New(rand.NewPCG(uint64(k), uint64(k.With(id)))) }

@@ -1,0 +1,75 @@
+package mpi
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+)
+
+// Start returns all ranks. A process that no launcher started is one rank, and saves the
+// third of a second that MPI takes to find that out.
+func Start() (Comm, error) {
+	launched, tasks, evidence := false, 1, ""
+	for _, name := range []string{"PMIX_RANK", "PMI_RANK", "PMI_FD", "PMI_PORT", "PALS_RANKID", "ALPS_APP_PE"} {
+		launched = launched || os.Getenv(name) != ""
+	}
+	// Slurm's count is last, because mpirun may itself be running inside a job step.
+	for _, name := range []string{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"} {
+		if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
+			launched, tasks, evidence = launched || n > 1, n, fmt.Sprintf("%s=%d", name, n)
+			break
+		}
+	}
+	if !launched {
+		return Self, nil
+	}
+	// On one machine Open MPI need not search for a network, which takes most of its start-up.
+	size := os.Getenv("OMPI_COMM_WORLD_SIZE")
+	if size != "" && size == os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE") && os.Getenv("OMPI_MCA_pml") == "" {
+		if err := os.Setenv("OMPI_MCA_pml", "ob1"); err != nil {
+			return Self, err
+		}
+	}
+	world := initialise()
+	if world.Size == 1 && tasks > 1 {
+		return world, fmt.Errorf("%s, but MPI sees one rank, so every task would do the whole job and write the same files: "+
+			"start it with `srun --mpi=pmix` (or pmi2; see `srun --mpi=list`), or with the mpirun of the MPI that it was built with",
+			evidence)
+	}
+	return world, nil
+}
+
+// Agree returns, on every rank, the error of the lowest rank that has one. Whatever can fail
+// on only some ranks passes through here before the next collective call, so that none hangs.
+func (c Comm) Agree(err error) error {
+	if c.Size == 1 {
+		return err
+	}
+	first := []int64{int64(c.Size)}
+	var message []byte
+	if err != nil {
+		first[0] = int64(c.Rank)
+	}
+	if Min(c, first); first[0] == int64(c.Size) {
+		return nil
+	}
+	if first[0] == int64(c.Rank) {
+		message = []byte(err.Error())
+	}
+	return errors.New(string(Gather(c, nil, message)))
+}
+
+// OnRoot runs work on rank 0 alone, and returns its error on every rank.
+func (c Comm) OnRoot(work func() error) error {
+	var err error
+	if c.Rank == 0 {
+		err = work()
+	}
+	return c.Agree(err)
+}
+
+// Share is this rank's part of n items.
+func (c Comm) Share(n int64) (from, to int64) {
+	return n * int64(c.Rank) / int64(c.Size), n * int64(c.Rank+1) / int64(c.Size)
+}

@@ -1,0 +1,51 @@
+package params
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func (k key) described() string {
+	if k.unit == "" {
+		return k.help
+	}
+	return k.help + " [" + k.unit + "]"
+}
+
+// Format is a parameter file with the values that a command used, and any others that were changed.
+func (p *Parameters) Format(command string) string {
+	var file strings.Builder
+	for _, k := range p.keys() {
+		if text := k.text(); text != "" && (slices.Contains(k.commands, command) || text != k.preset) {
+			fmt.Fprintf(&file, "%-22s %-20s %% %s\n", k.name, text, k.described())
+		}
+	}
+	return file.String()
+}
+
+// Help lists a command's keys with their defaults.
+func Help(command string) string {
+	var help strings.Builder
+	for _, k := range Defaults().keys() {
+		if slices.Contains(k.commands, command) {
+			fmt.Fprintf(&help, "  %-30s %s\n", k.name+"="+k.preset, k.described())
+		}
+	}
+	return help.String()
+}
+
+// Tables lists all keys in Markdown, a table for each group.
+func Tables() string {
+	var page strings.Builder
+	group := ""
+	for _, k := range Defaults().keys() {
+		if k.group != group {
+			group = k.group
+			fmt.Fprintf(&page, "\n### %s (`%s`)\n\n| Key | Default | Unit | Allowed | Meaning |\n|---|---|---|---|---|\n",
+				group, strings.Join(k.commands, "`, `"))
+		}
+		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %s |\n", k.name, k.preset, k.unit, strings.ReplaceAll(k.allowed, " ", ", "), k.help)
+	}
+	return page.String()
+}

@@ -1,0 +1,140 @@
+package params
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"galaxynet/src/textfile"
+)
+
+// key is one declared field of a Parameters.
+type key struct {
+	name, group, unit, allowed, preset, help string
+	commands                                 []string
+	value                                    reflect.Value
+}
+
+func (p *Parameters) keys() (keys []key) {
+	for group, fields := range reflect.ValueOf(p).Elem().Fields() {
+		if !group.Anonymous {
+			continue
+		}
+		for field, value := range fields.Fields() {
+			tag := field.Tag.Get
+			keys = append(keys, key{
+				name: cmp.Or(tag("key"), field.Name), group: group.Name, unit: tag("unit"), allowed: tag("in"),
+				preset: tag("default"), help: tag("help"), commands: strings.Fields(group.Tag.Get("for")), value: value,
+			})
+		}
+	}
+	return keys
+}
+
+// Defaults returns every key at its default.
+func Defaults() *Parameters {
+	p := new(Parameters)
+	for _, k := range p.keys() {
+		if k.value.Kind() == reflect.Float64 && k.preset == "" {
+			k.value.SetFloat(math.NaN())
+		} else if err := k.set(k.preset); err != nil {
+			panic("params: the default of " + k.name + ": " + err.Error())
+		}
+	}
+	return p
+}
+
+func (k key) set(text string) error {
+	switch k.value.Kind() {
+	case reflect.String:
+		if words := strings.Fields(k.allowed); len(words) > 0 {
+			if text = strings.ToLower(text); !slices.Contains(words, text) {
+				return fmt.Errorf("%q is not one of: %s", text, strings.Join(words, ", "))
+			}
+		}
+		if text == "" && k.preset != "" {
+			return errors.New("it needs a value")
+		}
+		k.value.SetString(text)
+	case reflect.Slice:
+		var numbers []float64
+		for _, field := range textfile.Fields(text) {
+			number, err := k.number(field)
+			if err != nil {
+				return err
+			}
+			numbers = append(numbers, number)
+		}
+		if numbers == nil {
+			return errors.New("it needs a list of numbers")
+		}
+		k.value.Set(reflect.ValueOf(numbers))
+	case reflect.Float64:
+		number, err := k.number(text)
+		k.value.SetFloat(number)
+		return err
+	default:
+		number, err := k.number(text)
+		if err != nil {
+			return err
+		}
+		whole, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			if whole = int64(number); float64(whole) != number || math.Abs(number) > 1<<53 {
+				return fmt.Errorf("%s is not a whole number of at most 63 bits", text)
+			}
+		}
+		k.value.SetInt(whole)
+	}
+	return nil
+}
+
+func (k key) number(text string) (float64, error) {
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+		return 0, fmt.Errorf("%q is not a number", text)
+	}
+	if k.allowed == "" {
+		return x, nil
+	}
+	var opening, closing rune
+	var low, high float64
+	if _, err := fmt.Sscanf(k.allowed, "%c%g,%g%c", &opening, &low, &high, &closing); err != nil {
+		panic("params: the interval of " + k.name)
+	}
+	if x < low || x > high || x == low && opening == '(' || x == high && closing == ')' {
+		return 0, fmt.Errorf("%s lies outside %s", text, k.allowed)
+	}
+	return x, nil
+}
+
+// text is the value as a parameter file holds it, or "" if it has none.
+func (k key) text() string {
+	number := func(v reflect.Value) string { return strconv.FormatFloat(v.Float(), 'g', -1, 64) }
+	switch k.value.Kind() {
+	case reflect.String:
+		s := k.value.String()
+		if quoted := strconv.Quote(s); strings.ContainsAny(s, " %#='") || quoted[1:len(quoted)-1] != s {
+			return quoted
+		}
+		return s
+	case reflect.Slice:
+		var numbers []string
+		for _, element := range k.value.Seq2() {
+			numbers = append(numbers, number(element))
+		}
+		return strings.Join(numbers, ",")
+	case reflect.Float64:
+		if math.IsNaN(k.value.Float()) {
+			return ""
+		}
+		return number(k.value)
+	default:
+		return strconv.FormatInt(k.value.Int(), 10)
+	}
+}
