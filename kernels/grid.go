@@ -79,3 +79,11 @@ func (g *Grid) Add(logMass, logSFR *Row, n int, weights []int32) (finite bool) {
 	}
 	return finite
 }
+
+// Take moves the sums of another grid with the same axes into this one.
+func (g *Grid) Take(other *Grid) {
+	for i, sum := range other.Sums {
+		g.Sums[i] += sum
+	}
+	clear(other.Sums)
+}

@@ -139,3 +139,11 @@ func keep[T float32 | int64](column []T, rows []int) {
 func usable(f Field, value float32) bool {
 	return value-value == 0 || f == StellarMass && value < 0
 }
+
+// Orphans counts the rows of that Type.
+func (b *Block) Orphans() (orphans int) {
+	for _, kind := range b.Values[Type][:b.Rows] {
+		orphans += int(kind) / Orphan
+	}
+	return orphans
+}

@@ -1,5 +1,5 @@
 // Package hdf5 binds what GalaxyNet needs of the serial HDF5 library: one-dimensional
-// compound datasets with numeric attributes. One goroutine at a time may use it.
+// compound datasets with numeric attributes.
 package hdf5
 
 /*
@@ -143,6 +143,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"unsafe"
 )
 
@@ -185,8 +186,13 @@ type Table struct {
 
 func cString(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
 
+// library admits one caller at a time, because HDF5 is often built without thread safety.
+var library sync.Mutex
+
 // call returns the library's message, if the call leaves one.
 func call(f func(message *C.char)) error {
+	library.Lock()
+	defer library.Unlock()
 	message := new([C.message_size]C.char)
 	if f(&message[0]); message[0] != 0 {
 		return errors.New(C.GoString(&message[0]))
@@ -201,6 +207,8 @@ func Open(path, dataset string) (*Table, error) {
 		t.Close()
 		return nil, fmt.Errorf("%s: cannot open the dataset %s: %w", path, dataset, err)
 	}
+	library.Lock()
+	defer library.Unlock()
 	t.Rows, t.RowSize = int64(t.handles.rows), int(t.handles.row_size)
 	for i := range t.handles.members {
 		var m C.member
@@ -211,7 +219,11 @@ func Open(path, dataset string) (*Table, error) {
 }
 
 // Close releases the file.
-func (t *Table) Close() { C.close_table(t.handles) }
+func (t *Table) Close() {
+	library.Lock()
+	defer library.Unlock()
+	C.close_table(t.handles)
+}
 
 // Read fills rows with whole rows, starting at the first.
 func (t *Table) Read(rows []byte, first int64) error {

@@ -12,7 +12,7 @@ type Parameters struct {
 	Model        `for:"fit loss populate"`
 	Observations `for:"fit loss"`
 	Scatter      `for:"mock fit loss populate"`
-	Loss         `for:"fit loss"`
+	Loss         `for:"mock fit loss"`
 	Training     `for:"train fit"`
 	Search       `for:"fit"`
 	Populate     `for:"populate"`

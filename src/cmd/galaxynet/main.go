@@ -1,0 +1,68 @@
+// Command galaxynet puts galaxies into a dark matter simulation.
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"galaxynet/src/fit"
+	"galaxynet/src/job"
+	"galaxynet/src/mock"
+	"galaxynet/src/mpi"
+	"galaxynet/src/params"
+	"galaxynet/src/populate"
+	"galaxynet/src/train"
+)
+
+func main() {
+	// Nearly all memory is long-lived arrays without pointers, so collecting often costs little.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(20)
+	}
+	world := mpi.Self
+	root := &cobra.Command{
+		Use:           "galaxynet",
+		Long:          "GalaxyNet puts galaxies into a dark matter simulation, with a neural network that is fitted to observed statistics.",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	cobra.EnableCommandSorting, root.CompletionOptions.DisableDefaultCmd = false, true
+	root.AddCommand(
+		command(&world, "mock", "Make synthetic haloes and observations", "BoxSize=50", mock.Run),
+		command(&world, "train", "Train a network on a catalogue's labels", "HaloFiles='galaxies.S*.h5' Layers=4x16+2x8", train.Run),
+		command(&world, "fit", "Fit a network to the observations", "HaloFiles='galaxies.S*.h5' SMFfileName=smf.dat WPfileName=wp.dat", fit.Run),
+		command(&world, "loss", "Score a model, or a catalogue's labels", "HaloFiles='galaxies.S*.h5' SMFfileName=smf.dat ModelFile=model.json", fit.Score),
+		command(&world, "populate", "Give every halo its galaxy", "HaloFiles='galaxies.S*.h5' ModelFile=model.json", populate.Run),
+		&cobra.Command{
+			Use: "version", Short: "Print the commit that this program was built from", Args: cobra.NoArgs,
+			Run: func(*cobra.Command, []string) { fmt.Println("galaxynet", job.Version()) },
+		},
+	)
+	err := root.Execute()
+	if err != nil && world.Rank == 0 {
+		fmt.Fprintln(os.Stderr, "galaxynet: error:", err)
+	}
+	mpi.Stop()
+	if err != nil {
+		os.Exit(1)
+	}
+}
+
+func command[Results any](world *mpi.Comm, name, summary, example string, work func(*job.Job) (*Results, error)) *cobra.Command {
+	return &cobra.Command{
+		Use:                   name + " [PARAMETER_FILE] [Key=Value ...]",
+		Short:                 summary,
+		Long:                  summary + ".\n\nKeys, with their defaults:\n" + params.Help(name),
+		Example:               "  galaxynet " + name + " " + example,
+		DisableFlagsInUseLine: true,
+		RunE: func(_ *cobra.Command, arguments []string) (err error) {
+			if *world, err = mpi.Start(); err != nil {
+				return err
+			}
+			return job.Run(*world, name, arguments, work)
+		},
+	}
+}

@@ -1,0 +1,88 @@
+package emerge
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Galaxy follows one halo's main branch, a step at a time.
+type Galaxy struct {
+	*Timeline
+	First, Last, Peak int // steps
+
+	GrowthRate, PeakGrowthRate float64 // of the halo, over a dynamical time
+	SFR                        float64
+
+	haloMass      []float64 // by step
+	formed        []float64 // stars, by the step in which they formed
+	quenchingTime float64   // since the peak; NaN until it is needed
+}
+
+// NewGalaxy returns a galaxy on which Start must be called. It can be used again and again.
+func (t *Timeline) NewGalaxy() *Galaxy {
+	return &Galaxy{Timeline: t, haloMass: make([]float64, len(t.Steps)), formed: make([]float64, len(t.Steps))}
+}
+
+// Start forgets the past. The next call of Grow gives the halo's mass at this step.
+func (g *Galaxy) Start(step int) {
+	g.First, g.Last, g.Peak, g.SFR = step, step-1, step, 0
+	clear(g.formed)
+}
+
+// HaloMass is the halo's mass at a step of its history.
+func (g *Galaxy) HaloMass(step int) float64 { return g.haloMass[step] }
+
+// Grow takes the galaxy to the next step, at which its halo has this mass. An orphan is a halo
+// that the simulation has lost.
+func (g *Galaxy) Grow(mass float64, orphan bool) {
+	g.Last++
+	step := &g.Steps[g.Last]
+	g.haloMass[g.Last] = mass
+	switch from := max(step.lookBack, g.First); {
+	case orphan:
+		g.GrowthRate = 0
+	case g.Last == g.First:
+		g.GrowthRate = mass / step.Time
+	default:
+		g.GrowthRate = max(0, (mass-g.haloMass[from])/(step.Time-g.Steps[from].Time))
+	}
+	if mass > g.haloMass[g.Peak] || g.Last == g.First {
+		g.Peak, g.PeakGrowthRate, g.quenchingTime = g.Last, g.GrowthRate, math.NaN()
+	} else if math.IsNaN(g.quenchingTime) {
+		g.quenchingTime = QuenchingTime(g.keys, g.starsAt(g.Peak), g.Steps[g.Peak].DynamicalTime)
+	}
+	// Below its peak a halo's galaxy keeps its SFR, until it is quenched.
+	if step.Time-g.Steps[g.Peak].Time > g.quenchingTime {
+		g.SFR = 0
+	} else if mass >= g.haloMass[g.Peak] {
+		g.SFR = step.efficiency.At(math.Log10(mass)) * g.baryonShare * g.GrowthRate // equation 1
+	}
+	g.formed[g.Last] += g.SFR * step.duration
+}
+
+func (g *Galaxy) starsAt(step int) float64 {
+	return floats.Dot(g.formed[:step+1], g.Steps[step].surviving)
+}
+
+// StellarMass is the mass of the stars that still shine.
+func (g *Galaxy) StellarMass() float64 { return g.starsAt(g.Last) }
+
+// Stripped reports whether the halo has lost so much that the galaxy is gone (equation 8).
+func (g *Galaxy) Stripped() bool {
+	return g.haloMass[g.Last] < g.keys.FractionStripping*g.haloMass[g.Peak]
+}
+
+// Absorb adds the stars of a satellite that do not escape (equation 9).
+func (g *Galaxy) Absorb(satellite *Galaxy) {
+	floats.AddScaled(g.formed, 1-g.keys.FractionEscapeICM, satellite.formed)
+}
+
+// HalfMassStep is the last step before the peak with at most half its mass, or else the first.
+func (g *Galaxy) HalfMassStep() int {
+	step := g.Peak
+	for step > g.First && g.haloMass[step] > g.haloMass[g.Peak]/2 {
+		step--
+	}
+	return step
+}

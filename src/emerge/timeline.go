@@ -1,0 +1,74 @@
+// Package emerge grows galaxies along the histories of haloes, by the equations of EMERGE
+// (Moster et al. 2021, section 2.2). Masses are in Msun and times in years.
+package emerge
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/integrate/quad"
+
+	"galaxynet/src/cosmology"
+	"galaxynet/src/params"
+)
+
+// DoublePowerLaw is an efficiency that peaks near a halo mass (equation 2).
+type DoublePowerLaw struct{ LogMass, Normalisation, LowSlope, HighSlope float64 }
+
+// At is the efficiency at a log halo mass.
+func (d DoublePowerLaw) At(logMass float64) float64 {
+	x := math.Ln10 * (logMass - d.LogMass)
+	return 2 * d.Normalisation / (math.Exp(-d.LowSlope*x) + math.Exp(d.HighSlope*x))
+}
+
+// QuenchingTime is how long a galaxy goes on forming stars after its halo's peak (equation 7).
+func QuenchingTime(keys params.Emerge, stellarMass, dynamicalTime float64) float64 {
+	return keys.TimescaleQuenching * dynamicalTime * max(1, math.Pow(stellarMass/1e10, -keys.SlopeQuenching))
+}
+
+// MergingTime is the dynamical friction time of Boylan-Kolchin, Ma and Quataert (2008), in
+// dynamical times of the host, for an orbit that starts at its virial radius.
+func MergingTime(hostOverSatellite, circularity float64) float64 {
+	return 0.216 * math.Pow(hostOverSatellite, 1.3) / math.Log1p(hostOverSatellite) * math.Exp(1.9*circularity)
+}
+
+// Step is one snapshot of a simulation.
+type Step struct {
+	Scale, Time, DynamicalTime float64
+
+	duration   float64 // since the step before
+	lookBack   int     // the latest step whose dynamical time has passed since, or -1
+	efficiency DoublePowerLaw
+	surviving  []float64 // share of the stars formed in each step so far that still shines
+}
+
+// Timeline is the steps of a simulation, with all that depends only on time.
+type Timeline struct {
+	Steps       []Step
+	keys        params.Emerge
+	baryonShare float64
+}
+
+// NewTimeline prepares the steps at rising scale factors.
+func NewTimeline(c cosmology.Cosmology, keys params.Emerge, scales []float64) *Timeline {
+	t := &Timeline{keys: keys, baryonShare: c.OmegaBaryon / c.OmegaMatter}
+	previous := 0.0
+	for _, a := range scales {
+		s := Step{Scale: a, Time: c.Age(a), DynamicalTime: c.DynamicalTime(a), lookBack: -1, efficiency: DoublePowerLaw{
+			keys.EffMassPeak + keys.EffMassPeakZ*(1-a), max(0, keys.EffNormalisation+keys.EffNormalisationZ*(1-a)),
+			keys.EffLowMassSlope + keys.EffLowMassSlopeZ*(1-a), keys.EffHighMassSlope + keys.EffHighMassSlopeZ*(1-a),
+		}}
+		s.duration, previous = s.Time-previous, s.Time
+		for j, earlier := range append(t.Steps, s) {
+			if earlier.Time+earlier.DynamicalTime < s.Time {
+				s.lookBack = j
+			}
+			youngest := s.Time - earlier.Time
+			s.surviving = append(s.surviving, quad.Fixed(survivingShare, youngest, youngest+earlier.duration, 16, nil, 0)/earlier.duration)
+		}
+		t.Steps = append(t.Steps, s)
+	}
+	return t
+}
+
+// survivingShare is the mass left in a stellar population of some age, for a Chabrier IMF.
+func survivingShare(age float64) float64 { return 1 - 0.05*math.Log1p(age/1.4e6) }

@@ -1,0 +1,90 @@
+// Package fit holds the commands that meet the observations: loss, which scores a model, and fit,
+// which improves it.
+package fit
+
+import (
+	"fmt"
+	"strings"
+
+	"galaxynet/kernels"
+	"galaxynet/src/figure"
+	"galaxynet/src/job"
+	"galaxynet/src/loss"
+	obs "galaxynet/src/observations"
+	"galaxynet/src/shard"
+)
+
+// problem is the haloes and the observations, ready to be compared.
+type problem struct {
+	snapshots []*shard.Snapshot
+	exact     *loss.Evaluator
+}
+
+// setUp reads the inputs, once it is clear that the outputs can be written.
+func setUp(j *job.Job, needs shard.Needs, outputs ...string) (*problem, error) {
+	sources, err := j.OpenHaloes()
+	if err != nil {
+		return nil, err
+	}
+	set, err := obs.Read(j.Observations, sources[0].Cosmology.H)
+	if err = j.World.Agree(err); err != nil {
+		return nil, err
+	}
+	set.AddGlobalErrors(j.Loss)
+	for _, path := range obs.Paths(&j.Observations) {
+		j.NoteInputs(*path)
+	}
+	if err := j.Prepare(outputs...); err != nil {
+		return nil, err
+	}
+	needs.WholeBox, needs.Clustering = true, loss.ClusteringSnapshot(set, sources)
+	snapshots, err := j.LoadHaloes(sources, needs)
+	if err != nil {
+		return nil, err
+	}
+
+	defer j.Time("prepare")()
+	cells, err := loss.NewCells(set, j.Loss, snapshots)
+	if err != nil {
+		return nil, err
+	}
+	j.Printf("%d cells; %s", len(cells.List), cells.Omissions())
+	for statistic, n := range cells.Count() {
+		if n == 0 && set[statistic] != nil {
+			j.Printf("No cell of %v is left, so it does not count", obs.Statistic(statistic))
+		}
+	}
+	var shape *kernels.Shape
+	if needs.Model != nil {
+		shape = &needs.Model.Shape
+	}
+	return &problem{snapshots, loss.NewEvaluator(j.World, j.Pool, cells, snapshots, j.Scatter, j.Seed, shape)}, nil
+}
+
+// printScores prints a line of losses by statistic under each name.
+func printScores(j *job.Job, cells *loss.Cells, names []string, scores ...loss.Score) {
+	lines := []string{fmt.Sprintf("%-8s%10s", "", "total"), fmt.Sprintf("%-8s%10d", "cells", len(cells.List))}
+	for i, score := range scores {
+		lines = append(lines, fmt.Sprintf("%-8s%10.1f", names[i], score.Total()))
+	}
+	for statistic, n := range cells.Count() {
+		if n > 0 {
+			lines[0] += fmt.Sprintf("%10v", obs.Statistic(statistic))
+			lines[1] += fmt.Sprintf("%10d", n)
+			for i, score := range scores {
+				lines[2+i] += fmt.Sprintf("%10.1f", score[statistic])
+			}
+		}
+	}
+	j.Printf("%s", strings.Join(lines, "\n"))
+}
+
+// writeComparison writes the table and the figure of model against observations.
+func writeComparison(j *job.Job, stem string, comparison figure.Comparison) error {
+	defer j.Time("figure")()
+	comparison.Synthetic = j.Synthetic()
+	if err := j.Write(stem+".csv", func() ([]byte, error) { return comparison.Cells.CSV(comparison.Model), nil }); err != nil {
+		return err
+	}
+	return j.Write(stem+".png", comparison.PNG)
+}

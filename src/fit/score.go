@@ -1,0 +1,42 @@
+package fit
+
+import (
+	"galaxynet/kernels"
+	"galaxynet/src/figure"
+	"galaxynet/src/job"
+	"galaxynet/src/loss"
+	"galaxynet/src/shard"
+)
+
+// ScoreResults joins the summary of loss.
+type ScoreResults struct {
+	Loss  loss.Score `json:"loss"`
+	Cells int        `json:"cells"`
+}
+
+// Score is the command loss.
+func Score(j *job.Job) (*ScoreResults, error) {
+	needs := shard.Needs{Labels: true}
+	var packed *kernels.Network
+	if j.ModelFile != "" {
+		model, err := j.ReadModel()
+		if err != nil {
+			return nil, err
+		}
+		needs, packed = shard.Needs{Model: model}, model.Pack()
+	}
+	p, err := setUp(j, needs, "loss.csv", "loss.png")
+	if err != nil {
+		return nil, err
+	}
+	stop := j.Time("loss")
+	values := p.exact.Model(packed)
+	stop()
+	cells, name := p.exact.Cells, "model"
+	if packed == nil {
+		name = "labels"
+	}
+	results := &ScoreResults{cells.Score(values), len(cells.List)}
+	printScores(j, cells, []string{name}, results.Loss)
+	return results, writeComparison(j, "loss", figure.Comparison{Cells: cells, Model: values})
+}

@@ -1,0 +1,170 @@
+// Package job is what every command shares: its ranks and threads, its messages, its clock and
+// its folder of results.
+package job
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
+	"galaxynet/src/mpi"
+	"galaxynet/src/network"
+	"galaxynet/src/params"
+	"galaxynet/src/shard"
+	"galaxynet/src/threads"
+)
+
+// Job is one run of one command, on one rank.
+type Job struct {
+	*params.Parameters
+	World mpi.Comm
+	Pool  *threads.Pool
+
+	command   string
+	started   time.Time
+	seconds   map[string]float64
+	synthetic bool
+	folder    folder
+}
+
+// Version is the commit that the program was built from.
+func Version() string {
+	if info, found := debug.ReadBuildInfo(); found {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return setting.Value
+			}
+		}
+	}
+	return "unknown"
+}
+
+// Run parses the arguments and does the work, on every rank. The work's results, which may be
+// nil, join the summary. Files appear only if all goes well, and any error is the same on all ranks.
+func Run[Results any](world mpi.Comm, command string, arguments []string, work func(*Job) (*Results, error)) error {
+	j := &Job{World: world, command: command, started: time.Now(), seconds: map[string]float64{}}
+	var err error
+	if j.Parameters, err = params.Parse(arguments); err == nil {
+		err = kernels.Use(j.Kernel)
+	}
+	if err = world.Agree(err); err != nil {
+		return err
+	}
+	size := threads.Cores(world)
+	if j.Threads > 0 {
+		size = j.Threads
+	}
+	j.Pool = threads.NewPool(size)
+	j.Printf("galaxynet %s: %s of %s, %s kernels", command, plural(world.Size, "rank"), plural(size, "thread"), kernels.Name())
+	if j.Ignored != nil {
+		j.Printf("Ignored, as only EMERGE uses them: %s", strings.Join(j.Ignored, ", "))
+	}
+	j.NoteInputs(j.File)
+
+	defer j.discard()
+	results, err := work(j)
+	if err != nil {
+		return err
+	}
+	return world.OnRoot(func() error {
+		extra, err := json.Marshal(results)
+		if err != nil {
+			return err
+		}
+		return j.finish(extra)
+	})
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// summary is COMMAND.json, with the members of the command's own results.
+func (j *Job) summary(results []byte) ([]byte, error) {
+	j.seconds["total"] = time.Since(j.started).Seconds()
+	common, err := json.Marshal(struct {
+		Version   string             `json:"version"`
+		Ranks     int                `json:"ranks"`
+		Threads   int                `json:"threads"`
+		Kernel    string             `json:"kernel"`
+		Inputs    []string           `json:"inputs"`
+		Synthetic bool               `json:"synthetic"`
+		Seconds   map[string]float64 `json:"seconds"`
+	}{Version(), j.World.Size, j.Pool.Size(), kernels.Name(), append([]string{}, j.folder.inputs...), j.synthetic, j.seconds})
+	members := map[string]json.RawMessage{}
+	for _, object := range [][]byte{results, common} {
+		if err == nil {
+			err = json.Unmarshal(object, &members)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return json.MarshalIndent(members, "", " ")
+}
+
+// Printf prints a line, once for all ranks.
+func (j *Job) Printf(format string, values ...any) {
+	if j.World.Rank == 0 {
+		fmt.Printf(format+"\n", values...)
+	}
+}
+
+// Time starts the clock of a stage, and returns the function that stops it.
+func (j *Job) Time(stage string) (stop func()) {
+	start := time.Now()
+	return func() { j.seconds[stage] += time.Since(start).Seconds() }
+}
+
+// MarkSynthetic notes that the results come from made-up haloes.
+func (j *Job) MarkSynthetic() { j.synthetic = true }
+
+// Synthetic reports whether they do.
+func (j *Job) Synthetic() bool { return j.synthetic }
+
+// OpenHaloes finds the snapshots in HaloFiles.
+func (j *Job) OpenHaloes() ([]*catalogue.Snapshot, error) {
+	snapshots, err := catalogue.Open(j.Input, &j.Simulation)
+	if err = j.World.Agree(err); err != nil {
+		return nil, err
+	}
+	for _, s := range snapshots {
+		j.NoteInputs(s.Paths()...)
+		j.synthetic = j.synthetic || s.Synthetic
+	}
+	return snapshots, nil
+}
+
+// LoadHaloes reads this rank's shard of them.
+func (j *Job) LoadHaloes(sources []*catalogue.Snapshot, needs shard.Needs) ([]*shard.Snapshot, error) {
+	defer j.Time("read")()
+	snapshots, err := shard.Load(j.World, j.Pool, sources, needs)
+	if err != nil {
+		return nil, err
+	}
+	var haloes int64
+	var redshifts []string
+	for _, s := range snapshots {
+		haloes, redshifts = haloes+s.Total, append(redshifts, fmt.Sprint(s.Redshift()))
+	}
+	kind := ""
+	if j.synthetic {
+		kind = "synthetic "
+	}
+	j.Printf("Read %d %shaloes in a box of %.5g Mpc, at z = %s", haloes, kind, snapshots[0].BoxSize, strings.Join(redshifts, ", "))
+	return snapshots, nil
+}
+
+// ReadModel reads ModelFile.
+func (j *Job) ReadModel() (*network.Model, error) {
+	j.NoteInputs(j.ModelFile)
+	model, err := network.Read(j.ModelFile)
+	return model, j.World.Agree(err)
+}

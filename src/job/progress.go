@@ -1,0 +1,60 @@
+package job
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+// Progress reports a loop of known length: as a bar on a terminal, and as plain lines in a log.
+type Progress struct {
+	job               *Job
+	unit              string
+	steps             int
+	started, lastLine time.Time
+	bar               *progressbar.ProgressBar
+}
+
+// Progress starts a report whose steps are called unit.
+func (j *Job) Progress(unit string, steps int) *Progress {
+	p := &Progress{job: j, unit: unit, steps: steps, started: time.Now(), lastLine: time.Now()}
+	if j.World.Rank == 0 && onTerminal() {
+		p.bar = progressbar.NewOptions(steps, progressbar.OptionShowCount(), progressbar.OptionSetWidth(20),
+			progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(100*time.Millisecond))
+	}
+	return p
+}
+
+// Done reports that a step has ended, with a few words on how things stand.
+func (p *Progress) Done(step int, status string) {
+	if p.bar != nil {
+		p.bar.Describe(fmt.Sprintf("%s, %s", p.unit, status))
+		_ = p.bar.Set(step) // a bar that cannot be drawn is no reason to stop
+		return
+	}
+	if step == 1 || step%max(1, p.steps/6) == 0 || time.Since(p.lastLine) > 30*time.Second {
+		left := time.Since(p.started) / time.Duration(step) * time.Duration(p.steps-step)
+		p.job.Printf("  %s %d/%d: %s, %v left", p.unit, step, p.steps, status, left.Round(100*time.Millisecond))
+		p.lastLine = time.Now()
+	}
+}
+
+// Close removes the bar.
+func (p *Progress) Close() {
+	if p.bar != nil {
+		_ = p.bar.Finish() // as in Done
+	}
+}
+
+// onTerminal reports whether a person sees the output as it comes. Open MPI gives each rank a
+// terminal even when mpirun writes to a file, so there it is the parent's output that counts.
+func onTerminal() bool {
+	if os.Getenv("OMPI_COMM_WORLD_SIZE") == "" {
+		return term.IsTerminal(int(os.Stdout.Fd()))
+	}
+	info, err := os.Stat(fmt.Sprintf("/proc/%d/fd/1", os.Getppid()))
+	return err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("SLURM_JOB_ID") == ""
+}

@@ -1,0 +1,58 @@
+package loss
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	obs "galaxynet/src/observations"
+)
+
+// Score is the loss of each statistic.
+type Score [obs.Statistics]float64
+
+// Score sums ((observed - model) / error)^2.
+func (c *Cells) Score(model []float64) (score Score) {
+	for i := range c.List {
+		cell := &c.List[i]
+		score[cell.Statistic] += math.Pow((cell.Observed-model[i])/cell.Sigma, 2)
+	}
+	return score
+}
+
+// Total is the loss.
+func (s Score) Total() (total float64) {
+	for _, part := range s {
+		total += part
+	}
+	return total
+}
+
+// MarshalJSON writes the total and each statistic by name. JSON has no infinity, so that is
+// written as a number too large for a float64, which Python and JavaScript read as one.
+func (s Score) MarshalJSON() ([]byte, error) {
+	number := func(x float64) string {
+		return strings.Replace(strconv.FormatFloat(x, 'g', -1, 64), "+Inf", "1e999", 1)
+	}
+	text := `{"total":` + number(s.Total())
+	for statistic, part := range s {
+		text += fmt.Sprintf(`,"%v":%s`, obs.Statistic(statistic), number(part))
+	}
+	return []byte(text + "}"), nil
+}
+
+// CSV has a row for each cell.
+func (c *Cells) CSV(model []float64) []byte {
+	text := []byte("statistic,z,log_mass,rp,observed,sigma,model\n")
+	for i, cell := range c.List {
+		text = append(text, cell.Statistic.String()...)
+		for _, value := range []float64{cell.Redshift, cell.LogMass, cell.Radius, cell.Observed, cell.Sigma, model[i]} {
+			if text = append(text, ','); !math.IsNaN(value) {
+				text = strconv.AppendFloat(text, value, 'g', -1, 64)
+			}
+		}
+		text = append(text, '\n')
+	}
+	return text
+}

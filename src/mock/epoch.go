@@ -1,0 +1,60 @@
+package mock
+
+import (
+	"math"
+	"slices"
+
+	"galaxynet/src/catalogue"
+	"galaxynet/src/cosmology"
+	"galaxynet/src/draw"
+	"galaxynet/src/emerge"
+	"galaxynet/src/params"
+)
+
+const (
+	earliestScale = 0.04
+	lnScaleStep   = 0.06 // between the steps of a history
+)
+
+// epoch is all that the haloes of one snapshot have in common. Snapshots share the density field,
+// but no halo: each has a history of its own, which ends there.
+type epoch struct {
+	catalogue.Header
+	*emerge.Timeline
+	field        *field
+	massFunction massFunction
+	key          draw.Key
+	firstHost    int64 // of all snapshots' hosts, which keeps IDs apart
+	hosts        int64
+
+	leastPeakMass float64
+	// A history starts when the halo reaches startMass; a subhalo is lost below lostMass.
+	startMass, lostMass float64
+	growth              float64   // D
+	velocityPerMpc      float64   // of today's displacement: a H f D
+	meanGrowth          []float64 // fall of (M / 1e12 Msun)^-0.1 in each step
+}
+
+func newEpoch(header catalogue.Header, keys params.Emerge, f *field, v variances, key draw.Key, firstHost int64) *epoch {
+	c, a := header.Cosmology, header.Scale
+	var scales []float64
+	for scale := a; scale > earliestScale; scale *= math.Exp(-lnScaleStep) {
+		scales = append(scales, scale)
+	}
+	slices.Reverse(scales)
+	e := &epoch{
+		Header: header, Timeline: emerge.NewTimeline(c, keys, scales), field: f, key: key, firstHost: firstHost,
+		leastPeakMass: math.Pow(10, v.leastLogMass), startMass: math.Pow(10, min(v.leastLogMass, 10.5)-0.7),
+		growth: c.Growth(a), meanGrowth: make([]float64, len(scales)),
+	}
+	e.lostMass, e.velocityPerMpc = e.leastPeakMass*0.7, a*c.Hubble(a)*c.GrowthRate(a)*e.growth
+	e.massFunction = v.at(e.growth)
+	e.hosts = int64(e.massFunction.density()*math.Pow(header.BoxSize, 3) + 0.5)
+	for step := 1; step < len(scales); step++ {
+		// dM/dt = 46.1 Msun/yr (M / 1e12 Msun)^1.1 (1 + 1.11 z) E(z), after Fakhouri, Ma and
+		// Boylan-Kolchin (2010), and E dt = d ln a / H0.
+		z := 1/math.Sqrt(scales[step]*scales[step-1]) - 1
+		e.meanGrowth[step] = 0.1 * 46.1e-12 * (1 + 1.11*z) * lnScaleStep * cosmology.YearsPerMpcPerKmS / c.Hubble(1)
+	}
+	return e
+}

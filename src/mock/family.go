@@ -1,0 +1,189 @@
+package mock
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"galaxynet/src/catalogue"
+	"galaxynet/src/cosmology"
+	"galaxynet/src/emerge"
+)
+
+// halo is one row of the catalogue.
+type halo struct {
+	values   [catalogue.HaloID]float32
+	id, upID int64
+}
+
+// memberBits is the part of an ID that numbers the haloes within a host.
+const memberBits = 20
+
+// breeder makes hosts with their satellites, on one thread. A family follows from the seed and
+// the host's number alone.
+type breeder struct {
+	*epoch
+	random          *rand.Rand
+	host, satellite *emerge.Galaxy
+	masses          []float64
+}
+
+func (e *epoch) newBreeder() *breeder {
+	return &breeder{epoch: e, host: e.NewGalaxy(), satellite: e.NewGalaxy(), masses: make([]float64, len(e.Steps))}
+}
+
+func (b *breeder) logNormal(dex float64) float64 {
+	return math.Exp(math.Ln10 * dex * b.random.NormFloat64())
+}
+
+// history grows a galaxy in a halo that has this mass at this step. The growth rate scatters
+// about the mean, with a memory of a few steps; it is sometimes negative.
+func (b *breeder) history(g *emerge.Galaxy, mass float64, last int) {
+	const (
+		memory      = 0.75
+		scatter     = 0.75 // of the log of the rate
+		steadyLoss  = 0.2  // in mean rates
+		finderNoise = 0.01 // of each mass
+		paceScatter = 0.06 // dex, between haloes
+	)
+	u, wobble, pace := math.Pow(mass/1e12, -0.1), b.random.NormFloat64(), b.logNormal(paceScatter)
+	first := last
+	for b.masses[last] = mass; first > 0; first-- {
+		wobble = memory*wobble + math.Sqrt(1-memory*memory)*b.random.NormFloat64()
+		u += b.meanGrowth[first] * pace * ((1+steadyLoss)*math.Exp(scatter*wobble-scatter*scatter/2) - steadyLoss)
+		u2 := u * u
+		u8 := u2 * u2 * u2 * u2
+		earlier := 1e12 / (u8 * u2) * (1 + finderNoise*b.random.NormFloat64())
+		if earlier < b.startMass {
+			break
+		}
+		b.masses[first-1] = earlier
+	}
+	g.Start(first)
+	for _, m := range b.masses[first : last+1] {
+		g.Grow(m, false)
+	}
+}
+
+// describe fills in all but the position and velocity. Radius is that at the step when the halo
+// was last seen.
+func (b *breeder) describe(g *emerge.Galaxy, kind, lastSeen int) (h halo) {
+	peak, half := b.Steps[g.Peak].Scale, b.Steps[g.HalfMassStep()].Scale
+	for field, value := range [...]float64{
+		catalogue.HaloMass: math.Log10(g.HaloMass(g.Last)), catalogue.HaloGrowthRate: g.GrowthRate,
+		catalogue.HaloMassPeak: math.Log10(g.HaloMass(g.Peak)), catalogue.HaloGrowthPeak: g.PeakGrowthRate,
+		catalogue.ScalePeakMass: peak, catalogue.ScaleHalfMass: half,
+		catalogue.HaloRadius: 1e3 * cosmology.VirialRadius(g.HaloMass(lastSeen), b.Steps[lastSeen].DynamicalTime),
+		// Haloes that formed early are more concentrated.
+		catalogue.Concentration: 3.4 * math.Pow(b.Steps[lastSeen].Scale/half, 1.4) * b.logNormal(0.12),
+		catalogue.HaloSpin:      0.037 * b.logNormal(0.25),
+		catalogue.StellarMass:   math.Log10(max(g.StellarMass(), 1)), catalogue.SFR: g.SFR,
+		catalogue.Type: float64(kind),
+	} {
+		h.values[field] = float32(value)
+	}
+	return h
+}
+
+// family appends a host and its satellites.
+func (b *breeder) family(haloes []halo, number int64) []halo {
+	b.random = b.key.Stream(number)
+	now, first := len(b.Steps)-1, len(haloes)
+	mass, bias := b.massFunction.host(b.key.Uniform(number))
+	b.history(b.host, mass, now)
+	haloes = append(haloes, halo{})
+
+	// All that ever fell in follows dN/dln x = 0.22 x^-0.91 exp(-6 x^3), in x = peak mass over host
+	// mass (Jiang and van den Bosch 2014).
+	const slope = 0.91
+	span := math.Pow(b.leastPeakMass/mass, -slope) - 1
+	for range int(distuv.Poisson{Lambda: 0.22 / slope * span, Src: b.random}.Rand()) {
+		x := math.Pow(1+span*b.random.Float64(), -1/slope)
+		if b.random.Float64() < math.Exp(-6*x*x*x) {
+			haloes = b.fallIn(haloes, x)
+		}
+	}
+	haloes[first] = b.describe(b.host, catalogue.Central, now)
+	b.place(haloes[first:], mass, bias)
+	hostID := (b.firstHost + number) << memberBits
+	for i := range haloes[first:] {
+		haloes[first+i].id, haloes[first+i].upID = hostID+int64(i), hostID
+	}
+	haloes[first].upID = -1
+	return haloes
+}
+
+// fallIn follows a halo with the share x of the host's mass from its infall, and appends it if
+// it has neither merged nor been stripped.
+func (b *breeder) fallIn(haloes []halo, x float64) []halo {
+	now, g := b.host.Last, b.satellite
+	mass := x * b.host.HaloMass(now)
+	// Haloes arrive as the host gains its mass.
+	hostThen := b.host.HaloMass(now) * (x + (1-x)*b.random.Float64())
+	infall := now - 1
+	for infall > b.host.First && b.host.HaloMass(infall) > hostThen {
+		infall--
+	}
+	b.history(g, mass, infall)
+	arrival := &b.Steps[infall]
+	circularity := min(max(0.5+0.214*b.random.NormFloat64(), 0), 1)
+	mergingTime := arrival.DynamicalTime * emerge.MergingTime(hostThen/mass, circularity)
+	strippingTime := 4.5 * arrival.DynamicalTime * b.logNormal(0.2)
+
+	kind, lastSeen := catalogue.Satellite, infall
+	for step := infall + 1; step <= now; step++ {
+		elapsed := b.Steps[step].Time - arrival.Time
+		remaining := mass * math.Exp(-elapsed/strippingTime)
+		if remaining < max(b.lostMass, 0.05*mass) {
+			kind = catalogue.Orphan
+		} else {
+			lastSeen = step
+		}
+		if g.Grow(remaining, kind == catalogue.Orphan); g.Stripped() {
+			return haloes
+		}
+		if elapsed > mergingTime {
+			b.host.Absorb(g)
+			return haloes
+		}
+	}
+	h := b.describe(g, kind, lastSeen)
+	// Until place moves it, X holds the share of its first distance that friction has left.
+	h.values[catalogue.X] = float32(math.Sqrt(1 - (b.Steps[now].Time-arrival.Time)/mergingTime))
+	return append(haloes, h)
+}
+
+// place moves the host with the density field, and spreads its satellites through it.
+func (b *breeder) place(family []halo, mass, bias float64) {
+	start, displacement := b.field.site(b.random, b.massFunction.lagrangianRadius(mass), bias)
+	physicalRadius := float64(family[0].values[catalogue.HaloRadius]) / 1e3
+	dispersion := math.Sqrt(cosmology.Gravity * mass / physicalRadius / 2)
+	var centre, velocity [3]float64
+	for axis := range centre {
+		centre[axis] = start[axis] + b.growth*displacement[axis]
+		velocity[axis] = b.velocityPerMpc*displacement[axis] + 100*b.growth*b.random.NormFloat64()
+	}
+	for i := range family {
+		values := &family[i].values
+		var offset, motion [3]float64
+		if i > 0 {
+			// An even spread in radius is a density that falls as r^-2.
+			distance := physicalRadius / b.Scale * float64(values[catalogue.X]) * (0.05 + 1.15*b.random.Float64())
+			height := 2*b.random.Float64() - 1
+			sin, cos := math.Sincos(2 * math.Pi * b.random.Float64())
+			across := distance * math.Sqrt(1-height*height)
+			offset = [3]float64{across * cos, across * sin, distance * height}
+			for axis := range motion {
+				motion[axis] = dispersion * b.random.NormFloat64()
+			}
+		}
+		for axis := range catalogue.Field(3) {
+			x := centre[axis] + offset[axis]
+			if values[catalogue.X+axis] = float32(x - b.BoxSize*math.Floor(x/b.BoxSize)); float64(values[catalogue.X+axis]) >= b.BoxSize {
+				values[catalogue.X+axis] = 0
+			}
+			values[catalogue.VX+axis] = float32(velocity[axis] + motion[axis])
+		}
+	}
+}

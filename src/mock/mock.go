@@ -1,0 +1,197 @@
+// Package mock makes synthetic haloes, labels and observations, for trying and timing.
+package mock
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
+	"galaxynet/src/cosmology"
+	"galaxynet/src/draw"
+	"galaxynet/src/job"
+	"galaxynet/src/network"
+	obs "galaxynet/src/observations"
+	"galaxynet/src/params"
+)
+
+const (
+	setName      = "mock"
+	paperBoxSize = 200 // Mpc
+	leastBoxSize = 10  // Mpc
+	mostHosts    = 1e9 // in a snapshot
+	hostsPerTask = 256
+)
+
+// Results joins the summary.
+type Results struct {
+	Haloes int64 `json:"haloes"`
+}
+
+// headers fills in the keys that were not given, and describes each snapshot.
+func headers(p *params.Parameters) ([]catalogue.Header, error) {
+	preset := func(key *float64, value float64) float64 {
+		if math.IsNaN(*key) {
+			*key = value
+		}
+		return *key
+	}
+	paper := cosmology.Paper
+	c := cosmology.Cosmology{H: preset(&p.HubbleParam, paper.H), OmegaMatter: preset(&p.Omega0, paper.OmegaMatter)}
+	c.OmegaLambda = preset(&p.OmegaLambda, math.Round(1e9*(1-c.OmegaMatter))/1e9)
+	c.OmegaBaryon = preset(&p.OmegaBaryon, paper.OmegaBaryon)
+	boxSize := math.Round(1e9*preset(&p.BoxSize, math.Round(1e9*paperBoxSize*c.H/p.UnitLengthInMpc)/1e9)*p.UnitLengthInMpc/c.H) / 1e9
+	switch {
+	case c.OmegaBaryon >= c.OmegaMatter:
+		return nil, fmt.Errorf("the key OmegaBaryon is %g, but must be less than Omega0, %g", c.OmegaBaryon, c.OmegaMatter)
+	case boxSize < leastBoxSize:
+		return nil, fmt.Errorf("the key BoxSize gives %.3g Mpc, but a mock needs at least %d", boxSize, leastBoxSize)
+	}
+	var all []catalogue.Header
+	for _, z := range slices.Sorted(slices.Values(p.OutputRedshifts)) {
+		all = append(all, catalogue.Header{
+			Scale: float64(float32(1 / (1 + z))), BoxSize: boxSize, Cosmology: c, MinStellarMass: math.Inf(-1), Synthetic: true,
+		})
+	}
+	return slices.CompactFunc(all, func(a, b catalogue.Header) bool { return a.Redshift() == b.Redshift() }), nil
+}
+
+func observationName(s obs.Statistic) string { return fmt.Sprintf("%s.%v.dat", setName, s) }
+
+var globCharacters = regexp.MustCompile(`[*?[\\]`)
+
+// Run is the command mock.
+func Run(j *job.Job) (*Results, error) {
+	j.MarkSynthetic()
+	snapshots, err := headers(j.Parameters)
+	if err != nil {
+		return nil, err
+	}
+	var names, paths []string
+	for _, header := range snapshots {
+		names = append(names, header.FileName(setName))
+		paths = append(paths, globCharacters.ReplaceAllString(j.Path(header.FileName(setName)), `\$0`))
+	}
+	for statistic := range obs.Statistics {
+		names = append(names, observationName(statistic))
+	}
+	epochs, err := newEpochs(j, snapshots)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.Prepare(names...); err != nil {
+		return nil, err
+	}
+
+	defer j.Time("haloes")()
+	clustering := slices.MinFunc(epochs, func(a, b *epoch) int {
+		return cmp.Compare(math.Abs(a.Redshift()-wpRedshift), math.Abs(b.Redshift()-wpRedshift))
+	})
+	results := new(Results)
+	var set obs.Set
+	for _, e := range epochs {
+		haloes, err := writeSnapshot(j, e, e == clustering, &set)
+		if err != nil {
+			return nil, err
+		}
+		results.Haloes += haloes
+		j.Printf("z = %g: %d synthetic haloes", e.Redshift(), haloes)
+	}
+
+	// mock.param, the record of this run, is also the parameter file for the other commands.
+	j.HaloFiles = strings.Join(paths, ",")
+	for statistic, key := range obs.Paths(&j.Observations) {
+		s := obs.Statistic(statistic)
+		if *key = ""; set[s] == nil {
+			continue
+		}
+		*key = j.Path(observationName(s))
+		if err := j.Write(observationName(s), func() ([]byte, error) {
+			return []byte(obs.Format(s, set[s], j.HubbleParam, "SYNTHETIC, from galaxynet mock: nothing here was observed.")), nil
+		}); err != nil {
+			return nil, err
+		}
+	}
+	j.Printf("To fit these haloes: galaxynet fit %s", j.Path(setName+".param"))
+	return results, nil
+}
+
+func newEpochs(j *job.Job, snapshots []catalogue.Header) (epochs []*epoch, err error) {
+	defer j.Time("field")()
+	c := snapshots[0].Cosmology
+	spectrum := c.Spectrum(j.Sigma8, j.SpectralIndex)
+	v, f := newVariances(c, spectrum, j.MockMassLimit), new(field)
+	var hosts int64
+	for _, header := range snapshots {
+		e := newEpoch(header, j.Emerge, f, v, draw.NewKey(j.Seed, draw.MockHalo).With(int64(1000*header.Redshift())), hosts)
+		if e.hosts > mostHosts || e.hosts < 0 {
+			return nil, fmt.Errorf("this box would hold over %.0g hosts at z = %g: lower BoxSize or raise MockMassLimit", mostHosts, e.Redshift())
+		}
+		epochs, hosts = append(epochs, e), hosts+e.hosts
+	}
+	*f = *newField(j.Pool, spectrum, snapshots[0].BoxSize, draw.NewKey(j.Seed, draw.MockField))
+	return epochs, nil
+}
+
+// writeSnapshot streams this rank's families to the catalogue, and surveys them on the way.
+func writeSnapshot(j *job.Job, e *epoch, clustering bool, set *obs.Set) (int64, error) {
+	t := newTruth(e)
+	s := newSurvey(j, e.Header, t, clustering)
+	breeders := make([]*breeder, j.Pool.Size())
+	for i := range breeders {
+		breeders[i] = e.newBreeder()
+	}
+	block, logs := new(catalogue.Block), new([kernels.Outputs][catalogue.BlockRows]float32)
+	fill := func(haloes []halo) {
+		block.Rows = len(haloes)
+		j.Pool.Ranges(len(haloes), 256, func(_, from, to int) {
+			for row := from; row < to; row++ {
+				h := &haloes[row]
+				h.values[catalogue.StellarMassObs] = h.values[catalogue.StellarMass] + s.errors.Mass(h.id)
+				h.values[catalogue.SFRObs] = h.values[catalogue.SFR] * float32(math.Exp(math.Ln10*float64(s.errors.SFR(h.id))))
+				for field, value := range &h.values {
+					block.Values[field][row] = value
+				}
+				block.HaloID[row], block.UpID[row] = h.id, h.upID
+				logMass, sfr := t.galaxy(h)
+				logs[0][row], logs[1][row] = float32(logMass), float32(network.LogOrLeast(sfr))
+			}
+		})
+	}
+
+	fields := (catalogue.HaloFields | catalogue.GalaxyFields) &^ catalogue.InRange.Set()
+	haloes, err := catalogue.Write(j.World, j.Stage(e.FileName(setName)), e.Header, fields, catalogue.UnknownRows,
+		func(emit func(*catalogue.Block) error) error {
+			families := make([][]halo, 32*j.Pool.Size())
+			var all []halo
+			for first, end := j.World.Share(e.hosts); first < end; first += int64(len(families) * hostsPerTask) {
+				j.Pool.Run(len(families), func(thread, task int) {
+					made, from := families[task][:0], first+int64(task*hostsPerTask)
+					for number := from; number < min(from+hostsPerTask, end); number++ {
+						made = breeders[thread].family(made, number)
+					}
+					families[task] = made
+				})
+				all = all[:0]
+				for _, made := range families {
+					all = append(all, made...)
+				}
+				for part := range slices.Chunk(all, catalogue.BlockRows) {
+					fill(part)
+					s.add(block, logs)
+					if err := emit(block); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+	if err != nil {
+		return 0, err
+	}
+	return haloes, s.report(set)
+}

@@ -1,0 +1,186 @@
+package network
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
+	"galaxynet/src/textfile"
+)
+
+// Quantity is an input or output, with the linear values that map to 0.01 and 1.
+type Quantity struct {
+	Name string  `json:"name"`
+	Log  bool    `json:"log"`
+	Min  float64 `json:"min"`
+	Max  float64 `json:"max"`
+}
+
+// scaleName is the one feature that is no column: the snapshot's scale factor.
+const scaleName = "Scale"
+
+// MostFeatures is the number of features that exist.
+const MostFeatures = 10
+
+// allFeatures is the paper's Table 1, with the radius in Mpc. The first eight are the default.
+var allFeatures = [MostFeatures]Quantity{
+	{"Halo_mass", true, 1e10, 1e16}, {"Halo_mass_peak", true, 1e10, 1e16},
+	{"Halo_growth_rate", true, 1e-2, 1e6}, {"Halo_growth_peak", true, 1e-2, 1e6},
+	{scaleName, false, 0, 1}, {"Scale_peak_mass", false, 0, 1}, {"Scale_half_mass", false, 0, 1},
+	{"Concentration", true, 1e-2, 1e4}, {"Halo_radius", true, 0.01, 3}, {"Halo_spin", true, 1e-3, 1},
+}
+
+var targets = [kernels.Outputs]Quantity{{"Stellar_mass", true, 1e6, 1e13}, {"SFR", true, 1e-6, 1e4}}
+
+func names(quantities []Quantity) string {
+	var list []string
+	for _, q := range quantities {
+		list = append(list, q.Name)
+	}
+	return strings.Join(list, ",")
+}
+
+// lookUpFeature finds a feature that is not yet among those chosen.
+func lookUpFeature(name string, chosen []Quantity) (Quantity, error) {
+	named := func(q Quantity) bool { return strings.EqualFold(q.Name, name) }
+	if slices.ContainsFunc(chosen, named) {
+		return Quantity{}, fmt.Errorf("the feature %s is given twice", name)
+	}
+	index := slices.IndexFunc(allFeatures[:], named)
+	if index < 0 {
+		return Quantity{}, fmt.Errorf("there is no feature %.40q; choose from %s", name, names(allFeatures[:]))
+	}
+	return allFeatures[index], nil
+}
+
+func parseFeatures(text string) (features []Quantity, err error) {
+	for _, name := range textfile.Fields(text) {
+		feature, err := lookUpFeature(name, features)
+		if err != nil {
+			return nil, fmt.Errorf("the key Features: %w", err)
+		}
+		features = append(features, feature)
+	}
+	if features == nil {
+		return slices.Clone(allFeatures[:8]), nil
+	}
+	return features, nil
+}
+
+// FeatureNames is the value of the key Features that gives this model's inputs.
+func (m *Model) FeatureNames() string { return names(m.Features) }
+
+// Fields are the columns that the model reads.
+func (m *Model) Fields() (fields catalogue.Fields) {
+	for _, feature := range m.Features {
+		if field, isColumn := catalogue.FieldNamed(feature.Name); isColumn {
+			fields |= field.Set()
+		}
+	}
+	return fields
+}
+
+// Scaling maps a quantity, or its log if it has one, from [Low, High] to [0.01, 1].
+type Scaling struct{ Low, High, slope float64 }
+
+// Scaling returns the quantity's scaling.
+func (q Quantity) Scaling() Scaling {
+	s := Scaling{Low: q.Min, High: q.Max}
+	if q.Log {
+		s.Low, s.High = math.Log10(q.Min), math.Log10(q.Max)
+	}
+	s.slope = 0.99 / (s.High - s.Low)
+	return s
+}
+
+// Apply clips and scales a value.
+func (s Scaling) Apply(value float64) float32 {
+	if value < s.Low {
+		value = s.Low
+	} else if value > s.High {
+		value = s.High
+	}
+	return float32(0.01 + (value-s.Low)*s.slope)
+}
+
+func (s Scaling) inverse() kernels.Affine {
+	return kernels.Affine{Scale: 1 / s.slope, Offset: s.Low - 0.01/s.slope}
+}
+
+// storage says how a catalogue holds a feature: as a log, or else as a multiple of unit.
+func (q Quantity) storage() (asLog bool, unit float64) {
+	switch field, isColumn := catalogue.FieldNamed(q.Name); {
+	case isColumn && field == catalogue.HaloRadius:
+		return false, 1e-3 // kpc, in Mpc
+	default:
+		return isColumn && (field == catalogue.HaloMass || field == catalogue.HaloMassPeak), 1
+	}
+}
+
+// Encoder turns rows of a catalogue into the network's inputs.
+type Encoder struct {
+	inputs []input
+	scale  [kernels.TileSize]float32 // stands in for a column of the scale factor
+}
+
+type input struct {
+	Scaling
+	field                         catalogue.Field
+	isColumn, storedLog, wantsLog bool
+	unit                          float64
+}
+
+// Encoder returns the encoder for one snapshot.
+func (m *Model) Encoder(header catalogue.Header) *Encoder {
+	e := new(Encoder)
+	for i := range e.scale {
+		e.scale[i] = float32(header.Scale)
+	}
+	for _, feature := range m.Features {
+		in := input{Scaling: feature.Scaling(), wantsLog: feature.Log}
+		in.field, in.isColumn = catalogue.FieldNamed(feature.Name)
+		in.storedLog, in.unit = feature.storage()
+		e.inputs = append(e.inputs, in)
+	}
+	return e
+}
+
+// Encode puts the block's rows [from, to) into one tile, which has a row for each feature,
+// starting at the given lane.
+func (e *Encoder) Encode(tile []kernels.Row, lane int, block *catalogue.Block, from, to int) {
+	for row, in := range e.inputs {
+		values := e.scale[:to-from]
+		if in.isColumn {
+			values = block.Values[in.field][from:to]
+		}
+		out := tile[row][lane:][:len(values)]
+		switch {
+		case in.storedLog == in.wantsLog:
+			for i, value := range values {
+				out[i] = in.Apply(float64(value) * in.unit)
+			}
+		case in.wantsLog:
+			for i, value := range values {
+				out[i] = in.Apply(LogOrLeast(float64(value) * in.unit))
+			}
+		default:
+			for i, value := range values {
+				out[i] = in.Apply(math.Pow(10, float64(value)))
+			}
+		}
+	}
+}
+
+// LeastLog stands for the log of zero: it is finite, and below every range.
+const LeastLog = -99
+
+// LogOrLeast is the log of a positive value, and LeastLog for any other.
+func LogOrLeast(value float64) float64 {
+	if value <= 0 {
+		return LeastLog
+	}
+	return math.Log10(value)
+}

@@ -1,0 +1,102 @@
+package network
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"galaxynet/kernels"
+	"galaxynet/src/textfile"
+)
+
+const (
+	formatVersion = 1
+	largestFile   = 64 << 20 // bytes; the largest network takes a tenth of it
+)
+
+// FittedName is the file of the fitted model in a folder of results.
+const FittedName = "model.json"
+
+type modelFile struct {
+	Format    int        `json:"format"`
+	Features  []Quantity `json:"features"`
+	Targets   []Quantity `json:"targets"`
+	Wide      bool       `json:"wide"`
+	Layers    []Layer    `json:"layers"`
+	TrainedOn *Domain    `json:"trained_on,omitempty"`
+}
+
+// JSON is the model's file.
+func (m *Model) JSON() ([]byte, error) {
+	return json.MarshalIndent(modelFile{formatVersion, m.Features, m.Targets[:], m.Shape.Wide, m.Layers(), m.TrainedOn}, "", " ")
+}
+
+// Read reads a model's file.
+func Read(path string) (*Model, error) {
+	reader, err := textfile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	text, err := io.ReadAll(io.LimitReader(reader, largestFile))
+	if err != nil {
+		return nil, textfile.Unreadable(path, err)
+	}
+	var file modelFile
+	if err := json.Unmarshal(text, &file); err != nil {
+		if syntax, is := errors.AsType[*json.SyntaxError](err); is {
+			path = fmt.Sprintf("%s, line %d", path, 1+bytes.Count(text[:syntax.Offset], []byte("\n")))
+		}
+		return nil, fmt.Errorf("%s: not a whole model: %w", path, err)
+	}
+	m, err := file.model()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+func (f *modelFile) model() (*Model, error) {
+	switch {
+	case f.Format != formatVersion:
+		return nil, fmt.Errorf(`not a model that this release reads: "format" is %d, not %d`, f.Format, formatVersion)
+	case len(f.Features) == 0:
+		return nil, errors.New("it has no features")
+	case names(f.Targets) != names(targets[:]) || !f.Targets[0].Log || !f.Targets[1].Log:
+		return nil, errors.New(`its targets must be Stellar_mass and then SFR, both with "log": true`)
+	case len(f.Layers) < 2 || len(f.Layers) > MostLayers+1:
+		return nil, fmt.Errorf("it must have 1 to %d hidden layers and an output layer", MostLayers)
+	}
+	for i := range f.Features {
+		known, err := lookUpFeature(f.Features[i].Name, f.Features[:i])
+		if err != nil {
+			return nil, err
+		}
+		f.Features[i].Name = known.Name
+	}
+	for _, q := range slices.Concat(f.Features, f.Targets) {
+		if q.Min >= q.Max || q.Log && q.Min <= 0 {
+			return nil, fmt.Errorf("%s cannot be scaled from min %g to max %g", q.Name, q.Min, q.Max)
+		}
+	}
+	m := &Model{Features: f.Features, Targets: [kernels.Outputs]Quantity(f.Targets), TrainedOn: f.TrainedOn}
+	m.Shape = kernels.Shape{Features: len(f.Features), Wide: f.Wide}
+	for _, l := range f.Layers[:len(f.Layers)-1] {
+		m.Shape.Hidden = append(m.Shape.Hidden, len(l.Bias))
+	}
+	for i, size := range m.Shape.Layers() {
+		l := f.Layers[i]
+		if size.Nodes < 1 || size.Nodes > MostNodes {
+			return nil, fmt.Errorf("layer %d has %d nodes, but may have 1 to %d", i+1, size.Nodes, MostNodes)
+		}
+		if len(l.Weights) != size.Nodes || len(l.Bias) != size.Nodes ||
+			slices.ContainsFunc(l.Weights, func(row []float64) bool { return len(row) != size.Inputs }) {
+			return nil, fmt.Errorf("layer %d must have %d biases and %d rows of %d weights", i+1, size.Nodes, size.Nodes, size.Inputs)
+		}
+		m.Parameters = slices.Concat(m.Parameters, slices.Concat(l.Weights...), l.Bias)
+	}
+	return m, nil
+}

@@ -1,0 +1,146 @@
+// Package pairs counts pairs of points in a periodic box, by walking two k-d trees.
+package pairs
+
+import (
+	"math"
+
+	"galaxynet/kernels"
+	"galaxynet/src/threads"
+)
+
+// Point is a position on the lattice that divides each side of the box into 2^32 steps. Counts
+// depend only on differences of these integers, and so not on who holds which point.
+type Point [3]uint32
+
+const latticeSteps = 1 << 32
+
+// Place wraps a position into the box and puts it on the lattice.
+func Place(x, y, z, boxSize float64) (p Point) {
+	for axis, value := range [3]float64{x, y, z} {
+		turns := value / boxSize
+		p[axis] = uint32(uint64((turns-math.Floor(turns))*latticeSteps + 0.5))
+	}
+	return p
+}
+
+// node covers a run of leaves. Its first child follows it, and a node of n leaves has 2n - 1
+// nodes in all.
+type node struct {
+	centre, half      [3]uint32 // of a box that holds all its points
+	firstLeaf, leaves int32
+}
+
+func (n *node) children(index int32) (first, second int32) { return index + 1, index + 2*(n.leaves/2) }
+
+// Tree is a k-d tree whose leaves, but for the last, are full.
+type Tree struct {
+	Points int
+	nodes  []node
+	leaves []kernels.Leaf
+}
+
+// subtree is a node that is still to be built.
+type subtree struct {
+	index, firstLeaf int32
+	points           []Point
+}
+
+// Build makes the tree hold the points, which it reorders. A tree may be built again.
+func (t *Tree) Build(pool *threads.Pool, points []Point) {
+	leaves := leavesFor(len(points))
+	if t.Points = len(points); leaves == 0 {
+		return
+	}
+	if cap(t.leaves) < leaves {
+		t.leaves, t.nodes = make([]kernels.Leaf, leaves+leaves/8), make([]node, 2*(leaves+leaves/8))
+	}
+	// The top is split level by level, until every thread has subtrees of its own.
+	level := []subtree{{points: points}}
+	for len(level) < 2*pool.Size()-1 && len(level[0].points) > 64*kernels.LeafSize {
+		next := make([]subtree, 2*len(level))
+		pool.Run(len(level), func(_, i int) { next[2*i], next[2*i+1] = t.split(level[i]) })
+		level = next
+	}
+	pool.Run(len(level), func(_, i int) { t.build(level[i]) })
+}
+
+func leavesFor(points int) int { return (points + kernels.LeafSize - 1) / kernels.LeafSize }
+
+func (t *Tree) build(s subtree) {
+	if len(s.points) > kernels.LeafSize {
+		first, second := t.split(s)
+		t.build(first)
+		t.build(second)
+		return
+	}
+	t.bound(s)
+	leaf := &t.leaves[s.firstLeaf]
+	leaf.Points = len(s.points)
+	for i, p := range s.points {
+		leaf.X[i], leaf.Y[i], leaf.Z[i] = p[0], p[1], p[2]
+	}
+}
+
+func (t *Tree) bound(s subtree) *node {
+	x0, y0, z0 := s.points[0][0], s.points[0][1], s.points[0][2]
+	x1, y1, z1 := x0, y0, z0
+	for i := range s.points {
+		p := &s.points[i]
+		x0, y0, z0 = min(x0, p[0]), min(y0, p[1]), min(z0, p[2])
+		x1, y1, z1 = max(x1, p[0]), max(y1, p[1]), max(z1, p[2])
+	}
+	n := &t.nodes[s.index]
+	n.firstLeaf, n.leaves = s.firstLeaf, int32(leavesFor(len(s.points)))
+	n.centre = [3]uint32{x0 + (x1-x0)/2, y0 + (y1-y0)/2, z0 + (z1-z0)/2}
+	n.half = [3]uint32{x1 - n.centre[0], y1 - n.centre[1], z1 - n.centre[2]}
+	return n
+}
+
+// split divides a subtree across its longest side, at a whole number of leaves.
+func (t *Tree) split(s subtree) (first, second subtree) {
+	n, axis := t.bound(s), 0
+	for other := range n.half {
+		if n.half[other] > n.half[axis] {
+			axis = other
+		}
+	}
+	middle := int(n.leaves/2) * kernels.LeafSize
+	selectLowest(s.points, middle, axis)
+	first, second = subtree{firstLeaf: s.firstLeaf, points: s.points[:middle]}, subtree{firstLeaf: s.firstLeaf + n.leaves/2, points: s.points[middle:]}
+	first.index, second.index = n.children(s.index)
+	return first, second
+}
+
+// selectLowest moves the k points that are lowest along an axis to the front (quickselect).
+func selectLowest(points []Point, k, axis int) {
+	for state := uint64(len(points)); k > 0 && k < len(points); {
+		sample := func() uint64 {
+			state = state*6364136223846793005 + 1442695040888963407
+			return uint64(points[(state>>32)*uint64(len(points))>>32][axis])
+		}
+		a, b, c := sample(), sample(), sample()
+		pivot := max(min(a, b), min(max(a, b), c))
+		below := partition(points, pivot, axis)
+		if below == 0 { // the pivot is the least value, which many points may share
+			if below = partition(points, pivot+1, axis); below >= k {
+				return
+			}
+		}
+		if below >= k {
+			points = points[:below]
+		} else {
+			points, k = points[below:], k-below
+		}
+	}
+}
+
+// partition moves the points below a limit to the front, without a branch, and counts them.
+func partition(points []Point, limit uint64, axis int) (below int) {
+	for i := range points {
+		p, q := &points[i], &points[below]
+		isBelow := (uint64(p[axis]) - limit) >> 63
+		p[0], p[1], p[2], q[0], q[1], q[2] = q[0], q[1], q[2], p[0], p[1], p[2]
+		below += int(isBelow)
+	}
+	return below
+}

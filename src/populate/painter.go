@@ -1,0 +1,71 @@
+package populate
+
+import (
+	"fmt"
+	"math"
+
+	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
+	"galaxynet/src/job"
+	"galaxynet/src/loss"
+	"galaxynet/src/network"
+)
+
+// painter adds the galaxies to the blocks of one snapshot.
+type painter struct {
+	*job.Job
+	source     *catalogue.Snapshot
+	network    *kernels.Network
+	encoder    *network.Encoder
+	valid      network.Range
+	errors     loss.Errors
+	workspaces []*kernels.Workspace // by thread
+	features   [][]kernels.Row      // by thread
+	kept       []int
+
+	haloes, outOfRange, orphans int64
+}
+
+func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot) *painter {
+	p := &painter{
+		Job: j, source: source, network: model.Pack(), encoder: model.Encoder(source.Header),
+		valid: model.Range(source.Header), errors: loss.NewErrors(source.Header, j.Scatter, j.Seed),
+	}
+	for range j.Pool.Size() {
+		p.workspaces = append(p.workspaces, kernels.NewWorkspace(model.Shape))
+		p.features = append(p.features, make([]kernels.Row, len(model.Features)))
+	}
+	return p
+}
+
+func linear(log float32) float32 { return float32(math.Exp(math.Ln10 * float64(log))) }
+
+func (p *painter) paint(block *catalogue.Block) error {
+	mass, sfr := &block.Values[catalogue.StellarMass], &block.Values[catalogue.SFR]
+	observedMass, observedSFR := &block.Values[catalogue.StellarMassObs], &block.Values[catalogue.SFRObs]
+	p.Pool.Ranges(block.Rows, kernels.TileSize, func(thread, from, to int) {
+		p.encoder.Encode(p.features[thread], 0, block, from, to)
+		logs := p.network.Forward(p.workspaces[thread], p.features[thread], nil)
+		for row := from; row < to; row++ {
+			id, logMass, logSFR := block.HaloID[row], logs[0][row-from], logs[1][row-from]
+			mass[row], observedMass[row] = logMass, logMass+p.errors.Mass(id)
+			sfr[row], observedSFR[row] = linear(logSFR), linear(logSFR+p.errors.SFR(id))
+		}
+	})
+	p.kept = p.kept[:0]
+	for row := range block.Rows {
+		if sum := mass[row] + sfr[row] + observedSFR[row]; sum-sum != 0 {
+			return fmt.Errorf("%s gives halo %d of %s a galaxy that is not finite", p.ModelFile, block.HaloID[row], p.source.Paths()[0])
+		}
+		if !(float64(mass[row]) < p.OutputMassThreshold) { // which is NaN if there is none
+			p.kept = append(p.kept, row)
+		}
+	}
+	p.haloes += int64(block.Rows)
+	p.outOfRange += int64(p.valid.Mark(block))
+	p.orphans += int64(block.Orphans())
+	if len(p.kept) < block.Rows {
+		block.Keep(p.kept, p.source.Fields|catalogue.GalaxyFields)
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+// Package populate gives every halo its galaxy, streaming from file to file.
+package populate
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+
+	"galaxynet/src/catalogue"
+	"galaxynet/src/job"
+	"galaxynet/src/mpi"
+	"galaxynet/src/network"
+)
+
+const setName = "galaxies"
+
+// Results joins the summary.
+type Results struct {
+	Snapshots []Tally `json:"snapshots"`
+}
+
+// Tally counts one snapshot.
+type Tally struct {
+	Redshift   float64 `json:"z"`
+	Haloes     int64   `json:"haloes"`
+	Galaxies   int64   `json:"galaxies"`
+	OutOfRange int64   `json:"haloes_out_of_range"`
+}
+
+// Run is the command populate.
+func Run(j *job.Job) (*Results, error) {
+	if j.ModelFile == "" {
+		j.ModelFile = j.Path(network.FittedName)
+		if err := j.World.OnRoot(func() error {
+			if _, err := os.Stat(j.ModelFile); errors.Is(err, os.ErrNotExist) {
+				return fmt.Errorf("there is no %s: run `galaxynet fit` first, or give ModelFile", j.ModelFile)
+			}
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+	}
+	model, err := j.ReadModel()
+	if err != nil {
+		return nil, err
+	}
+	sources, err := j.OpenHaloes()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, source := range sources {
+		if err := errors.Join(source.Require(model.Fields(), "the network's features"),
+			source.Require(catalogue.HaloID.Set(), "the observational errors")); err != nil {
+			return nil, err
+		}
+		names = append(names, source.FileName(setName))
+	}
+	if err := j.Prepare(names...); err != nil {
+		return nil, err
+	}
+	if trained := model.TrainedOn; trained != nil {
+		reportDifferences(j, trained, sources[0].Header)
+	}
+
+	defer j.Time("populate")()
+	results := new(Results)
+	for _, source := range sources {
+		tally, err := populate(j, model, source)
+		if err != nil {
+			return nil, err
+		}
+		results.Snapshots = append(results.Snapshots, tally)
+	}
+	return results, nil
+}
+
+func reportDifferences(j *job.Job, trained *network.Domain, header catalogue.Header) {
+	a, b := trained.Cosmology, header.Cosmology
+	if max(math.Abs(a.H-b.H), math.Abs(a.OmegaMatter-b.OmegaMatter), math.Abs(a.OmegaLambda-b.OmegaLambda)) > 1e-3 {
+		j.Printf("Note: the model learnt a cosmology with h = %g and Omega0 = %g; these haloes have h = %g and Omega0 = %g",
+			a.H, a.OmegaMatter, b.H, b.OmegaMatter)
+	}
+	if trained.Synthetic {
+		j.MarkSynthetic()
+		j.Printf("Note: the model learnt from synthetic haloes, so its galaxies are marked synthetic")
+	}
+}
+
+func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot) (Tally, error) {
+	header, rows := source.Header, source.Rows(j.World)
+	header.Synthetic = j.Synthetic()
+	if !math.IsNaN(j.OutputMassThreshold) {
+		header.MinStellarMass, rows = max(header.MinStellarMass, j.OutputMassThreshold), catalogue.UnknownRows
+	}
+	p, fields := newPainter(j, model, source), source.Fields&catalogue.HaloFields
+	galaxies, err := catalogue.Write(j.World, j.Stage(source.FileName(setName)), header, fields|catalogue.GalaxyFields, rows,
+		func(emit func(*catalogue.Block) error) error {
+			return source.Read(j.World, fields, func(block *catalogue.Block) error {
+				if err := p.paint(block); err != nil {
+					return err
+				}
+				return emit(block)
+			})
+		})
+	if err != nil {
+		return Tally{}, err
+	}
+	tally := Tally{source.Redshift(), mpi.Total(j.World, p.haloes), galaxies, mpi.Total(j.World, p.outOfRange)}
+	j.Printf("z = %g: %d galaxies; %d of %d haloes lie outside the model's range", tally.Redshift, galaxies, tally.OutOfRange, tally.Haloes)
+
+	orphanShare := float64(mpi.Total(j.World, p.orphans)) / float64(tally.Haloes)
+	if model.TrainedOn != nil && fields.Has(catalogue.Type) {
+		around := model.TrainedOn.Around(source.Redshift())
+		if len(around) > 0 && around[0].OrphanShare != nil && math.Abs(orphanShare-*around[0].OrphanShare) > 0.05 {
+			j.Printf("Note: %.0f%% of these haloes are orphans, against %.0f%% of those that the model learnt from",
+				100*orphanShare, 100**around[0].OrphanShare)
+		}
+	}
+	return tally, nil
+}

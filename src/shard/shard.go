@@ -1,0 +1,169 @@
+// Package shard holds each rank's part of the haloes in memory, as tiles for the kernels.
+package shard
+
+import (
+	"fmt"
+	"slices"
+
+	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
+	"galaxynet/src/mpi"
+	"galaxynet/src/network"
+	"galaxynet/src/pairs"
+	"galaxynet/src/threads"
+)
+
+// MostHaloes is the most haloes that a snapshot may have, over all ranks.
+const MostHaloes = 1<<31 - 1
+
+// Tiles holds a number of quantities for each halo: a row of each for one tile, then for the next.
+type Tiles struct {
+	Width int
+	Rows  []kernels.Row
+}
+
+// Len is the number of tiles.
+func (t Tiles) Len() int { return len(t.Rows) / t.Width }
+
+// Tile is the rows of one tile, or none beyond the end.
+func (t Tiles) Tile(i int) []kernels.Row {
+	return t.Rows[min(i*t.Width, len(t.Rows)):min((i+1)*t.Width, len(t.Rows))]
+}
+
+// At is one quantity of one halo.
+func (t Tiles) At(halo, quantity int) *float32 {
+	return &t.Rows[halo/kernels.TileSize*t.Width+quantity][halo%kernels.TileSize]
+}
+
+// Resize makes room for at least n haloes.
+func (t *Tiles) Resize(n int) { t.Rows = atLeast(t.Rows, kernels.Tiles(n)*t.Width) }
+
+func atLeast[T comparable](values []T, n int) []T {
+	return slices.Grow(values, max(0, n-len(values)))[:max(n, len(values))]
+}
+
+// pad repeats the last of n haloes to the end of its tile, so that the spare lanes can fail
+// only where a real halo does.
+func (t Tiles) pad(n int) {
+	for halo := n; halo%kernels.TileSize != 0; halo++ {
+		for quantity := range t.Width {
+			*t.At(halo, quantity) = *t.At(n-1, quantity)
+		}
+	}
+}
+
+// Snapshot is one rank's haloes at one redshift. What was not asked for is empty.
+type Snapshot struct {
+	catalogue.Header
+	Total  int64 // haloes on all ranks
+	Haloes int
+
+	Features Tiles // scaled
+	Labels   Tiles // log stellar mass and log SFR
+	ID       []int64
+	PeakMass []float32     // log Msun
+	Points   []pairs.Point // in redshift space
+	Weights  []int32       // haloes that each stands for, after thinning
+
+	domain network.SnapshotDomain
+}
+
+// Needs says what to load.
+type Needs struct {
+	Model  *network.Model // whose features are wanted, or nil
+	Labels bool
+	// Sampling adds what it takes to thin or split the haloes.
+	Sampling bool
+	// WholeBox refuses haloes that do not fill their box.
+	WholeBox bool
+	// Clustering is the snapshot whose positions are wanted, or nil.
+	Clustering *catalogue.Snapshot
+}
+
+// fields are the columns to read. The error names any that are missing.
+func (n Needs) fields(source *catalogue.Snapshot) (fields catalogue.Fields, err error) {
+	require := func(wanted bool, more catalogue.Fields, purpose string) {
+		if wanted && err == nil {
+			fields, err = fields|more, source.Require(more, purpose)
+		}
+	}
+	if n.Model != nil {
+		require(true, n.Model.Fields(), "the network's features")
+		fields |= source.Fields & catalogue.Type.Set()
+	}
+	require(n.Labels, catalogue.Labels, "training, or for a loss without ModelFile")
+	require(n.Sampling, catalogue.HaloID.Set()|peakMassField(source).Set(), "sampling the haloes")
+	require(source == n.Clustering, catalogue.Positions|catalogue.VZ.Set()|catalogue.HaloID.Set(), "wp")
+	require(n.WholeBox && source.Fields&catalogue.Positions == catalogue.Positions, catalogue.Positions, "")
+	return fields, err
+}
+
+// peakMassField orders haloes for thinning. Any mass serves, since weights undo the choice.
+func peakMassField(source *catalogue.Snapshot) catalogue.Field {
+	if source.Fields.Has(catalogue.HaloMassPeak) {
+		return catalogue.HaloMassPeak
+	}
+	return catalogue.HaloMass
+}
+
+// Load reads every rank's shard of each snapshot.
+func Load(world mpi.Comm, pool *threads.Pool, sources []*catalogue.Snapshot, needs Needs) ([]*Snapshot, error) {
+	loaders := make([]*loader, len(sources))
+	for i, source := range sources {
+		fields, err := needs.fields(source)
+		if err != nil {
+			return nil, err
+		}
+		if rows := source.Rows(mpi.Self); rows > MostHaloes {
+			return nil, tooMany(source, rows)
+		}
+		loaders[i] = newLoader(source, needs, fields)
+	}
+	// No rank waits for another until all is read, because compressed files have one reader each.
+	failures := make([]error, len(loaders))
+	pool.Run(len(loaders), func(_, i int) { failures[i] = loaders[i].read(world) })
+	snapshots := make([]*Snapshot, len(loaders))
+	for i, l := range loaders {
+		if err := world.Agree(failures[i]); err != nil {
+			return nil, err
+		}
+		if err := l.combine(world); err != nil {
+			return nil, err
+		}
+		snapshots[i] = l.Snapshot
+	}
+	return snapshots, nil
+}
+
+func tooMany(source *catalogue.Snapshot, rows int64) error {
+	return fmt.Errorf("%s has %d haloes, but training and the loss take at most %d at a redshift", source.Paths()[0], rows, MostHaloes)
+}
+
+// Domain describes the haloes, for a model that has learnt from them.
+func Domain(snapshots []*Snapshot) *network.Domain {
+	d := &network.Domain{Cosmology: snapshots[0].Cosmology, BoxSize: snapshots[0].BoxSize}
+	for _, s := range snapshots {
+		if d.Synthetic = d.Synthetic || s.Synthetic; s.Total > 0 {
+			d.Snapshots = append(d.Snapshots, s.domain)
+		}
+	}
+	return d
+}
+
+// RedshiftSpace is the position of a row as an observer far along z sees it.
+func RedshiftSpace(header catalogue.Header) func(block *catalogue.Block, row int) pairs.Point {
+	mpcPerKmS := 1 / (header.Scale * header.Cosmology.Hubble(header.Scale))
+	return func(block *catalogue.Block, row int) pairs.Point {
+		value := func(f catalogue.Field) float64 { return float64(block.Values[f][row]) }
+		return pairs.Place(value(catalogue.X), value(catalogue.Y), value(catalogue.Z)+value(catalogue.VZ)*mpcPerKmS, header.BoxSize)
+	}
+}
+
+// massBins is the number of bins of 0.1 dex that MassBin returns.
+const massBins = 200
+
+// MassBin is the bin of 0.1 dex that holds a log mass.
+func MassBin(logMass float32) int { return int(max(0, min(logMass*10, massBins-1))) }
+
+// MassCounts is a histogram over MassBin.
+type MassCounts [massBins]int64

@@ -1,0 +1,83 @@
+package shard
+
+import (
+	"cmp"
+	"slices"
+
+	"galaxynet/src/draw"
+	"galaxynet/src/mpi"
+	"galaxynet/src/network"
+	"galaxynet/src/pairs"
+)
+
+type candidate struct {
+	id       int64
+	peakMass float32
+	features [network.MostFeatures]float32
+	point    pairs.Point
+}
+
+// Thin gives every rank the same sample of the whole snapshot: at most keep haloes in each 0.1 dex
+// of peak mass, with whole weights that add up to the number in that bin.
+func (s *Snapshot) Thin(world mpi.Comm, keep int, seed int64) *Snapshot {
+	var counts MassCounts
+	for _, mass := range s.PeakMass {
+		counts[MassBin(mass)]++
+	}
+	mpi.Sum(world, counts[:])
+
+	// A draw by ID picks more than enough, and these are then taken at even steps in peak mass.
+	var chances [massBins]float64
+	for bin, n := range counts {
+		chances[bin] = (1.25*float64(keep) + 30) / float64(n)
+	}
+	key := draw.NewKey(seed, draw.Thinning)
+	var candidates []candidate
+	for halo, mass := range s.PeakMass {
+		if key.Uniform(s.ID[halo]) < chances[MassBin(mass)] {
+			c := candidate{id: s.ID[halo], peakMass: mass}
+			for feature := range s.Features.Width {
+				c.features[feature] = *s.Features.At(halo, feature)
+			}
+			if s.Points != nil {
+				c.point = s.Points[halo]
+			}
+			candidates = append(candidates, c)
+		}
+	}
+	candidates = mpi.Gather(world, nil, candidates)
+	order := make([]int, len(candidates))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int {
+		a, b := &candidates[i], &candidates[j]
+		return cmp.Or(cmp.Compare(a.peakMass, b.peakMass), cmp.Compare(a.id, b.id), i-j)
+	})
+
+	thinned := &Snapshot{Header: s.Header, Total: s.Total, Features: Tiles{Width: s.Features.Width}}
+	for len(order) > 0 {
+		bin := MassBin(candidates[order[0]].peakMass)
+		drawn := 1
+		for drawn < len(order) && MassBin(candidates[order[drawn]].peakMass) == bin {
+			drawn++
+		}
+		kept := min(keep, drawn)
+		for i := range kept {
+			from, to := mpi.Comm{Rank: i, Size: kept}.Share(counts[bin])
+			thinned.add(&candidates[order[(2*i+1)*drawn/(2*kept)]], int32(to-from))
+		}
+		order = order[drawn:]
+	}
+	thinned.Features.pad(thinned.Haloes)
+	return thinned
+}
+
+func (s *Snapshot) add(c *candidate, weight int32) {
+	s.Features.Resize(s.Haloes + 1)
+	for feature := range s.Features.Width {
+		*s.Features.At(s.Haloes, feature) = c.features[feature]
+	}
+	s.ID, s.Points, s.Weights = append(s.ID, c.id), append(s.Points, c.point), append(s.Weights, weight)
+	s.Haloes++
+}

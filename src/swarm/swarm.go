@@ -1,0 +1,84 @@
+// Package swarm is the particle swarm of the GalaxyNet paper (Moster et al. 2021, Table 4).
+package swarm
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"galaxynet/src/draw"
+)
+
+// The paper's hyperparameters.
+const (
+	cognitive    = 0.9 // c1
+	social       = 0.9 // c2
+	firstInertia = 0.9 // w_max
+	lastInertia  = 0.5 // w_min
+	firstStride  = 0.5 // f_vel
+)
+
+// Swarm is the particles' state. Its caller evaluates Positions, then calls Record and Move.
+type Swarm struct {
+	Positions     [][]float64
+	BestPositions [][]float64 // of each particle
+	BestLosses    []float64
+	// MeanChange is how much the mean loss moved in the last step; infinite or NaN at first.
+	MeanChange float64
+
+	velocities  [][]float64
+	step, steps int
+	meanLoss    float64
+	key         draw.Key
+}
+
+// New starts two or more particles, for a search of the given number of steps.
+func New(positions [][]float64, steps int, key draw.Key) *Swarm {
+	s := &Swarm{Positions: positions, steps: steps, meanLoss: math.Inf(1), key: key}
+	random := key.Stream(-1)
+	for i, x := range positions {
+		other := positions[(i+1+random.IntN(len(positions)-1))%len(positions)]
+		// Table 4 prints x_i - x_j, but its text has each particle set off towards the other.
+		velocity := floats.SubTo(make([]float64, len(x)), other, x)
+		floats.Scale(firstStride, velocity)
+		s.velocities, s.BestPositions = append(s.velocities, velocity), append(s.BestPositions, slices.Clone(x))
+		s.BestLosses = append(s.BestLosses, math.Inf(1))
+	}
+	return s
+}
+
+// Record takes the losses at the present positions.
+func (s *Swarm) Record(losses []float64) {
+	for i, loss := range losses {
+		if loss < s.BestLosses[i] {
+			s.BestLosses[i] = loss
+			copy(s.BestPositions[i], s.Positions[i])
+		}
+	}
+	mean := stat.Mean(losses, nil)
+	s.MeanChange, s.meanLoss = math.Abs(mean-s.meanLoss), mean
+}
+
+// Best is the best position so far, and its loss.
+func (s *Swarm) Best() ([]float64, float64) {
+	i := floats.MinIdx(s.BestLosses)
+	return s.BestPositions[i], s.BestLosses[i]
+}
+
+// Move takes one step.
+func (s *Swarm) Move() {
+	inertia := firstInertia - (firstInertia-lastInertia)*float64(s.step)/float64(s.steps)
+	best, _ := s.Best()
+	random := s.key.Stream(int64(s.step))
+	for i, x := range s.Positions {
+		toOwn, toBest := cognitive*random.Float64(), social*random.Float64()
+		own, v := s.BestPositions[i], s.velocities[i]
+		for k := range x {
+			v[k] = inertia*v[k] + toOwn*(own[k]-x[k]) + toBest*(best[k]-x[k])
+			x[k] += v[k]
+		}
+	}
+	s.step++
+}
