@@ -14,12 +14,13 @@ const coverageCells = 20 // along each side
 // Coverage counts haloes in cells, to find out whether they fill their box.
 type Coverage struct {
 	snapshot *Snapshot
-	// The last count is of haloes far outside the box.
-	counts [coverageCells*coverageCells*coverageCells + 1]int64
+	counts   []int64 // by cell, and last those far outside the box
 }
 
 // NewCoverage returns an empty count.
-func NewCoverage(s *Snapshot) *Coverage { return &Coverage{snapshot: s} }
+func NewCoverage(s *Snapshot) *Coverage {
+	return &Coverage{s, make([]int64, coverageCells*coverageCells*coverageCells+1)}
+}
 
 // Add counts a block that holds positions.
 func (c *Coverage) Add(b *Block) {
@@ -45,7 +46,7 @@ func (c *Coverage) Add(b *Block) {
 // explain. The box is tiled with cubes, columns and slabs of several sizes. Counts in tiles are
 // close to lognormal, so an empty one is a hole if the others are never small.
 func (c *Coverage) Check(world mpi.Comm) error {
-	mpi.Sum(world, c.counts[:])
+	mpi.Sum(world, c.counts)
 	s := c.snapshot
 	if outside := c.counts[len(c.counts)-1]; outside > 0 {
 		return fmt.Errorf("%s: %d haloes lie far outside the box of %g Mpc; positions must be in comoving Mpc", s.files[0].path, outside, s.BoxSize)

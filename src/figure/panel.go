@@ -25,7 +25,7 @@ var palette = []color.RGBA{
 const massLabel = "log stellar mass [Msun]"
 
 var labels = [obs.Statistics]struct{ title, x, y string }{
-	obs.SMF:   {"Stellar mass function", massLabel, "log Φ [Mpc⁻³ dex⁻¹]"},
+	obs.SMF:   {"Stellar mass function", massLabel, "log Φ [1/Mpc³/dex]"},
 	obs.FQ:    {"Quenched fraction", massLabel, "fraction"},
 	obs.SSFR:  {"Specific star formation rate", massLabel, "log sSFR [1/yr]"},
 	obs.CSFRD: {"Cosmic star formation rate density", "redshift", "log density [Msun/yr/Mpc³]"},

@@ -91,7 +91,7 @@ func (s *search) run() {
 		best, least := particles.Best()
 		s.history = append(s.history, least)
 		progress.Done(step, fmt.Sprintf("best loss %.1f", least))
-		if step == s.SwarmSteps || particles.MeanChange < s.SwarmStop {
+		if step == s.SwarmSteps || particles.Settled(s.SwarmStop) {
 			progress.Close()
 			if step < s.SwarmSteps {
 				s.Printf("Stopped after step %d: the mean loss changed by less than SwarmStop", step)

@@ -42,12 +42,12 @@ func (b *breeder) logNormal(dex float64) float64 {
 func (b *breeder) history(g *emerge.Galaxy, mass float64, last int) {
 	const (
 		memory      = 0.75
-		scatter     = 0.75 // of the log of the rate
-		steadyLoss  = 0.2  // in mean rates
-		finderNoise = 0.01 // of each mass
-		paceScatter = 0.06 // dex, between haloes
+		scatter     = 0.65  // of the log of the rate
+		steadyLoss  = 0.6   // in mean rates
+		finderNoise = 0.025 // of each mass
+		paceScatter = 0.06  // dex, between haloes
 	)
-	u, wobble, pace := math.Pow(mass/1e12, -0.1), b.random.NormFloat64(), b.logNormal(paceScatter)
+	u, wobble, pace := math.Pow(mass/1e12, -0.1), b.random.NormFloat64(), 1.15*b.logNormal(paceScatter)
 	first := last
 	for b.masses[last] = mass; first > 0; first-- {
 		wobble = memory*wobble + math.Sqrt(1-memory*memory)*b.random.NormFloat64()
@@ -76,7 +76,7 @@ func (b *breeder) describe(g *emerge.Galaxy, kind, lastSeen int) (h halo) {
 		catalogue.ScalePeakMass: peak, catalogue.ScaleHalfMass: half,
 		catalogue.HaloRadius: 1e3 * cosmology.VirialRadius(g.HaloMass(lastSeen), b.Steps[lastSeen].DynamicalTime),
 		// Haloes that formed early are more concentrated.
-		catalogue.Concentration: 3.4 * math.Pow(b.Steps[lastSeen].Scale/half, 1.4) * b.logNormal(0.12),
+		catalogue.Concentration: 3.1 * math.Pow(b.Steps[lastSeen].Scale/half, 1.4) * b.logNormal(0.12),
 		catalogue.HaloSpin:      0.037 * b.logNormal(0.25),
 		catalogue.StellarMass:   math.Log10(max(g.StellarMass(), 1)), catalogue.SFR: g.SFR,
 		catalogue.Type: float64(kind),
@@ -94,11 +94,10 @@ func (b *breeder) family(haloes []halo, number int64) []halo {
 	b.history(b.host, mass, now)
 	haloes = append(haloes, halo{})
 
-	// All that ever fell in follows dN/dln x = 0.22 x^-0.91 exp(-6 x^3), in x = peak mass over host
-	// mass (Jiang and van den Bosch 2014).
+	// All that ever fell in follows dN/dln x = 0.18 x^-0.91 exp(-6 x^3), in x = peak mass over host mass.
 	const slope = 0.91
 	span := math.Pow(b.leastPeakMass/mass, -slope) - 1
-	for range int(distuv.Poisson{Lambda: 0.22 / slope * span, Src: b.random}.Rand()) {
+	for range int(distuv.Poisson{Lambda: 0.18 / slope * span, Src: b.random}.Rand()) {
 		x := math.Pow(1+span*b.random.Float64(), -1/slope)
 		if b.random.Float64() < math.Exp(-6*x*x*x) {
 			haloes = b.fallIn(haloes, x)
@@ -129,13 +128,13 @@ func (b *breeder) fallIn(haloes []halo, x float64) []halo {
 	arrival := &b.Steps[infall]
 	circularity := min(max(0.5+0.214*b.random.NormFloat64(), 0), 1)
 	mergingTime := arrival.DynamicalTime * emerge.MergingTime(hostThen/mass, circularity)
-	strippingTime := 4.5 * arrival.DynamicalTime * b.logNormal(0.2)
+	strippingTime := 3.5 * arrival.DynamicalTime * b.logNormal(0.2)
 
 	kind, lastSeen := catalogue.Satellite, infall
 	for step := infall + 1; step <= now; step++ {
 		elapsed := b.Steps[step].Time - arrival.Time
 		remaining := mass * math.Exp(-elapsed/strippingTime)
-		if remaining < max(b.lostMass, 0.05*mass) {
+		if remaining < max(b.lostMass, 0.12*mass) {
 			kind = catalogue.Orphan
 		} else {
 			lastSeen = step

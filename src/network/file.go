@@ -52,6 +52,18 @@ func Read(path string) (*Model, error) {
 		}
 		return nil, fmt.Errorf("%s: not a whole model: %w", path, err)
 	}
+	// A null would be taken for 0, and is how some programs write NaN.
+	var raw struct {
+		Layers []struct{ Weights, Bias json.RawMessage }
+	}
+	if err := json.Unmarshal(text, &raw); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for i, l := range raw.Layers {
+		if bytes.Contains(slices.Concat(l.Weights, l.Bias), []byte("null")) {
+			return nil, fmt.Errorf("%s: layer %d holds null in place of a number", path, i+1)
+		}
+	}
 	m, err := file.model()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

@@ -119,7 +119,7 @@ func (k key) text() string {
 	switch k.value.Kind() {
 	case reflect.String:
 		s := k.value.String()
-		if quoted := strconv.Quote(s); strings.ContainsAny(s, " %#='") || quoted[1:len(quoted)-1] != s {
+		if quoted := strconv.Quote(s); strings.ContainsAny(s, " %#=:'") || quoted[1:len(quoted)-1] != s {
 			return quoted
 		}
 		return s

@@ -107,7 +107,7 @@ type Search struct {
 	SwarmParticles int     `default:"50" in:"[2,10000]" help:"Particles in the swarm"`
 	SwarmSteps     int     `default:"60" in:"[1,1e6]" help:"Most steps"`
 	SwarmStop      float64 `default:"0.5" in:"[0,inf)" help:"Stop when the mean loss changes by less than this; 0 runs every step"`
-	SwarmSpread    float64 `default:"0.1" unit:"dex" in:"(0,10]" help:"How far the first particles' galaxies lie from the starting model's, rms"`
+	SwarmSpread    float64 `default:"0.3" unit:"dex" in:"(0,10]" help:"How far the first particles' galaxies lie from the starting model's, rms"`
 	Thinning       int     `default:"400" in:"[0,1e9]" help:"Haloes kept per 0.1 dex of peak mass and snapshot while searching; 0 is exact"`
 }
 
@@ -119,7 +119,7 @@ type Populate struct {
 // Mock sets the synthetic box.
 type Mock struct {
 	OutputRedshifts []float64 `default:"0,0.1,0.2,0.5,1,2,3,4,6,8" in:"[0,15]" help:"Redshifts of the snapshots"`
-	MockMassLimit   float64   `default:"10.5" unit:"log Msun" in:"[9,14.5]" help:"Least peak mass of a halo"`
+	MockMassLimit   float64   `default:"10.35" unit:"log Msun" in:"[9,14.5]" help:"Least peak mass of a halo"`
 	Sigma8          float64   `default:"0.8288" in:"[0.3,2]" help:"Amplitude of the matter spectrum"`
 	SpectralIndex   float64   `default:"0.9611" in:"[0.5,1.5]" help:"Its primordial slope"`
 }

@@ -25,13 +25,11 @@ type Swarm struct {
 	Positions     [][]float64
 	BestPositions [][]float64 // of each particle
 	BestLosses    []float64
-	// MeanChange is how much the mean loss moved in the last step; infinite or NaN at first.
-	MeanChange float64
 
-	velocities  [][]float64
-	step, steps int
-	meanLoss    float64
-	key         draw.Key
+	velocities           [][]float64
+	step, steps          int
+	meanLoss, meanChange float64
+	key                  draw.Key
 }
 
 // New starts two or more particles, for a search of the given number of steps.
@@ -58,7 +56,15 @@ func (s *Swarm) Record(losses []float64) {
 		}
 	}
 	mean := stat.Mean(losses, nil)
-	s.MeanChange, s.meanLoss = math.Abs(mean-s.meanLoss), mean
+	s.meanChange, s.meanLoss = math.Abs(mean-s.meanLoss), mean
+}
+
+// Settled reports whether the mean loss changed by less than the tolerance in the last step, which
+// is the paper's test. A swarm that is still spread out can meet it by chance, so the mean must
+// also have come near the best.
+func (s *Swarm) Settled(tolerance float64) bool {
+	_, least := s.Best()
+	return s.meanChange < tolerance && s.meanLoss-least < 20*tolerance
 }
 
 // Best is the best position so far, and its loss.

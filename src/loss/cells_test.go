@@ -1,0 +1,86 @@
+package loss
+
+import (
+	"math"
+	"testing"
+
+	"galaxynet/src/catalogue"
+	"galaxynet/src/cosmology"
+	obs "galaxynet/src/observations"
+	"galaxynet/src/params"
+	"galaxynet/src/shard"
+	"galaxynet/src/testkit"
+)
+
+func headerAt(z, boxSize float64) catalogue.Header {
+	return catalogue.Header{Scale: 1 / (1 + z), BoxSize: boxSize, Cosmology: cosmology.Paper, MinStellarMass: math.Inf(-1)}
+}
+
+func TestPublishedObservationsFillTheKnownCells(t *testing.T) {
+	var snapshots []*shard.Snapshot
+	for _, z := range params.Defaults().OutputRedshifts {
+		snapshots = append(snapshots, &shard.Snapshot{Header: headerAt(z, 5000), Total: 1e15})
+	}
+	cells := testkit.Must(NewCells(testkit.Must(obs.Read(testkit.Observations(t), 0.6777)), params.Defaults().Loss, snapshots))
+	samples := map[int]bool{}
+	for _, cell := range cells.List {
+		if cell.Statistic == obs.WP {
+			samples[cell.sample] = true
+		}
+	}
+	if got := cells.Count(); [4]int(got[:]) != [4]int{104, 44, 58, 10} || len(samples) != 4 {
+		t.Errorf("%v cells and %d samples; %s", got, len(samples), cells.Omissions())
+	}
+}
+
+func TestRedshiftBins(t *testing.T) {
+	for z, want := range map[float64]int{-0.051: -1, -0.05: 0, 0.049: 0, 0.05: 1, 0.1 + 0.05: 2, 0.49: 2, 0.5: -1, 2.75: 3, 5.24: 3, 5.25: -1} {
+		if got := Owner([]float64{0, 0.1, 0.2, 4}, z); got != want {
+			t.Errorf("z = %g belongs to %d, want %d", z, got, want)
+		}
+	}
+	if Owner([]float64{1}, 0.5) != 0 || Owner([]float64{1}, 1.5) != -1 {
+		t.Error("a lone snapshot's bin is not [0.5, 1.5)")
+	}
+}
+
+func TestCellsByHand(t *testing.T) {
+	point := func(logMass, value, sigma, weight float64) obs.Point {
+		return obs.Point{LogMass: logMass, Radius: 1, Value: value, Sigma: sigma, Weight: weight}
+	}
+	// In 1e6 Mpc^3 these expect 40,000, 4,000, 400 and 0.4 galaxies.
+	set := obs.Set{
+		obs.SMF: {{Points: []obs.Point{
+			point(9, -1, 0.1, 1), point(10, -2.3, 0.2, 2), point(10.3, -1.85, 0.1, 1), point(10.6, -3, 0.1, 1), point(11.8, -6, 0.1, 1), point(12.4, 0, 1, 1),
+		}}},
+		obs.FQ:    {{Points: []obs.Point{point(9.5, 0.2, 0.1, 1), point(10.5, 0.5, 0.1, 1)}}},
+		obs.CSFRD: {{Points: []obs.Point{point(0, -2, 0.1, 1)}}},
+		obs.WP: {
+			{MassLow: 10.2, MassHigh: 10.6, PiMax: 10, Points: []obs.Point{point(0, 100, 5, 1)}},
+			{MassLow: 10.2, MassHigh: 10.6, PiMax: 51, Points: []obs.Point{point(0, 100, 5, 1)}},
+			{MassLow: 11.6, MassHigh: 12, PiMax: 10, Points: []obs.Point{point(0, 100, 5, 1)}},
+		},
+	}
+	snapshot := &shard.Snapshot{Header: headerAt(0, 100), Total: 10000}
+	cells := testkit.Must(NewCells(set, params.Defaults().Loss, []*shard.Snapshot{snapshot}))
+	pairs := 2200.0 * 2200 / 2 * math.Pi * (math.Pow(10, 0.2) - math.Pow(10, -0.4)) * 120 / 1e6
+	want := [][2]float64{
+		{-2, math.Hypot(1/math.Sqrt(150), math.Log10(1+1/math.Sqrt(4000)))}, {-3, math.Hypot(0.1, math.Log10(1.05))},
+		{0.2, 0.1}, {0.5, math.Hypot(0.1, 0.025)}, {-2, 0.1}, {100, math.Sqrt(25 + 1600 + 120*120/pairs)},
+	}
+	if len(cells.List) != len(want) || cells.Unused != 1 || len(cells.Dropped) != 4 {
+		t.Fatalf("%d cells; %s", len(cells.List), cells.Omissions())
+	}
+	for i, cell := range cells.List {
+		testkit.Near(t, cell.Statistic.String(), cell.Observed, want[i][0], 1e-9)
+		testkit.Near(t, cell.Statistic.String()+"'s error", cell.Sigma, want[i][1], 1e-9)
+	}
+
+	snapshot.MinStellarMass = 10
+	if got := testkit.Must(NewCells(set, params.Defaults().Loss, []*shard.Snapshot{snapshot})).Count(); got != [...]int{1, 1, 0, 0, 1} {
+		t.Errorf("with a minimum stellar mass: %v cells", got)
+	}
+	snapshot.Total = 0
+	_, err := NewCells(set, params.Defaults().Loss, []*shard.Snapshot{snapshot})
+	testkit.Refused(t, err, "no cell is left", emptySnapshot)
+}
