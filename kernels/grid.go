@@ -1,5 +1,7 @@
 package kernels
 
+import "unsafe"
+
 // The layout and units of a Grid.
 const (
 	GridColumns = 32              // nodes along log sSFR
@@ -61,21 +63,28 @@ func NewGrid(logMass, logSSFR Axis) *Grid {
 // Add deposits the first n galaxies of a tile, each as many times as its weight says, or once if
 // weights is nil. It reports whether every output in the tile is finite.
 func (g *Grid) Add(logMass, logSFR *Row, n int, weights []int32) (finite bool) {
-	s, sums := g.shares, g.Sums
+	s := g.shares
 	finite = active.locate(s, logMass, logSFR, &g.axes)
-	for i := range s.cell[:n] {
-		weight := int64(1)
-		if weights != nil {
-			weight = int64(weights[i])
-		}
-		corners := (*[GridStride + 2]int64)(sums[s.cell[i]:])
+	// locate clamps every cell into the grid, so the bounds need no second check.
+	sums := unsafe.Pointer(&g.Sums[0])
+	add := func(i int, weight int64) {
+		corners := (*[GridStride + 2]int64)(unsafe.Add(sums, 8*int(s.cell[i])))
+		rows := (*[2 * GridStride]int64)(unsafe.Add(sums, 8*int(s.rowStart[i])))
 		corners[0] += weight * int64(s.count[0][i])
 		corners[1] += weight * int64(s.count[1][i])
 		corners[GridStride] += weight * int64(s.count[2][i])
 		corners[GridStride+1] += weight * int64(s.count[3][i])
-		rows := (*[2 * GridStride]int64)(sums[s.rowStart[i]:])
 		rows[GridColumns] += weight * int64(s.ssfr[0][i])
 		rows[GridStride+GridColumns] += weight * int64(s.ssfr[1][i])
+	}
+	if weights == nil {
+		for i := range s.cell[:n] {
+			add(i, 1)
+		}
+	} else {
+		for i := range s.cell[:n] {
+			add(i, int64(weights[i]))
+		}
 	}
 	return finite
 }

@@ -15,8 +15,15 @@ import (
 	"galaxynet/src/swarm"
 )
 
-// stepsPerAnchor is how often the thinned loss is tied to the exact one again.
-const stepsPerAnchor = 10
+// anchorsAfter reports whether the thinned loss is tied to the exact one again after a step: 2, 4,
+// 7, 11, 17 and so on, because the swarm's best moves furthest at first.
+func anchorsAfter(step int) bool {
+	next := 2
+	for next < step {
+		next += 1 + next/2
+	}
+	return next == step
+}
 
 // search moves a model to a lower loss. The model only ever takes parameters whose exact loss
 // is lower than before.
@@ -99,7 +106,7 @@ func (s *search) run() {
 			s.offer(best, s.exactValues(best))
 			return
 		}
-		if s.estimate != nil && step%stepsPerAnchor == 0 {
+		if s.estimate != nil && anchorsAfter(step) {
 			values := s.anchor(best)
 			s.offer(best, values)
 			if !math.IsInf(values[0], 0) {
