@@ -1,0 +1,146 @@
+package main
+
+import (
+	"encoding/json"
+	"math"
+	"path/filepath"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
+	"galaxynet/src/testkit"
+)
+
+// runInFloat64 gives log mass and log SFR for every row, by the manual's account of a model file alone.
+func runInFloat64(t *testing.T, path string, haloes table) (logs [2][]float64) {
+	t.Helper()
+	var model struct {
+		Features, Targets []struct {
+			Name     string
+			Log      bool
+			Min, Max float64
+		}
+		Wide   bool
+		Layers []struct {
+			Weights [][]float64
+			Bias    []float64
+		}
+	}
+	testkit.Check(t, json.Unmarshal([]byte(testkit.Text(path)), &model))
+	for row := range haloes.ids {
+		var features []float64
+		for _, f := range model.Features {
+			x := haloes.Scale
+			if field, isColumn := catalogue.FieldNamed(f.Name); isColumn {
+				x = haloes.values[field][row]
+			}
+			switch f.Name {
+			case "Halo_mass", "Halo_mass_peak":
+				x = math.Pow(10, x)
+			case "Halo_radius":
+				x /= 1000
+			}
+			x = min(max(x, f.Min), f.Max)
+			share := (x - f.Min) / (f.Max - f.Min)
+			if f.Log {
+				share = math.Log(x/f.Min) / math.Log(f.Max/f.Min)
+			}
+			features = append(features, 0.01+0.99*share)
+		}
+		in := features
+		for i, layer := range model.Layers {
+			if model.Wide && i == len(model.Layers)-1 {
+				in = append(features, in...)
+			}
+			var out []float64
+			for node, weights := range layer.Weights {
+				z := floats.Dot(weights, in) + layer.Bias[node]
+				out = append(out, 1.0507009873554805*(max(z, 0)+1.6732632423543772*math.Expm1(min(z, 0))))
+			}
+			in = out
+		}
+		for i, target := range model.Targets {
+			logs[i] = append(logs[i], math.Log10(target.Min)+(in[i]-0.01)/0.99*math.Log10(target.Max/target.Min))
+		}
+	}
+	return logs
+}
+
+func checkAgainstFloat64(t *testing.T, haloFiles string) {
+	t.Helper()
+	for _, kernel := range kernels.Available() {
+		galaxynet(t, 1, "populate", haloFiles, "Kernel="+kernel)
+		worst := 0.0
+		for _, path := range testkit.Must(filepath.Glob(results + "galaxies.*.h5")) {
+			got := readTable(t, path)
+			want := runInFloat64(t, results+"model.json", got)
+			for row := range got.ids {
+				worst = max(worst, math.Abs(got.values[catalogue.StellarMass][row]-want[0][row]),
+					math.Abs(math.Log10(got.values[catalogue.SFR][row])-want[1][row]))
+			}
+		}
+		t.Logf("%s: %.2g dex", kernel, worst)
+		testkit.Near(t, "the worst output with "+kernel, worst, 0, 1e-4)
+	}
+}
+
+func TestRealBoxFitsThePublishedObservations(t *testing.T) {
+	o, haloes := testkit.Observations(t), "HaloFiles="+testkit.Data(t, "box/emerge/galaxies.S*.h5")
+	keys := []string{haloes, "SMFfileName=" + o.SMFfileName, "FQfileName=" + o.FQfileName,
+		"SSFRfileName=" + o.SSFRfileName, "CSFRDfileName=" + o.CSFRDfileName, "WPfileName=" + o.WPfileName}
+	t.Chdir(t.TempDir())
+	galaxynet(t, 2, append([]string{"fit"}, keys...)...)
+	fit := readSummary(t, results+"fit.json")
+	if !(fit.Loss.Total < 0.7*fit.StartLoss.Total) || fit.Synthetic {
+		t.Errorf("%+v", fit)
+	}
+	checkAgainstFloat64(t, haloes)
+
+	// The reported loss is that of the stored model, and of the galaxies that it makes.
+	galaxynet(t, 1, append([]string{"loss", "ModelFile=" + results + "model.json"}, keys...)...)
+	if got := readSummary(t, results+"loss.json").Loss; got != fit.Loss {
+		t.Errorf("the stored model has %+v, but the fit reported %+v", got, fit.Loss)
+	}
+	galaxynet(t, 1, append([]string{"loss", "HaloFiles=" + results + "galaxies.*.h5"}, keys[1:]...)...)
+	testkit.Near(t, "loss of the galaxies", readSummary(t, results+"loss.json").Loss.Total, fit.Loss.Total, 1e-3*fit.Loss.Total)
+}
+
+func TestFitRecoversTheTruthOfAMock(t *testing.T) {
+	inNewMock(t, "BoxSize=50", "OutputRedshifts=0.1,1,3")
+	galaxynet(t, 1, "fit", mockKeys)
+	fit := readSummary(t, results+"fit.json")
+	if !(fit.Loss.Total < fit.StartLoss.Total/5) || !fit.Synthetic {
+		t.Errorf("%+v", fit)
+	}
+	checkAgainstFloat64(t, "HaloFiles="+results+"mock.z0.100.h5")
+	galaxies := readTable(t, results+"galaxies.z0.100.h5")
+	var n, offset float64
+	for row, peak := range galaxies.values[catalogue.HaloMassPeak] {
+		if x := math.Pow(10, peak-11.97); 11.5 < peak && peak < 13 { // the paper's Table 5 at z = 0.1
+			truth := peak + math.Log10(0.0485/0.307*2*0.116/(math.Pow(x, -1.25)+math.Pow(x, 0.52)))
+			n, offset = n+1, offset+galaxies.values[catalogue.StellarMass][row]-truth
+		}
+	}
+	testkit.Near(t, "mean error of the stellar mass", offset/n, 0, 0.05)
+	if !galaxies.Synthetic {
+		t.Error("the galaxies are not marked synthetic")
+	}
+}
+
+func TestOtherNetworksTrainOnOneSnapshot(t *testing.T) {
+	inNewMock(t, "BoxSize=40", "OutputRedshifts=0.1")
+	for _, keys := range [][]string{
+		{"Layers=4x8+2x4", "Features=Halo_mass_peak,Halo_growth_rate,Scale,Scale_peak_mass"},
+		{"Layers=64+7-S", "Features=halo_spin,Halo_radius,Halo_mass_peak,Scale_peak_mass,Halo_growth_peak"},
+		{"TrainSchedule=constant", "TrainThinning=0", "LearningRate=0.001", "BatchSize=256"},
+	} {
+		galaxynet(t, 1, append([]string{"train", mockKeys, "TrainEpochs=30"}, keys...)...)
+		s := readSummary(t, results+"train.json")
+		testkit.Near(t, keys[0]+": validation error", s.ValidationError, 0.025, 0.02)
+		testkit.Near(t, keys[0]+": test error", s.TestError, 0.025, 0.02)
+		galaxynet(t, 1, "fit", mockKeys, "ModelFile="+results+"supervised.json", quickFit)
+		checkAgainstFloat64(t, "HaloFiles="+results+"mock.z0.100.h5")
+	}
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"galaxynet/src/catalogue"
+	"galaxynet/src/mpi"
+	"galaxynet/src/params"
+	"galaxynet/src/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m, main) }
+
+// galaxynet runs a command that must succeed, and returns what it printed.
+func galaxynet(t *testing.T, ranks int, arguments ...string) string {
+	t.Helper()
+	output, err := testkit.Launch(t, ranks, arguments...)
+	if err != nil {
+		t.Fatalf("%v: %v\n%s", arguments, err, output)
+	}
+	return output
+}
+
+const (
+	results   = "output/galaxynet/"
+	mockKeys  = results + "mock.param"
+	quickFit  = "SwarmSteps=4"
+	quickNet  = "TrainEpochs=4"
+	fewLabels = "TrainThinning=500"
+)
+
+// inNewMock moves to a new folder, and makes a small box there.
+func inNewMock(t *testing.T, keys ...string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	if keys == nil {
+		keys = []string{"BoxSize=30", "OutputRedshifts=0.1,1,3"}
+	}
+	galaxynet(t, 1, append([]string{"mock"}, keys...)...)
+}
+
+type losses struct{ Total, SMF, FQ, SSFR, CSFRD, WP float64 }
+
+type summary struct {
+	Ranks, Threads, Cells, Evaluations int
+	Synthetic                          bool
+	Loss                               losses
+	StartLoss                          losses  `json:"start_loss"`
+	ValidationError                    float64 `json:"validation_error"`
+	TestError                          float64 `json:"test_error"`
+}
+
+func readSummary(t *testing.T, path string) (s summary) {
+	t.Helper()
+	testkit.Check(t, json.Unmarshal([]byte(testkit.Text(path)), &s))
+	return s
+}
+
+// digests identifies the content of each file that matches.
+func digests(globs ...string) map[string][sha256.Size]byte {
+	all := map[string][sha256.Size]byte{}
+	for _, glob := range globs {
+		for _, path := range testkit.Must(filepath.Glob(glob)) {
+			all[path] = sha256.Sum256(testkit.Must(os.ReadFile(path)))
+		}
+	}
+	return all
+}
+
+func checkSameFiles(t *testing.T, got, want map[string][sha256.Size]byte) {
+	t.Helper()
+	if len(got) != len(want) || len(want) == 0 {
+		t.Errorf("got the files %v, want %v", slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)))
+	}
+	for path, digest := range want {
+		if got[path] != digest {
+			t.Errorf("%s differs", path)
+		}
+	}
+}
+
+// table is a whole catalogue.
+type table struct {
+	*catalogue.Snapshot
+	values map[catalogue.Field][]float64
+	ids    []int64
+}
+
+func readTable(t *testing.T, path string) table {
+	t.Helper()
+	p := testkit.Must(params.Parse([]string{"HaloFiles=" + path}))
+	all := table{Snapshot: testkit.Must(catalogue.Open(p.Input, &p.Simulation))[0], values: map[catalogue.Field][]float64{}}
+	testkit.Check(t, all.Read(mpi.Self, all.Fields, func(block *catalogue.Block) error {
+		for field := range (all.Fields &^ catalogue.HaloID.Set() &^ catalogue.UpID.Set()).All() {
+			for _, value := range block.Values[field][:block.Rows] {
+				all.values[field] = append(all.values[field], float64(value))
+			}
+		}
+		all.ids = append(all.ids, block.HaloID[:block.Rows]...)
+		return nil
+	}))
+	return all
+}
+
+// rewrite copies a catalogue of the folder of results to another file, with changes.
+func rewrite(t *testing.T, name, path string, without catalogue.Fields, change func(*catalogue.Header, *catalogue.Block)) {
+	t.Helper()
+	source := readTable(t, results+name).Snapshot
+	header := source.Header
+	change(&header, new(catalogue.Block))
+	testkit.Must(catalogue.Write(mpi.Self, path, header, source.Fields&^without, catalogue.UnknownRows, func(emit func(*catalogue.Block) error) error {
+		return source.Read(mpi.Self, source.Fields, func(block *catalogue.Block) error {
+			change(new(catalogue.Header), block)
+			return emit(block)
+		})
+	}))
+}

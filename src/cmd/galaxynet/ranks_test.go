@@ -1,0 +1,56 @@
+package main
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"testing"
+
+	"galaxynet/src/catalogue"
+)
+
+func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
+	var first map[string][sha256.Size]byte
+	for _, layout := range [][2]int{{1, 1}, {1, 3}, {2, 1}, {3, 2}} {
+		t.Run(fmt.Sprint(layout), func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			run := func(arguments ...string) { galaxynet(t, layout[0], append(arguments, fmt.Sprint("Threads=", layout[1]))...) }
+			run("mock", "BoxSize=30", "OutputRedshifts=0.1,1,3")
+			run("fit", mockKeys, quickNet, fewLabels, quickFit, "Thinning=50")
+			run("loss", mockKeys)
+			run("populate", mockKeys)
+			run("fit", mockKeys, "ModelName=exact", "ModelFile="+results+"model.json", "Thinning=0", "SwarmSteps=2", "SwarmParticles=6")
+			run("populate", mockKeys, "ModelName=exact", "OutputMassThreshold=9")
+
+			s := readSummary(t, results+"fit.json")
+			if s.Ranks != layout[0] || s.Threads != layout[1] || !(s.Loss.WP > 0 && s.Loss.Total < s.StartLoss.Total) {
+				t.Errorf("%+v", s)
+			}
+			got := digests("output/*/*.h5", "output/*/*.dat", "output/*/*.csv", "output/*/model.json", "output/*/supervised.json")
+			if first == nil {
+				first = got
+			}
+			checkSameFiles(t, got, first)
+		})
+	}
+}
+
+func TestMoreRanksThanHaloes(t *testing.T) {
+	inNewMock(t)
+	galaxynet(t, 1, "train", mockKeys, quickNet, fewLabels)
+	for haloes, name := range []string{"mock.z3.000.h5", "mock.z1.000.h5"} {
+		left := haloes
+		rewrite(t, name, name, 0, func(_ *catalogue.Header, block *catalogue.Block) {
+			block.Rows = min(block.Rows, left)
+			left -= block.Rows
+		})
+	}
+	keys := []string{mockKeys, "HaloFiles=*.h5," + results + "mock.z0.100.h5", "ModelFile=" + results + "supervised.json"}
+	galaxynet(t, 1, append([]string{"fit"}, append(keys, quickFit)...)...)
+	alone := digests(results+"fit.csv", results+"model.json")
+	galaxynet(t, 3, append([]string{"fit"}, append(keys, quickFit)...)...)
+	checkSameFiles(t, digests(results+"fit.csv", results+"model.json"), alone)
+	galaxynet(t, 3, append([]string{"populate"}, keys...)...)
+	if none, one := readTable(t, results+"galaxies.z3.000.h5"), readTable(t, results+"galaxies.z1.000.h5"); len(none.ids) != 0 || len(one.ids) != 1 {
+		t.Errorf("%d and %d galaxies", len(none.ids), len(one.ids))
+	}
+}
