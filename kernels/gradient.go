@@ -71,12 +71,20 @@ func (n *Network) Backward(g *Gradient, derivatives *[Outputs]Row) {
 func (n *Network) Unpack(gradient, sums []float64) {
 	for i := range n.layers {
 		l := &n.layers[i]
-		inputs := roundUpTo4(l.Inputs)
+		centres := n.centres(l)
 		for node := range l.Nodes {
-			for input := range l.Inputs {
-				gradient[node*l.Inputs+input] = sums[packedIndex(node, input, inputs)] * l.factor(input) * gradientUnit
+			ofWeights, packed := gradient[node*l.Inputs:][:l.Inputs], sums[packedIndex(node, biasInput, roundUpTo4(l.Inputs)):]
+			for input := range ofWeights[:l.featureInputs] {
+				ofWeights[input] = packed[4*input+4] * (featureFactor * gradientUnit)
 			}
-			gradient[l.Nodes*l.Inputs+node] = sums[packedIndex(node, biasInput, inputs)] * math.Log2E * gradientUnit
+			for input := l.featureInputs; input < len(ofWeights); input++ {
+				ofWeights[input] = packed[4*input+4] * (activationFactor * gradientUnit)
+			}
+			ofBias := packed[0] * (math.Log2E * gradientUnit)
+			gradient[l.Nodes*l.Inputs+node] = ofBias
+			for input, centre := range centres {
+				ofWeights[input] += ofBias * centre
+			}
 		}
 		gradient, sums = gradient[(l.Inputs+1)*l.Nodes:], sums[l.gradientSize():]
 	}

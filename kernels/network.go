@@ -58,6 +58,10 @@ type Affine struct{ Scale, Offset float64 }
 // sum is z = log2(e) * (Wx + b), and its activation is h = SELU(Wx + b) / (lambda ln 2), that is
 // z for z > 0 and otherwise (alpha / ln 2)(2^z - 1). Packing folds these factors into the weights.
 type Network struct {
+	// Centres, if any, have been taken off the features before they were rounded to float32, which
+	// leaves them more digits. SetParameters puts them back through the biases.
+	Centres []float64
+
 	shape   Shape
 	layers  []packedLayer
 	outputs [Outputs]struct{ scale, offset float32 }
@@ -80,13 +84,11 @@ func packedIndex(node, input, inputs int) int {
 
 func roundUpTo4(n int) int { return (n + 3) &^ 3 }
 
-// factor is the ratio of a packed weight to the parameter that it comes from.
-func (l *packedLayer) factor(input int) float64 {
-	if input < l.featureInputs {
-		return math.Log2E
-	}
-	return seluLambda
-}
+// The ratio of a packed weight to the parameter that it comes from, by what the weight reads.
+const (
+	featureFactor    = math.Log2E
+	activationFactor = seluLambda
+)
 
 // NewNetwork returns a network of zeros, whose outputs pass through the given maps.
 func NewNetwork(shape Shape, outputs [Outputs]Affine) *Network {
@@ -107,19 +109,31 @@ func NewNetwork(shape Shape, outputs [Outputs]Affine) *Network {
 	return n
 }
 
+func (n *Network) centres(l *packedLayer) []float64 {
+	return n.Centres[:min(len(n.Centres), l.featureInputs)]
+}
+
 // SetParameters packs a parameter vector.
 func (n *Network) SetParameters(parameters []float64) {
 	for i := range n.layers {
 		l := &n.layers[i]
+		centres := n.centres(l)
 		for node := range l.Nodes {
-			for input, weight := range parameters[node*l.Inputs:][:l.Inputs] {
-				packed := float32(weight * l.factor(input))
-				l.weights[packedIndex(node, input, l.Inputs)] = packed
-				if input >= l.featureInputs {
-					l.transposed[packedIndex(input-l.featureInputs, node, l.Nodes)] = packed
-				}
+			weights, bias := parameters[node*l.Inputs:][:l.Inputs], parameters[l.Nodes*l.Inputs+node]
+			for input, centre := range centres {
+				bias += weights[input] * centre
 			}
-			l.weights[packedIndex(node, biasInput, l.Inputs)] = float32(parameters[l.Nodes*l.Inputs+node] * math.Log2E)
+			packed := l.weights[packedIndex(node, biasInput, l.Inputs):]
+			packed[0] = float32(bias * math.Log2E)
+			for input, weight := range weights[:l.featureInputs] {
+				packed[4*input+4] = float32(weight * featureFactor)
+			}
+			packed = packed[4*l.featureInputs:]
+			transposed, block := l.transposed[min(4*node+4, len(l.transposed)):], uint(4*(l.Nodes+1))
+			for input, weight := range weights[l.featureInputs:] {
+				value := float32(weight * activationFactor)
+				packed[4*input+4], transposed[uint(input)/4*block+uint(input)%4] = value, value
+			}
 		}
 		parameters = parameters[(l.Inputs+1)*l.Nodes:]
 	}

@@ -3,6 +3,7 @@ package kernels
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -128,8 +129,15 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 			parameters, features := randomInput(shape, seed)
 			_, coefficients := randomInput(Shape{Features: Outputs}, seed+1)
 			network, g := NewNetwork(shape, toDex), NewGradient(shape)
+			network.Centres = slices.Repeat([]float64{0.5}, shape.Features)
 			network.SetParameters(parameters)
-			network.Forward(g.Workspace, features, nil)
+			centred := slices.Clone(features)
+			for row := range centred {
+				for halo := range TileSize {
+					centred[row][halo] -= 0.5
+				}
+			}
+			network.Forward(g.Workspace, centred, nil)
 			// SELU has a kink at 0, so haloes with a node next to it are left out.
 			for layer, l := range shape.Layers() {
 				for _, row := range g.rows[g.out[layer]:][:l.Nodes] {

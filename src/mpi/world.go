@@ -24,12 +24,8 @@ func Start() (Comm, error) {
 	if !launched {
 		return Self, nil
 	}
-	// On one machine Open MPI need not search for a network, which takes most of its start-up.
-	size := os.Getenv("OMPI_COMM_WORLD_SIZE")
-	if size != "" && size == os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE") && os.Getenv("OMPI_MCA_pml") == "" {
-		if err := os.Setenv("OMPI_MCA_pml", "ob1"); err != nil {
-			return Self, err
-		}
+	if err := tuneOpenMPI(); err != nil {
+		return Self, err
 	}
 	world := initialise()
 	if world.Size == 1 && tasks > 1 {
@@ -38,6 +34,20 @@ func Start() (Comm, error) {
 			evidence)
 	}
 	return world, nil
+}
+
+// tuneOpenMPI sets what the user has not, for a job on one machine: there is no network to search
+// for, which takes most of the start-up, and a gradient can go in one piece.
+func tuneOpenMPI() (err error) {
+	if size := os.Getenv("OMPI_COMM_WORLD_SIZE"); size == "" || size != os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE") {
+		return nil
+	}
+	for name, value := range map[string]string{"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl_vader_eager_limit": "32768"} {
+		if os.Getenv(name) == "" {
+			err = errors.Join(err, os.Setenv(name, value))
+		}
+	}
+	return err
 }
 
 // Agree returns, on every rank, the error of the lowest rank that has one. Whatever can fail

@@ -33,6 +33,24 @@ var allFeatures = [MostFeatures]Quantity{
 	{"Concentration", true, 1e-2, 1e4}, {"Halo_radius", true, 0.01, 3}, {"Halo_spin", true, 1e-3, 1},
 }
 
+// typicalValues are near the middle of real haloes' features. They affect only rounding.
+var typicalValues = map[string]float64{
+	"Halo_mass": 1e11, "Halo_mass_peak": 1e11, "Halo_growth_rate": 0.3, "Halo_growth_peak": 50,
+	scaleName: 0.35, "Scale_peak_mass": 0.33, "Scale_half_mass": 0.25, "Concentration": 7, "Halo_radius": 0.05, "Halo_spin": 0.04,
+}
+
+// Centres are what the Encoder takes off each scaled feature.
+func (m *Model) Centres() (centres []float64) {
+	for _, feature := range m.Features {
+		value := typicalValues[feature.Name]
+		if feature.Log {
+			value = math.Log10(value)
+		}
+		centres = append(centres, float64(feature.Scaling().Apply(value)))
+	}
+	return centres
+}
+
 var targets = [kernels.Outputs]Quantity{{"Stellar_mass", true, 1e6, 1e13}, {"SFR", true, 1e-6, 1e4}}
 
 func names(quantities []Quantity) string {
@@ -84,11 +102,11 @@ func (m *Model) Fields() (fields catalogue.Fields) {
 }
 
 // Scaling maps a quantity, or its log if it has one, from [Low, High] to [0.01, 1].
-type Scaling struct{ Low, High, slope float64 }
+type Scaling struct{ Low, High, slope, atLow float64 }
 
 // Scaling returns the quantity's scaling.
 func (q Quantity) Scaling() Scaling {
-	s := Scaling{Low: q.Min, High: q.Max}
+	s := Scaling{Low: q.Min, High: q.Max, atLow: 0.01}
 	if q.Log {
 		s.Low, s.High = math.Log10(q.Min), math.Log10(q.Max)
 	}
@@ -103,11 +121,11 @@ func (s Scaling) Apply(value float64) float32 {
 	} else if value > s.High {
 		value = s.High
 	}
-	return float32(0.01 + (value-s.Low)*s.slope)
+	return float32(s.atLow + (value-s.Low)*s.slope)
 }
 
 func (s Scaling) inverse() kernels.Affine {
-	return kernels.Affine{Scale: 1 / s.slope, Offset: s.Low - 0.01/s.slope}
+	return kernels.Affine{Scale: 1 / s.slope, Offset: s.Low - s.atLow/s.slope}
 }
 
 // storage says how a catalogue holds a feature: as a log, or else as a multiple of unit.
@@ -139,8 +157,10 @@ func (m *Model) Encoder(header catalogue.Header) *Encoder {
 	for i := range e.scale {
 		e.scale[i] = float32(header.Scale)
 	}
-	for _, feature := range m.Features {
+	for i, centre := range m.Centres() {
+		feature := m.Features[i]
 		in := input{Scaling: feature.Scaling(), wantsLog: feature.Log}
+		in.atLow -= centre
 		in.field, in.isColumn = catalogue.FieldNamed(feature.Name)
 		in.storedLog, in.unit = feature.storage()
 		e.inputs = append(e.inputs, in)

@@ -104,6 +104,7 @@ func (m *Model) Pack() *kernels.Network {
 		toLogs[i] = target.Scaling().inverse()
 	}
 	packed := kernels.NewNetwork(m.Shape, toLogs)
+	packed.Centres = m.Centres()
 	packed.SetParameters(m.Parameters)
 	return packed
 }

@@ -15,7 +15,7 @@ type standardisation struct{ centre, spread []float64 }
 func standardise(world mpi.Comm, streams [testSet][]*stream, features int) standardisation {
 	s := standardisation{make([]float64, features), make([]float64, features)}
 	for feature := range features {
-		least, greatest := float32(1), float32(0)
+		least, greatest := float32(1), float32(-1)
 		for _, examples := range streams[trainingSet] {
 			for i := range examples.examples {
 				least, greatest = min(least, *examples.At(i, feature)), max(greatest, *examples.At(i, feature))
@@ -41,7 +41,7 @@ func standardise(world mpi.Comm, streams [testSet][]*stream, features int) stand
 
 // fold moves the standardisation into the weights that read the features.
 func (s standardisation) fold(model *network.Model) {
-	layers := model.Layers()
+	layers, encoded := model.Layers(), model.Centres()
 	readers := layers[:1:1]
 	if model.Shape.Wide {
 		readers = append(readers, layers[len(layers)-1])
@@ -50,7 +50,7 @@ func (s standardisation) fold(model *network.Model) {
 		for node, weights := range layer.Weights {
 			for feature := range s.centre {
 				weights[feature] /= s.spread[feature]
-				layer.Bias[node] -= weights[feature] * s.centre[feature]
+				layer.Bias[node] -= weights[feature] * (s.centre[feature] + encoded[feature])
 			}
 		}
 	}

@@ -54,10 +54,11 @@ func Train(j *job.Job, model *network.Model, snapshots []*shard.Snapshot) (*Resu
 	count := max(1, (j.BatchSize+kernels.TileSize/2)/kernels.TileSize)
 	streams := data.deal(count, j.TrainThinning)
 	var scaling standardisation
+	centres := model.Centres()
 	if j.TrainSchedule == "cosine" {
-		scaling = standardise(j.World, streams, model.Shape.Features)
+		scaling, centres = standardise(j.World, streams, model.Shape.Features), nil
 	}
-	t := newTrainer(j.World, j.Pool, model, count*kernels.TileSize)
+	t := newTrainer(j.World, j.Pool, model, centres, count*kernels.TileSize)
 	j.Printf("Training %d parameters (%s) on %s", len(model.Parameters), j.Layers, j.Features)
 	epochs, err := learn(j, t, streams)
 	if err != nil {
@@ -66,6 +67,7 @@ func Train(j *job.Job, model *network.Model, snapshots []*shard.Snapshot) (*Resu
 	scaling.fold(model)
 	model.TrainedOn = shard.Domain(snapshots)
 
+	t.network.Centres = model.Centres()
 	t.network.SetParameters(model.Parameters)
 	results, report := &Results{Epochs: epochs}, ""
 	for _, set := range []struct {

@@ -29,8 +29,9 @@ type trainer struct {
 	threads   []*trainerThread
 	batchSize int
 
-	gradient, mean, meanSquare []float64
-	steps                      int
+	gradient         []float64
+	mean, meanSquare []float32
+	steps            int
 }
 
 type trainerThread struct {
@@ -40,16 +41,17 @@ type trainerThread struct {
 	_           [64]byte // keeps threads off each other's cache line
 }
 
-func newTrainer(world mpi.Comm, pool *threads.Pool, model *network.Model, batchSize int) *trainer {
+func newTrainer(world mpi.Comm, pool *threads.Pool, model *network.Model, centres []float64, batchSize int) *trainer {
 	n := len(model.Parameters)
 	t := &trainer{
 		world: world, pool: pool, model: model, batchSize: batchSize,
 		network:  kernels.NewNetwork(model.Shape, [kernels.Outputs]kernels.Affine{{Scale: 1}, {Scale: 1}}),
-		gradient: make([]float64, n), mean: make([]float64, n), meanSquare: make([]float64, n),
+		gradient: make([]float64, n), mean: make([]float32, n), meanSquare: make([]float32, n),
 	}
 	for range pool.Size() {
 		t.threads = append(t.threads, &trainerThread{Gradient: kernels.NewGradient(model.Shape), derivatives: new([kernels.Outputs]kernels.Row)})
 	}
+	t.network.Centres = centres
 	t.network.SetParameters(model.Parameters)
 	return t
 }
@@ -93,15 +95,15 @@ func (t *trainer) step(streams []*stream, step int, learningRate float64) {
 
 func (t *trainer) update(learningRate float64) {
 	t.steps++
-	rate := learningRate * math.Sqrt(1-math.Pow(beta2, float64(t.steps))) / (1 - math.Pow(beta1, float64(t.steps)))
-	perTerm := 1 / float64(t.batchSize*kernels.Outputs)
+	rate := float32(learningRate * math.Sqrt(1-math.Pow(beta2, float64(t.steps))) / (1 - math.Pow(beta1, float64(t.steps))))
+	perTerm := 1 / float32(t.batchSize*kernels.Outputs)
 	n := len(t.gradient)
 	parameters, mean, meanSquare := t.model.Parameters[:n], t.mean[:n], t.meanSquare[:n]
-	for i, g := range t.gradient {
-		g = g*perTerm + 1e-30 // keeps the means of a dead weight from becoming denormal, which is slow
-		mean[i] += (1 - beta1) * (g - mean[i])
-		meanSquare[i] += (1 - beta2) * (g*g - meanSquare[i])
-		parameters[i] -= rate * float64(float32(mean[i])/(float32(math.Sqrt(float64(float32(meanSquare[i]))))+epsilon))
+	for i, sum := range t.gradient {
+		g := float32(sum)*perTerm + 1e-15 // keeps the means of a dead weight from becoming denormal, which is slow
+		m, square := beta1*mean[i]+(1-beta1)*g, beta2*meanSquare[i]+(1-beta2)*g*g
+		mean[i], meanSquare[i] = m, square
+		parameters[i] -= float64(rate * m / (float32(math.Sqrt(float64(square))) + epsilon))
 	}
 	t.network.SetParameters(parameters)
 }

@@ -13,7 +13,9 @@ func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
 	for _, layout := range [][2]int{{1, 1}, {1, 3}, {2, 1}, {3, 2}} {
 		t.Run(fmt.Sprint(layout), func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			run := func(arguments ...string) { galaxynet(t, layout[0], append(arguments, fmt.Sprint("Threads=", layout[1]))...) }
+			run := func(arguments ...string) {
+				galaxynet(t, layout[0], append(arguments, fmt.Sprint("Threads=", layout[1]))...)
+			}
 			run("mock", "BoxSize=30", "OutputRedshifts=0.1,1,3")
 			run("fit", mockKeys, quickNet, fewLabels, quickFit, "Thinning=50")
 			run("loss", mockKeys)

@@ -52,7 +52,7 @@ func TestBadInputStopsAllRanksAndLeavesEarlierResults(t *testing.T) {
 	with := "HaloFiles=" + results + late + ","
 	for _, c := range [][]string{ // command, key, and the words of the message
 		{"fit", with + "absent.h5", "absent.h5"},
-		{"fit", with + "cut.h5", "cut.h5", "cut off"},
+		{"fit", with + "cut.h5", "cut.h5", "truncated"},
 		{"fit", with + "lacking.h5", "lacking.h5 lacks Concentration"},
 		{"fit", with + "nan.h5", "nan.h5, row", "Halo_mass is NaN"},
 		{"populate", with + "nan.h5", "nan.h5, row", "Halo_mass is NaN"},
