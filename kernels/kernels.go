@@ -1,6 +1,6 @@
 // Package kernels holds the hot loops: the network's forward and backward passes, the deposit
-// of galaxies on a grid, and the pair counts of two leaves. Each has an AVX-512 form, an AVX2
-// form and a plain Go twin that defines its meaning. Callers never ask which one runs.
+// of galaxies on a grid, the pair counts of two leaves, and the splitting of text. Each has vector
+// forms and a plain Go twin that defines its meaning. Callers never ask which one runs.
 package kernels
 
 import (
@@ -28,6 +28,7 @@ type instructionSet struct {
 	locate     func(out *shares, logMass, logSFR *Row, axes *gridAxes) (finite bool)
 	countPairs func(counts []int32, a, b *Leaf, window *Window, squaredEdges []float32)
 	mostEdges  int // that countPairs takes at once
+	splitWords func(starts, lineEnds []uint32, text []byte) (words, lines int)
 }
 
 var (

@@ -5,6 +5,7 @@ import "math"
 var plain = instructionSet{
 	name:       "go",
 	forward:    forwardGo,
+	splitWords: splitWordsGo,
 	backward:   backwardGo,
 	gradient:   gradientGo,
 	affine:     affineGo,
@@ -130,4 +131,21 @@ func countPairsGo(counts []int32, a, b *Leaf, window *Window, squaredEdges []flo
 			}
 		}
 	}
+}
+
+// splitWordsGo fills the two lists of Words, for a text of whole blocks of 64 bytes. The vector
+// form may write twelve starts too many.
+func splitWordsGo(starts, lineEnds []uint32, text []byte) (words, lines int) {
+	afterGap := true
+	for i, c := range text {
+		if c == '\r' || c == '\n' {
+			lineEnds[lines] = uint32(words)
+			lines++
+		} else if afterGap && !IsGap[c] {
+			starts[words] = uint32(i)
+			words++
+		}
+		afterGap = IsGap[c]
+	}
+	return words, lines
 }

@@ -21,7 +21,7 @@ func vectorSets() []instructionSet {
 			forwardAVX512, backwardAVX512, gradientAVX512, affineAVX512, locateAVX512, countPairsAVX512,
 		}.set("avx512", 12))
 	}
-	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 {
 		sets = append(sets, assembly{
 			forwardAVX2, backwardAVX2, gradientAVX2, affineAVX2, locateAVX2, countPairsAVX2,
 		}.set("avx2", 4))
@@ -51,5 +51,8 @@ func (f assembly) set(name string, mostEdges int) instructionSet {
 				&window.limits[LeafSize-b.Points], window.shift, &squaredEdges[0], len(squaredEdges))
 		},
 		mostEdges: mostEdges,
+		splitWords: func(starts, lineEnds []uint32, text []byte) (words, lines int) {
+			return splitWordsAVX2(&starts[0], &lineEnds[0], &text[0], len(text))
+		},
 	}
 }

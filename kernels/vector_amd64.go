@@ -42,3 +42,6 @@ func countPairsAVX2(counts *int32, a *uint32, b *uint32, pointsInA int, limits *
 
 //go:noescape
 func prefetchRow(row *float32)
+
+//go:noescape
+func splitWordsAVX2(starts *uint32, lineEnds *uint32, text *byte, length int) (words int, lines int)

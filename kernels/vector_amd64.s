@@ -4053,3 +4053,207 @@ TEXT ·prefetchRow(SB), NOSPLIT, $0-8
 	PREFETCHT1 384(AX)
 	PREFETCHT1 448(AX)
 	RET
+
+// func splitWordsAVX2(starts *uint32, lineEnds *uint32, text *byte, length int) (words int, lines int)
+// Requires: AVX, AVX2, BMI, POPCNT
+TEXT ·splitWordsAVX2(SB), NOSPLIT, $0-48
+	MOVQ starts+0(FP), AX
+	MOVQ lineEnds+8(FP), CX
+	MOVQ text+16(FP), DX
+	MOVQ length+24(FP), BX
+	XORQ SI, SI
+	XORQ DI, DI
+	XORQ R8, R8
+	MOVQ $0x00000001, R9
+
+block:
+	VMOVDQU   (DX)(R8*1), Y0
+	VPXOR     Y1, Y1, Y1
+	VPCMPEQB  lanes0d0d0d0d<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  lanes0a0a0a0a<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVMSKB Y1, R10
+	VPCMPEQB  lanes20202020<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  lanes09090909<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  lanes2c2c2c2c<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  lanes3b3b3b3b<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  lanes22222222<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVMSKB Y1, R11
+	VMOVDQU   32(DX)(R8*1), Y0
+	VPXOR     Y1, Y1, Y1
+	VPCMPEQB  lanes0d0d0d0d<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  lanes0a0a0a0a<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVMSKB Y1, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R10
+	VPCMPEQB  lanes20202020<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  lanes09090909<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  lanes2c2c2c2c<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  lanes3b3b3b3b<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  lanes22222222<>+0(SB), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVMSKB Y1, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R11
+	LEAQ      (R9)(R11*2), R12
+	ANDNQ     R12, R11, R13
+	MOVQ      R11, R9
+	SHRQ      $0x3f, R9
+	TESTQ     R10, R10
+	JZ        words
+
+line:
+	BLSMSKQ R10, R12
+	ANDQ    R13, R12
+	POPCNTQ R12, R12
+	ADDQ    SI, R12
+	MOVL    R12, (CX)(DI*4)
+	INCQ    DI
+	BLSRQ   R10, R10
+	JNZ     line
+
+words:
+	LEAQ    (AX)(SI*4), R10
+	POPCNTQ R13, R12
+	ADDQ    R12, SI
+
+dozen:
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, (R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 4(R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 8(R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 12(R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 16(R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 20(R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 24(R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 28(R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 32(R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 36(R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 40(R10)
+	BLSRQ  R13, R13
+	TZCNTQ R13, R12
+	ADDQ   R8, R12
+	MOVL   R12, 44(R10)
+	BLSRQ  R13, R13
+	LEAQ   48(R10), R10
+	JNZ    dozen
+	ADDQ   $0x40, R8
+	CMPQ   R8, BX
+	JLT    block
+	MOVQ   SI, words+32(FP)
+	MOVQ   DI, lines+40(FP)
+	VZEROUPPER
+	RET
+
+DATA lanes0d0d0d0d<>+0(SB)/4, $0x0d0d0d0d
+DATA lanes0d0d0d0d<>+4(SB)/4, $0x0d0d0d0d
+DATA lanes0d0d0d0d<>+8(SB)/4, $0x0d0d0d0d
+DATA lanes0d0d0d0d<>+12(SB)/4, $0x0d0d0d0d
+DATA lanes0d0d0d0d<>+16(SB)/4, $0x0d0d0d0d
+DATA lanes0d0d0d0d<>+20(SB)/4, $0x0d0d0d0d
+DATA lanes0d0d0d0d<>+24(SB)/4, $0x0d0d0d0d
+DATA lanes0d0d0d0d<>+28(SB)/4, $0x0d0d0d0d
+GLOBL lanes0d0d0d0d<>(SB), RODATA|NOPTR, $32
+
+DATA lanes0a0a0a0a<>+0(SB)/4, $0x0a0a0a0a
+DATA lanes0a0a0a0a<>+4(SB)/4, $0x0a0a0a0a
+DATA lanes0a0a0a0a<>+8(SB)/4, $0x0a0a0a0a
+DATA lanes0a0a0a0a<>+12(SB)/4, $0x0a0a0a0a
+DATA lanes0a0a0a0a<>+16(SB)/4, $0x0a0a0a0a
+DATA lanes0a0a0a0a<>+20(SB)/4, $0x0a0a0a0a
+DATA lanes0a0a0a0a<>+24(SB)/4, $0x0a0a0a0a
+DATA lanes0a0a0a0a<>+28(SB)/4, $0x0a0a0a0a
+GLOBL lanes0a0a0a0a<>(SB), RODATA|NOPTR, $32
+
+DATA lanes20202020<>+0(SB)/4, $0x20202020
+DATA lanes20202020<>+4(SB)/4, $0x20202020
+DATA lanes20202020<>+8(SB)/4, $0x20202020
+DATA lanes20202020<>+12(SB)/4, $0x20202020
+DATA lanes20202020<>+16(SB)/4, $0x20202020
+DATA lanes20202020<>+20(SB)/4, $0x20202020
+DATA lanes20202020<>+24(SB)/4, $0x20202020
+DATA lanes20202020<>+28(SB)/4, $0x20202020
+GLOBL lanes20202020<>(SB), RODATA|NOPTR, $32
+
+DATA lanes09090909<>+0(SB)/4, $0x09090909
+DATA lanes09090909<>+4(SB)/4, $0x09090909
+DATA lanes09090909<>+8(SB)/4, $0x09090909
+DATA lanes09090909<>+12(SB)/4, $0x09090909
+DATA lanes09090909<>+16(SB)/4, $0x09090909
+DATA lanes09090909<>+20(SB)/4, $0x09090909
+DATA lanes09090909<>+24(SB)/4, $0x09090909
+DATA lanes09090909<>+28(SB)/4, $0x09090909
+GLOBL lanes09090909<>(SB), RODATA|NOPTR, $32
+
+DATA lanes2c2c2c2c<>+0(SB)/4, $0x2c2c2c2c
+DATA lanes2c2c2c2c<>+4(SB)/4, $0x2c2c2c2c
+DATA lanes2c2c2c2c<>+8(SB)/4, $0x2c2c2c2c
+DATA lanes2c2c2c2c<>+12(SB)/4, $0x2c2c2c2c
+DATA lanes2c2c2c2c<>+16(SB)/4, $0x2c2c2c2c
+DATA lanes2c2c2c2c<>+20(SB)/4, $0x2c2c2c2c
+DATA lanes2c2c2c2c<>+24(SB)/4, $0x2c2c2c2c
+DATA lanes2c2c2c2c<>+28(SB)/4, $0x2c2c2c2c
+GLOBL lanes2c2c2c2c<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3b3b3b3b<>+0(SB)/4, $0x3b3b3b3b
+DATA lanes3b3b3b3b<>+4(SB)/4, $0x3b3b3b3b
+DATA lanes3b3b3b3b<>+8(SB)/4, $0x3b3b3b3b
+DATA lanes3b3b3b3b<>+12(SB)/4, $0x3b3b3b3b
+DATA lanes3b3b3b3b<>+16(SB)/4, $0x3b3b3b3b
+DATA lanes3b3b3b3b<>+20(SB)/4, $0x3b3b3b3b
+DATA lanes3b3b3b3b<>+24(SB)/4, $0x3b3b3b3b
+DATA lanes3b3b3b3b<>+28(SB)/4, $0x3b3b3b3b
+GLOBL lanes3b3b3b3b<>(SB), RODATA|NOPTR, $32
+
+DATA lanes22222222<>+0(SB)/4, $0x22222222
+DATA lanes22222222<>+4(SB)/4, $0x22222222
+DATA lanes22222222<>+8(SB)/4, $0x22222222
+DATA lanes22222222<>+12(SB)/4, $0x22222222
+DATA lanes22222222<>+16(SB)/4, $0x22222222
+DATA lanes22222222<>+20(SB)/4, $0x22222222
+DATA lanes22222222<>+24(SB)/4, $0x22222222
+DATA lanes22222222<>+28(SB)/4, $0x22222222
+GLOBL lanes22222222<>(SB), RODATA|NOPTR, $32

@@ -22,5 +22,6 @@ func main() {
 		set.countPairs()
 	}
 	prefetch()
+	splitWords()
 	build.Generate()
 }

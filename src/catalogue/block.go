@@ -1,8 +1,9 @@
-// Package catalogue reads and writes catalogues of haloes and galaxies in EMERGE's layout.
+// Package catalogue reads catalogues of haloes and galaxies in every format, and writes them in EMERGE's.
 package catalogue
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -73,6 +74,9 @@ const (
 	Labels       Fields = 1<<StellarMass | 1<<SFR
 	GalaxyFields Fields = Labels | 1<<StellarMassObs | 1<<SFRObs | 1<<InRange
 	HaloFields   Fields = (1<<fieldCount - 1) &^ GalaxyFields
+	// DefinedTwice are the features that an hlist defines in one way, and the trees in another.
+	DefinedTwice Fields = 1<<HaloGrowthRate | 1<<ScaleHalfMass
+	History      Fields = 1<<HaloMassPeak | 1<<HaloGrowthPeak | 1<<ScalePeakMass | DefinedTwice
 )
 
 // Set is the set of f alone.
@@ -135,9 +139,61 @@ func keep[T float32 | int64](column []T, rows []int) {
 	}
 }
 
+// Row is one halo.
+type Row struct {
+	Values       [HaloID]float32
+	HaloID, UpID int64
+}
+
+// Add appends as many rows as there is room for, and returns the rest.
+func (b *Block) Add(rows []Row, fields Fields) (rest []Row) {
+	n := min(len(rows), BlockRows-b.Rows)
+	for part := range slices.Chunk(rows[:n], 128) { // which stays in the first-level cache
+		for f := range (fields &^ HaloID.Set() &^ UpID.Set()).All() {
+			column := b.Values[f][b.Rows:][:len(part)]
+			for i := range column {
+				column[i] = part[i].Values[f]
+			}
+		}
+		for i := range part {
+			b.HaloID[b.Rows+i], b.UpID[b.Rows+i] = part[i].HaloID, part[i].UpID
+		}
+		b.Rows += len(part)
+	}
+	return rows[n:]
+}
+
+// pour passes the rows that produce emits to visit, in full blocks.
+func pour(fields Fields, block *Block, visit func() error, produce func(emit func([]Row) error) error) error {
+	block.Rows = 0
+	err := produce(func(rows []Row) error {
+		for rows = block.Add(rows, fields); len(rows) > 0; rows = block.Add(rows, fields) {
+			if err := visit(); err != nil {
+				return err
+			}
+			block.Rows = 0
+		}
+		return nil
+	})
+	if err == nil && block.Rows > 0 {
+		return visit()
+	}
+	return err
+}
+
 // usable reports whether a value is finite, or the log of a stellar mass of zero.
 func usable(f Field, value float32) bool {
 	return value-value == 0 || f == StellarMass && value < 0
+}
+
+func (b *Block) dropOrphans(fields Fields) {
+	rows := make([]int, 0, BlockRows)
+	for row, kind := range b.Values[Type][:b.Rows] {
+		if kind != Orphan {
+			rows = append(rows, row)
+		}
+	}
+	b.Keep(rows, fields)
 }
 
 // Orphans counts the rows of that Type.

@@ -14,12 +14,17 @@ import (
 	"galaxynet/src/cosmology"
 	"galaxynet/src/mpi"
 	"galaxynet/src/params"
+	"galaxynet/src/spool"
 	"galaxynet/src/testkit"
 )
 
 func open(glob string, keys ...string) ([]*Snapshot, error) {
-	p := testkit.Must(params.Parse(append(keys, "HaloFiles="+glob)))
-	return Open(p.Input, &p.Simulation)
+	p := testkit.Must(params.Parse(keys))
+	paths, err := Expand("HaloFiles", glob)
+	if err != nil {
+		return nil, err
+	}
+	return Open(paths, p.Input, &p.Simulation, Readers{World: mpi.Self, Threads: 2, Scratch: &spool.File{Folder: os.TempDir()}})
 }
 
 type columns [fieldCount][]float64
@@ -98,8 +103,8 @@ func TestBadTextNamesItsLine(t *testing.T) {
 		strings.Replace(textHeader, "0.500000", "0,5", 1):   "line 2: Scale Factor is not a number",
 		strings.Replace(textHeader, "0.500000", "0", 1):     "Scale Factor is 0",
 		strings.Replace(textHeader, "#Box Size", "#Box", 1): "does not state its Box Size: give BoxSize",
-		good: "is not a catalogue",
-		"":   "is not a catalogue",
+		good: "has no header",
+		"":   "is empty",
 	} {
 		path := testkit.Write(t, "g.out", text)
 		_, err := readAll(path, 3)
@@ -180,7 +185,7 @@ func TestHeadersAndKeysMustAgree(t *testing.T) {
 
 func TestMissingPartOfTheBoxIsFound(t *testing.T) {
 	check := func(name string, boxSize float64, keep func(x, y float64) bool) error {
-		c := NewCoverage(&Snapshot{Header: Header{Scale: 1, BoxSize: boxSize}, files: []*file{{path: name}}})
+		c := NewCoverage(&Snapshot{Header: Header{Scale: 1, BoxSize: boxSize}, files: []*file{{Statement: NewStatement(name)}}})
 		block := &Block{Rows: 1}
 		first := 8
 		if strings.Contains(name, "hlist") {

@@ -49,7 +49,7 @@ func (c *Coverage) Check(world mpi.Comm) error {
 	mpi.Sum(world, c.counts)
 	s := c.snapshot
 	if outside := c.counts[len(c.counts)-1]; outside > 0 {
-		return fmt.Errorf("%s: %d haloes lie far outside the box of %g Mpc; positions must be in comoving Mpc", s.files[0].path, outside, s.BoxSize)
+		return fmt.Errorf("%s: %d haloes lie far outside the box of %g Mpc; positions must be in comoving Mpc", s.files[0].Path, outside, s.BoxSize)
 	}
 	for _, side := range []int{10, 5, 4, 2, 1} {
 		for axes := 1; axes < 8; axes++ { // a bit for each axis that is divided
@@ -65,7 +65,7 @@ func (c *Coverage) Check(world mpi.Comm) error {
 					return fmt.Sprintf("%.4g to %.4g", float64(corner[axis])*cell, float64(corner[axis]+size[axis])*cell)
 				}
 				return fmt.Errorf("%s: part of the box is missing at z = %g: no halo has x from %s, y from %s and z from %s Mpc, "+
-					"where about %.0f belong; densities and clustering need the whole box", s.files[0].path, s.Redshift(), span(0), span(1), span(2), typical)
+					"where about %.0f belong; densities and clustering need the whole box", s.files[0].Path, s.Redshift(), span(0), span(1), span(2), typical)
 			}
 		}
 	}

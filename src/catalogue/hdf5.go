@@ -10,31 +10,31 @@ import (
 const dataset = "/Galaxies"
 
 func (f *file) openHDF5() error {
-	table, err := hdf5.Open(f.path, dataset)
+	data, err := hdf5.Open(f.Path, dataset)
 	if err != nil {
 		return err
 	}
-	defer table.Close()
+	defer data.Close()
 	for a, name := range attributeNames {
-		value, found, err := table.Attribute(name)
+		value, found, err := data.Attribute(name)
 		if err != nil {
-			return fmt.Errorf("%s: cannot read the attribute %s: %w", f.path, name, err)
+			return fmt.Errorf("%s: cannot read the attribute %s: %w", f.Path, name, err)
 		}
 		if found {
-			f.attributes[a] = stated{value: value, path: f.path}
+			f.attributes[a] = stated{value: value, path: f.Path}
 		}
 	}
 	var members [fieldCount]hdf5.Member
-	for _, m := range table.Members {
+	for _, m := range data.Members {
 		if field, known := FieldNamed(m.Name); known && m.Kind != hdf5.Other && m.Size <= 8 {
 			if f.fields.Has(field) {
-				return fmt.Errorf("%s has two fields named %v", f.path, field)
+				return fmt.Errorf("%s has two fields named %v", f.Path, field)
 			}
 			members[field] = m
 			f.fields |= field.Set()
 		}
 	}
-	f.length, f.countsRows = table.Rows, true
+	f.length, f.countsRows = data.Rows, true
 	f.read = func(from, to int64, fields Fields, block *Block, visit func() error) error {
 		return f.readHDF5(&members, from, to, fields, block, visit)
 	}
@@ -42,17 +42,17 @@ func (f *file) openHDF5() error {
 }
 
 func (f *file) readHDF5(members *[fieldCount]hdf5.Member, from, to int64, fields Fields, block *Block, visit func() error) error {
-	table, err := hdf5.Open(f.path, dataset)
+	data, err := hdf5.Open(f.Path, dataset)
 	if err != nil {
 		return err
 	}
-	defer table.Close()
-	buffer := make([]byte, int(min(BlockRows, to-from))*table.RowSize)
+	defer data.Close()
+	buffer := make([]byte, int(min(BlockRows, to-from))*data.RowSize)
 	for first := from; first < to; first += BlockRows {
 		block.Rows = int(min(BlockRows, to-first))
-		rows := buffer[:block.Rows*table.RowSize]
-		if err := table.Read(rows, first); err != nil {
-			return fmt.Errorf("%s is cut off or damaged after row %d: %w", f.path, first, err)
+		rows := buffer[:block.Rows*data.RowSize]
+		if err := data.Read(rows, first); err != nil {
+			return fmt.Errorf("%s is cut off or damaged after row %d: %w", f.Path, first, err)
 		}
 		for field := range fields.All() {
 			if field.isID() {
@@ -63,7 +63,7 @@ func (f *file) readHDF5(members *[fieldCount]hdf5.Member, from, to int64, fields
 			unpack(column, rows, members[field])
 			for i, value := range column {
 				if !usable(field, value) {
-					return fmt.Errorf("%s, row %d (from 0): %v is %v", f.path, first+int64(i), field, value)
+					return fmt.Errorf("%s, row %d (from 0): %v is %v", f.Path, first+int64(i), field, value)
 				}
 			}
 		}

@@ -66,6 +66,20 @@ func (c Cosmology) MatterDensity() float64 {
 	return c.OmegaMatter * 3 * c.Hubble(1) * c.Hubble(1) / (8 * math.Pi * Gravity)
 }
 
+// BaryonShare is Omega_b / Omega_m. No halo finder's file states it. Without it the paper's serves,
+// for which the efficiencies that it multiplies were fitted.
+func (c Cosmology) BaryonShare() float64 {
+	if c.OmegaBaryon == 0 {
+		c = Paper
+	}
+	return c.OmegaBaryon / c.OmegaMatter
+}
+
+// MeanGrowthRate is that of haloes of one mass, in Msun/yr (Fakhouri, Ma and Boylan-Kolchin 2010).
+func (c Cosmology) MeanGrowthRate(mass, a float64) float64 {
+	return 46.1 * math.Pow(mass/1e12, 1.1) * (1 + 1.11*max(1/a-1, 0)) * c.E(a)
+}
+
 // DynamicalTime is Rvir / Vvir, which all haloes share, for Bryan and Norman's (1998) overdensity.
 func (c Cosmology) DynamicalTime(a float64) float64 {
 	x := c.OmegaMatter/(a*a*a*c.E(a)*c.E(a)) - 1

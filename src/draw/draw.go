@@ -22,6 +22,7 @@ const (
 	Swarm
 	MockField
 	MockHalo
+	Orbit
 )
 
 // Key selects one sequence of draws.

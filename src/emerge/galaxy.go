@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"galaxynet/src/catalogue"
 )
 
 // Galaxy follows one halo's main branch, a step at a time.
@@ -13,6 +15,8 @@ type Galaxy struct {
 
 	GrowthRate, PeakGrowthRate float64 // of the halo, over a dynamical time
 	SFR                        float64
+	// Stripped says that the halo once lost so much that its galaxy is gone for good (equation 8).
+	Stripped bool
 
 	haloMass      []float64 // by step
 	formed        []float64 // stars, by the step in which they formed
@@ -26,7 +30,7 @@ func (t *Timeline) NewGalaxy() *Galaxy {
 
 // Start forgets the past. The next call of Grow gives the halo's mass at this step.
 func (g *Galaxy) Start(step int) {
-	g.First, g.Last, g.Peak, g.SFR = step, step-1, step, 0
+	g.First, g.Last, g.Peak, g.SFR, g.Stripped = step, step-1, step, 0, false
 	clear(g.formed)
 }
 
@@ -52,8 +56,12 @@ func (g *Galaxy) Grow(mass float64, orphan bool) {
 	} else if math.IsNaN(g.quenchingTime) {
 		g.quenchingTime = QuenchingTime(g.keys, g.starsAt(g.Peak), g.Steps[g.Peak].DynamicalTime)
 	}
+	if mass < g.keys.FractionStripping*g.haloMass[g.Peak] {
+		g.Stripped = true
+		clear(g.formed)
+	}
 	// Below its peak a halo's galaxy keeps its SFR, until it is quenched.
-	if step.Time-g.Steps[g.Peak].Time > g.quenchingTime {
+	if g.Stripped || step.Time-g.Steps[g.Peak].Time > g.quenchingTime {
 		g.SFR = 0
 	} else if mass >= g.haloMass[g.Peak] {
 		g.SFR = step.efficiency.At(math.Log10(mass)) * g.baryonShare * g.GrowthRate // equation 1
@@ -68,14 +76,20 @@ func (g *Galaxy) starsAt(step int) float64 {
 // StellarMass is the mass of the stars that still shine.
 func (g *Galaxy) StellarMass() float64 { return g.starsAt(g.Last) }
 
-// Stripped reports whether the halo has lost so much that the galaxy is gone (equation 8).
-func (g *Galaxy) Stripped() bool {
-	return g.haloMass[g.Last] < g.keys.FractionStripping*g.haloMass[g.Peak]
-}
-
 // Absorb adds the stars of a satellite that do not escape (equation 9).
 func (g *Galaxy) Absorb(satellite *Galaxy) {
-	floats.AddScaled(g.formed, 1-g.keys.FractionEscapeICM, satellite.formed)
+	if !g.Stripped {
+		floats.AddScaled(g.formed, 1-g.keys.FractionEscapeICM, satellite.formed)
+	}
+}
+
+// Describe fills in the fields that follow from the history.
+func (g *Galaxy) Describe(row *catalogue.Row) {
+	v := &row.Values
+	v[catalogue.HaloMass], v[catalogue.HaloGrowthRate] = catalogue.LogMass(g.haloMass[g.Last]), float32(g.GrowthRate)
+	v[catalogue.HaloMassPeak], v[catalogue.HaloGrowthPeak] = catalogue.LogMass(g.haloMass[g.Peak]), float32(g.PeakGrowthRate)
+	v[catalogue.ScalePeakMass], v[catalogue.ScaleHalfMass] = float32(g.Steps[g.Peak].Scale), float32(g.Steps[g.HalfMassStep()].Scale)
+	v[catalogue.StellarMass], v[catalogue.SFR] = catalogue.LogMass(g.StellarMass()), float32(g.SFR)
 }
 
 // HalfMassStep is the last step before the peak with at most half its mass, or else the first.

@@ -49,8 +49,8 @@ func TestQuenchingIsDelayedThenRapid(t *testing.T) {
 		if step.Time-peak.Time > delay {
 			sfr = 0
 		}
-		if g.SFR != sfr || g.Stripped() != (step.Time-peak.Time > -1e9*math.Log(keys.FractionStripping)) {
-			t.Fatalf("a = %g: SFR %g, want %g; stripped: %v", step.Scale, g.SFR, sfr, g.Stripped())
+		if g.SFR != sfr || g.Stripped != (step.Time-peak.Time > -1e9*math.Log(keys.FractionStripping)) {
+			t.Fatalf("a = %g: SFR %g, want %g; stripped: %v", step.Scale, g.SFR, sfr, g.Stripped)
 		}
 	}
 	if sfr != 0 || g.Peak != 20 {

@@ -25,12 +25,6 @@ func QuenchingTime(keys params.Emerge, stellarMass, dynamicalTime float64) float
 	return keys.TimescaleQuenching * dynamicalTime * max(1, math.Pow(stellarMass/1e10, -keys.SlopeQuenching))
 }
 
-// MergingTime is the dynamical friction time of Boylan-Kolchin, Ma and Quataert (2008), in
-// dynamical times of the host, for an orbit that starts at its virial radius.
-func MergingTime(hostOverSatellite, circularity float64) float64 {
-	return 0.216 * math.Pow(hostOverSatellite, 1.3) / math.Log1p(hostOverSatellite) * math.Exp(1.9*circularity)
-}
-
 // Step is one snapshot of a simulation.
 type Step struct {
 	Scale, Time, DynamicalTime float64
@@ -50,7 +44,7 @@ type Timeline struct {
 
 // NewTimeline prepares the steps at rising scale factors.
 func NewTimeline(c cosmology.Cosmology, keys params.Emerge, scales []float64) *Timeline {
-	t := &Timeline{keys: keys, baryonShare: c.OmegaBaryon / c.OmegaMatter}
+	t := &Timeline{keys: keys, baryonShare: c.BaryonShare()}
 	previous := 0.0
 	for _, a := range scales {
 		s := Step{Scale: a, Time: c.Age(a), DynamicalTime: c.DynamicalTime(a), lookBack: -1, efficiency: DoublePowerLaw{

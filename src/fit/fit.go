@@ -24,24 +24,24 @@ type Results struct {
 
 // Run is the command fit.
 func Run(j *job.Job) (*Results, error) {
-	needs, outputs := shard.Needs{Sampling: true}, []string{network.FittedName, "fit.csv", "fit.png"}
-	var err error
-	if j.ModelFile == "" {
-		needs.Model, err = network.New(j.Training, j.Seed)
-		needs.Labels, outputs = true, append(outputs, train.ModelName)
-	} else {
-		needs.Model, err = j.ReadModel()
-	}
+	model, sources, err := open(j)
 	if err != nil {
 		return nil, err
 	}
-	p, err := setUp(j, needs, outputs...)
+	needs, outputs := shard.Needs{Model: model, Sampling: true}, []string{network.FittedName, "fit.csv", "fit.png"}
+	if model == nil {
+		if needs, err = train.Start(j, sources); err != nil {
+			return nil, err
+		}
+		outputs = append(outputs, train.ModelName)
+	}
+	p, err := setUp(j, sources, needs, outputs...)
 	if err != nil {
 		return nil, err
 	}
 	model, cells, results := needs.Model, p.exact.Cells, new(Results)
 	if needs.Labels {
-		if results.Training, err = train.Train(j, model, p.snapshots); err != nil {
+		if results.Training, err = train.Train(j, needs, p.snapshots); err != nil {
 			return nil, err
 		}
 	}

@@ -3,15 +3,20 @@
 package fit
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
+	"galaxynet/src/cosmology"
 	"galaxynet/src/figure"
 	"galaxynet/src/job"
 	"galaxynet/src/loss"
+	"galaxynet/src/network"
 	obs "galaxynet/src/observations"
 	"galaxynet/src/shard"
+	"galaxynet/src/train"
 )
 
 // problem is the haloes and the observations, ready to be compared.
@@ -20,12 +25,27 @@ type problem struct {
 	exact     *loss.Evaluator
 }
 
-// setUp reads the inputs, once it is clear that the outputs can be written.
-func setUp(j *job.Job, needs shard.Needs, outputs ...string) (*problem, error) {
-	sources, err := j.OpenHaloes()
-	if err != nil {
-		return nil, err
+// open returns ModelFile, or nil, and the snapshots. Trees may take long, so all that can be checked
+// without them is checked first.
+func open(j *job.Job) (model *network.Model, sources []*catalogue.Snapshot, err error) {
+	if j.ModelFile != "" {
+		model, err = j.ReadModel()
 	}
+	if err == nil {
+		_, err = obs.Read(j.Observations, cosmology.Paper.H)
+		err = j.World.Agree(cmp.Or(err, train.CheckKeys(j)))
+	}
+	if err == nil {
+		sources, err = j.OpenHaloes(j.FitRedshifts)
+	}
+	if err == nil && model != nil {
+		err = j.CheckModel(model, sources)
+	}
+	return model, sources, err
+}
+
+// setUp reads the inputs, once it is clear that the outputs can be written.
+func setUp(j *job.Job, sources []*catalogue.Snapshot, needs shard.Needs, outputs ...string) (*problem, error) {
 	set, err := obs.Read(j.Observations, sources[0].Cosmology.H)
 	if err = j.World.Agree(err); err != nil {
 		return nil, err

@@ -16,16 +16,15 @@ type ScoreResults struct {
 
 // Score is the command loss.
 func Score(j *job.Job) (*ScoreResults, error) {
-	needs := shard.Needs{Labels: true}
-	var packed *kernels.Network
-	if j.ModelFile != "" {
-		model, err := j.ReadModel()
-		if err != nil {
-			return nil, err
-		}
-		needs, packed = shard.Needs{Model: model}, model.Pack()
+	model, sources, err := open(j)
+	if err != nil {
+		return nil, err
 	}
-	p, err := setUp(j, needs, "loss.csv", "loss.png")
+	var packed *kernels.Network
+	if model != nil {
+		packed = model.Pack()
+	}
+	p, err := setUp(j, sources, shard.Needs{Model: model, Labels: model == nil}, "loss.csv", "loss.png")
 	if err != nil {
 		return nil, err
 	}

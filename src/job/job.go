@@ -10,11 +10,9 @@ import (
 	"time"
 
 	"galaxynet/kernels"
-	"galaxynet/src/catalogue"
 	"galaxynet/src/mpi"
-	"galaxynet/src/network"
 	"galaxynet/src/params"
-	"galaxynet/src/shard"
+	"galaxynet/src/spool"
 	"galaxynet/src/threads"
 )
 
@@ -29,6 +27,7 @@ type Job struct {
 	seconds   map[string]float64
 	synthetic bool
 	folder    folder
+	scratch   spool.File
 }
 
 // Version is the commit that the program was built from.
@@ -65,6 +64,8 @@ func Run[Results any](world mpi.Comm, command string, arguments []string, work f
 	}
 	j.NoteInputs(j.File)
 
+	j.scratch.Folder = j.Path("")
+	defer j.scratch.Close()
 	defer j.discard()
 	results, err := work(j)
 	if err != nil {
@@ -128,43 +129,3 @@ func (j *Job) MarkSynthetic() { j.synthetic = true }
 
 // Synthetic reports whether they do.
 func (j *Job) Synthetic() bool { return j.synthetic }
-
-// OpenHaloes finds the snapshots in HaloFiles.
-func (j *Job) OpenHaloes() ([]*catalogue.Snapshot, error) {
-	snapshots, err := catalogue.Open(j.Input, &j.Simulation)
-	if err = j.World.Agree(err); err != nil {
-		return nil, err
-	}
-	for _, s := range snapshots {
-		j.NoteInputs(s.Paths()...)
-		j.synthetic = j.synthetic || s.Synthetic
-	}
-	return snapshots, nil
-}
-
-// LoadHaloes reads this rank's shard of them.
-func (j *Job) LoadHaloes(sources []*catalogue.Snapshot, needs shard.Needs) ([]*shard.Snapshot, error) {
-	defer j.Time("read")()
-	snapshots, err := shard.Load(j.World, j.Pool, sources, needs)
-	if err != nil {
-		return nil, err
-	}
-	var haloes int64
-	var redshifts []string
-	for _, s := range snapshots {
-		haloes, redshifts = haloes+s.Total, append(redshifts, fmt.Sprint(s.Redshift()))
-	}
-	kind := ""
-	if j.synthetic {
-		kind = "synthetic "
-	}
-	j.Printf("Read %d %shaloes in a box of %.5g Mpc, at z = %s", haloes, kind, snapshots[0].BoxSize, strings.Join(redshifts, ", "))
-	return snapshots, nil
-}
-
-// ReadModel reads ModelFile.
-func (j *Job) ReadModel() (*network.Model, error) {
-	j.NoteInputs(j.ModelFile)
-	model, err := network.Read(j.ModelFile)
-	return model, j.World.Agree(err)
-}

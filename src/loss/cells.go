@@ -111,7 +111,7 @@ func NewCells(set obs.Set, keys params.Loss, snapshots []*shard.Snapshot) (*Cell
 	c.binClustering(set[obs.WP], redshifts, snapshots[0].BoxSize)
 	c.keepMeasurable(snapshots)
 	if len(c.List) == 0 {
-		return nil, fmt.Errorf("no cell is left to fit at z = %v: %s", redshifts, c.Omissions())
+		return nil, fmt.Errorf("no cell is left to fit at z = %v (a snapshot takes points up to halfway to its neighbour): %s", redshifts, c.Omissions())
 	}
 	return c, nil
 }

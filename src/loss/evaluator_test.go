@@ -14,6 +14,7 @@ import (
 	"galaxynet/src/params"
 	"galaxynet/src/shard"
 	"galaxynet/src/testkit"
+	"galaxynet/src/testkit/haloes"
 	"galaxynet/src/threads"
 )
 
@@ -21,8 +22,8 @@ var pool = threads.NewPool(2)
 
 func realBox(t *testing.T, model *network.Model) (*Evaluator, []*shard.Snapshot) {
 	t.Helper()
-	p := testkit.Must(params.Parse([]string{"HaloFiles=" + testkit.Data(t, "box/emerge/galaxies.S*.h5")}))
-	sources, set := testkit.Must(catalogue.Open(p.Input, &p.Simulation)), testkit.Must(obs.Read(testkit.Observations(t), 0.6777))
+	p := params.Defaults()
+	sources, set := haloes.Open(testkit.Data(t, "box/emerge/galaxies.S*.h5")), testkit.Must(obs.Read(testkit.Observations(t), 0.6777))
 	set.AddGlobalErrors(p.Loss)
 	snapshots := testkit.Must(shard.Load(mpi.Self, pool, sources,
 		shard.Needs{Model: model, Labels: true, Sampling: true, WholeBox: true, Clustering: ClusteringSnapshot(set, sources)}))
@@ -52,7 +53,7 @@ func exactly(statistic obs.Statistic, s *shard.Snapshot, node float64) float64 {
 }
 
 func TestLossOfTheRealBoxMatchesADirectSum(t *testing.T) {
-	e, snapshots := realBox(t, testkit.Must(network.New(params.Defaults().Training, 1)))
+	e, snapshots := realBox(t, testkit.Must(network.New(params.Defaults().Training, catalogue.HaloFields, 1)))
 	got := e.Model(nil)
 	want := append([]float64(nil), got...)
 	for i, cell := range e.Cells.List {
@@ -81,7 +82,7 @@ func TestLossOfTheRealBoxMatchesADirectSum(t *testing.T) {
 }
 
 func TestOutputsThatAreNotFiniteCostInfinitely(t *testing.T) {
-	model := testkit.Must(network.New(params.Defaults().Training, 1))
+	model := testkit.Must(network.New(params.Defaults().Training, catalogue.HaloFields, 1))
 	e, _ := realBox(t, model)
 	before := e.Cells.Score(e.Model(model.Pack()))
 	broken := model.Pack()

@@ -44,8 +44,14 @@ func NewErrors(header catalogue.Header, keys params.Scatter, seed int64) Errors 
 // Mass is what one halo's galaxy adds to its log mass when it is observed.
 func (e Errors) Mass(haloID int64) float32 { return float32(e.Sigma * e.mass.Normal(haloID)) }
 
-// SFR is the same for its log SFR.
-func (e Errors) SFR(haloID int64) float32 { return float32(e.Sigma * e.sfr.Normal(haloID)) }
+// Observe fills in the observed masses and SFRs of the rows [from, to), from the true ones.
+func (e Errors) Observe(block *catalogue.Block, from, to int) {
+	for row := from; row < to; row++ {
+		id := block.HaloID[row]
+		block.Values[catalogue.StellarMassObs][row] = block.Values[catalogue.StellarMass][row] + e.Mass(id)
+		block.Values[catalogue.SFRObs][row] = block.Values[catalogue.SFR][row] * float32(math.Exp(math.Ln10*e.Sigma*e.sfr.Normal(id)))
+	}
+}
 
 // Observer turns a grid of true masses and sSFRs at one snapshot into the expected one-point
 // statistics. With errors e1 and e2, a galaxy is seen at log mass m + e1 and log sSFR s + e2 - e1.

@@ -51,10 +51,9 @@ func newEpoch(header catalogue.Header, keys params.Emerge, f *field, v variances
 	e.massFunction = v.at(e.growth)
 	e.hosts = int64(e.massFunction.density()*math.Pow(header.BoxSize, 3) + 0.5)
 	for step := 1; step < len(scales); step++ {
-		// dM/dt = 46.1 Msun/yr (M / 1e12 Msun)^1.1 (1 + 1.11 z) E(z), after Fakhouri, Ma and
-		// Boylan-Kolchin (2010), and E dt = d ln a / H0.
-		z := 1/math.Sqrt(scales[step]*scales[step-1]) - 1
-		e.meanGrowth[step] = 0.1 * 46.1e-12 * (1 + 1.11*z) * lnScaleStep * cosmology.YearsPerMpcPerKmS / c.Hubble(1)
+		// dM/dt goes as M^1.1, and dt = d ln a / H.
+		middle := math.Sqrt(scales[step] * scales[step-1])
+		e.meanGrowth[step] = 0.1 * c.MeanGrowthRate(1e12, middle) / 1e12 * lnScaleStep * cosmology.YearsPerMpcPerKmS / c.Hubble(middle)
 	}
 	return e
 }

@@ -11,12 +11,6 @@ import (
 	"galaxynet/src/emerge"
 )
 
-// halo is one row of the catalogue.
-type halo struct {
-	values   [catalogue.HaloID]float32
-	id, upID int64
-}
-
 // memberBits is the part of an ID that numbers the haloes within a host.
 const memberBits = 20
 
@@ -68,31 +62,23 @@ func (b *breeder) history(g *emerge.Galaxy, mass float64, last int) {
 
 // describe fills in all but the position and velocity. Radius is that at the step when the halo
 // was last seen.
-func (b *breeder) describe(g *emerge.Galaxy, kind, lastSeen int) (h halo) {
-	peak, half := b.Steps[g.Peak].Scale, b.Steps[g.HalfMassStep()].Scale
-	for field, value := range [...]float64{
-		catalogue.HaloMass: math.Log10(g.HaloMass(g.Last)), catalogue.HaloGrowthRate: g.GrowthRate,
-		catalogue.HaloMassPeak: math.Log10(g.HaloMass(g.Peak)), catalogue.HaloGrowthPeak: g.PeakGrowthRate,
-		catalogue.ScalePeakMass: peak, catalogue.ScaleHalfMass: half,
-		catalogue.HaloRadius: 1e3 * cosmology.VirialRadius(g.HaloMass(lastSeen), b.Steps[lastSeen].DynamicalTime),
-		// Haloes that formed early are more concentrated.
-		catalogue.Concentration: 3.1 * math.Pow(b.Steps[lastSeen].Scale/half, 1.4) * b.logNormal(0.12),
-		catalogue.HaloSpin:      0.037 * b.logNormal(0.25),
-		catalogue.StellarMass:   math.Log10(max(g.StellarMass(), 1)), catalogue.SFR: g.SFR,
-		catalogue.Type: float64(kind),
-	} {
-		h.values[field] = float32(value)
-	}
+func (b *breeder) describe(g *emerge.Galaxy, kind, lastSeen int) (h catalogue.Row) {
+	g.Describe(&h)
+	v, seen := &h.Values, &b.Steps[lastSeen]
+	v[catalogue.HaloRadius] = float32(1e3 * cosmology.VirialRadius(g.HaloMass(lastSeen), seen.DynamicalTime))
+	// Haloes that formed early are more concentrated.
+	v[catalogue.Concentration] = float32(3.1 * math.Pow(seen.Scale/b.Steps[g.HalfMassStep()].Scale, 1.4) * b.logNormal(0.12))
+	v[catalogue.HaloSpin], v[catalogue.Type] = float32(0.037*b.logNormal(0.25)), float32(kind)
 	return h
 }
 
 // family appends a host and its satellites.
-func (b *breeder) family(haloes []halo, number int64) []halo {
+func (b *breeder) family(haloes []catalogue.Row, number int64) []catalogue.Row {
 	b.random = b.key.Stream(number)
 	now, first := len(b.Steps)-1, len(haloes)
 	mass, bias := b.massFunction.host(b.key.Uniform(number))
 	b.history(b.host, mass, now)
-	haloes = append(haloes, halo{})
+	haloes = append(haloes, catalogue.Row{})
 
 	// All that ever fell in follows dN/dln x = 0.18 x^-0.91 exp(-6 x^3), in x = peak mass over host mass.
 	const slope = 0.91
@@ -107,15 +93,15 @@ func (b *breeder) family(haloes []halo, number int64) []halo {
 	b.place(haloes[first:], mass, bias)
 	hostID := (b.firstHost + number) << memberBits
 	for i := range haloes[first:] {
-		haloes[first+i].id, haloes[first+i].upID = hostID+int64(i), hostID
+		haloes[first+i].HaloID, haloes[first+i].UpID = hostID+int64(i), hostID
 	}
-	haloes[first].upID = -1
+	haloes[first].UpID = -1
 	return haloes
 }
 
 // fallIn follows a halo with the share x of the host's mass from its infall, and appends it if
 // it has neither merged nor been stripped.
-func (b *breeder) fallIn(haloes []halo, x float64) []halo {
+func (b *breeder) fallIn(haloes []catalogue.Row, x float64) []catalogue.Row {
 	now, g := b.host.Last, b.satellite
 	mass := x * b.host.HaloMass(now)
 	// Haloes arrive as the host gains its mass.
@@ -126,8 +112,7 @@ func (b *breeder) fallIn(haloes []halo, x float64) []halo {
 	}
 	b.history(g, mass, infall)
 	arrival := &b.Steps[infall]
-	circularity := min(max(0.5+0.214*b.random.NormFloat64(), 0), 1)
-	mergingTime := arrival.DynamicalTime * emerge.MergingTime(hostThen/mass, circularity)
+	mergingTime := arrival.DynamicalTime * emerge.MergingTime(hostThen/mass, b.random)
 	strippingTime := 3.5 * arrival.DynamicalTime * b.logNormal(0.2)
 
 	kind, lastSeen := catalogue.Satellite, infall
@@ -139,7 +124,7 @@ func (b *breeder) fallIn(haloes []halo, x float64) []halo {
 		} else {
 			lastSeen = step
 		}
-		if g.Grow(remaining, kind == catalogue.Orphan); g.Stripped() {
+		if g.Grow(remaining, kind == catalogue.Orphan); g.Stripped {
 			return haloes
 		}
 		if elapsed > mergingTime {
@@ -149,14 +134,14 @@ func (b *breeder) fallIn(haloes []halo, x float64) []halo {
 	}
 	h := b.describe(g, kind, lastSeen)
 	// Until place moves it, X holds the share of its first distance that friction has left.
-	h.values[catalogue.X] = float32(math.Sqrt(1 - (b.Steps[now].Time-arrival.Time)/mergingTime))
+	h.Values[catalogue.X] = float32(math.Sqrt(1 - (b.Steps[now].Time-arrival.Time)/mergingTime))
 	return append(haloes, h)
 }
 
 // place moves the host with the density field, and spreads its satellites through it.
-func (b *breeder) place(family []halo, mass, bias float64) {
+func (b *breeder) place(family []catalogue.Row, mass, bias float64) {
 	start, displacement := b.field.site(b.random, b.massFunction.lagrangianRadius(mass), bias)
-	physicalRadius := float64(family[0].values[catalogue.HaloRadius]) / 1e3
+	physicalRadius := float64(family[0].Values[catalogue.HaloRadius]) / 1e3
 	dispersion := math.Sqrt(cosmology.Gravity * mass / physicalRadius / 2)
 	var centre, velocity [3]float64
 	for axis := range centre {
@@ -164,24 +149,19 @@ func (b *breeder) place(family []halo, mass, bias float64) {
 		velocity[axis] = b.velocityPerMpc*displacement[axis] + 100*b.growth*b.random.NormFloat64()
 	}
 	for i := range family {
-		values := &family[i].values
+		values := &family[i].Values
 		var offset, motion [3]float64
 		if i > 0 {
 			// An even spread in radius is a density that falls as r^-2.
 			distance := physicalRadius / b.Scale * float64(values[catalogue.X]) * (0.05 + 1.15*b.random.Float64())
-			height := 2*b.random.Float64() - 1
-			sin, cos := math.Sincos(2 * math.Pi * b.random.Float64())
-			across := distance * math.Sqrt(1-height*height)
-			offset = [3]float64{across * cos, across * sin, distance * height}
+			direction := emerge.Direction(b.random)
+			offset = [3]float64{distance * direction.X, distance * direction.Y, distance * direction.Z}
 			for axis := range motion {
 				motion[axis] = dispersion * b.random.NormFloat64()
 			}
 		}
 		for axis := range catalogue.Field(3) {
-			x := centre[axis] + offset[axis]
-			if values[catalogue.X+axis] = float32(x - b.BoxSize*math.Floor(x/b.BoxSize)); float64(values[catalogue.X+axis]) >= b.BoxSize {
-				values[catalogue.X+axis] = 0
-			}
+			values[catalogue.X+axis] = b.Wrap(centre[axis] + offset[axis])
 			values[catalogue.VX+axis] = float32(velocity[axis] + motion[axis])
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"galaxynet/src/network"
 	obs "galaxynet/src/observations"
 	"galaxynet/src/params"
+	"galaxynet/src/published"
 )
 
 const (
@@ -24,6 +25,7 @@ const (
 	paperBoxSize = 200 // Mpc
 	leastBoxSize = 10  // Mpc
 	mostHosts    = 1e9 // in a snapshot
+	mostRedshift = 15
 	hostsPerTask = 256
 )
 
@@ -48,6 +50,8 @@ func headers(p *params.Parameters) ([]catalogue.Header, error) {
 	switch {
 	case c.OmegaBaryon >= c.OmegaMatter:
 		return nil, fmt.Errorf("the key OmegaBaryon is %g, but must be less than Omega0, %g", c.OmegaBaryon, c.OmegaMatter)
+	case slices.Min(p.OutputRedshifts) < 0 || slices.Max(p.OutputRedshifts) > mostRedshift:
+		return nil, fmt.Errorf("the key OutputRedshifts must lie between 0 and %d for a mock", mostRedshift)
 	case boxSize < leastBoxSize:
 		return nil, fmt.Errorf("the key BoxSize gives %.3g Mpc, but a mock needs at least %d", boxSize, leastBoxSize)
 	}
@@ -139,25 +143,21 @@ func newEpochs(j *job.Job, snapshots []catalogue.Header) (epochs []*epoch, err e
 
 // writeSnapshot streams this rank's families to the catalogue, and surveys them on the way.
 func writeSnapshot(j *job.Job, e *epoch, clustering bool, set *obs.Set) (int64, error) {
-	t := newTruth(e)
-	s := newSurvey(j, e.Header, t, clustering)
-	breeders := make([]*breeder, j.Pool.Size())
-	for i := range breeders {
-		breeders[i] = e.newBreeder()
+	// The observations come from other galaxies than the labels, so that a fit has something to recover.
+	var truths []*published.Relations
+	var breeders []*breeder
+	for range j.Pool.Size() {
+		truths, breeders = append(truths, published.New(e.Header, catalogue.HaloFields)), append(breeders, e.newBreeder())
 	}
+	s := newSurvey(j, e.Header, truths[0].LogMass(j.MockMassLimit), clustering)
 	block, logs := new(catalogue.Block), new([kernels.Outputs][catalogue.BlockRows]float32)
-	fill := func(haloes []halo) {
-		block.Rows = len(haloes)
-		j.Pool.Ranges(len(haloes), 256, func(_, from, to int) {
+	fill := func(haloes []catalogue.Row) {
+		block.Rows = 0
+		block.Add(haloes, catalogue.HaloFields|catalogue.Labels)
+		j.Pool.Ranges(len(haloes), 256, func(thread, from, to int) {
+			s.errors.Observe(block, from, to)
 			for row := from; row < to; row++ {
-				h := &haloes[row]
-				h.values[catalogue.StellarMassObs] = h.values[catalogue.StellarMass] + s.errors.Mass(h.id)
-				h.values[catalogue.SFRObs] = h.values[catalogue.SFR] * float32(math.Exp(math.Ln10*float64(s.errors.SFR(h.id))))
-				for field, value := range &h.values {
-					block.Values[field][row] = value
-				}
-				block.HaloID[row], block.UpID[row] = h.id, h.upID
-				logMass, sfr := t.galaxy(h)
+				logMass, sfr := truths[thread].Galaxy(block, row)
 				logs[0][row], logs[1][row] = float32(logMass), float32(network.LogOrLeast(sfr))
 			}
 		})
@@ -166,8 +166,8 @@ func writeSnapshot(j *job.Job, e *epoch, clustering bool, set *obs.Set) (int64, 
 	fields := (catalogue.HaloFields | catalogue.GalaxyFields) &^ catalogue.InRange.Set()
 	haloes, err := catalogue.Write(j.World, j.Stage(e.FileName(setName)), e.Header, fields, catalogue.UnknownRows,
 		func(emit func(*catalogue.Block) error) error {
-			families := make([][]halo, 32*j.Pool.Size())
-			var all []halo
+			families := make([][]catalogue.Row, 32*j.Pool.Size())
+			var all []catalogue.Row
 			for first, end := j.World.Share(e.hosts); first < end; first += int64(len(families) * hostsPerTask) {
 				j.Pool.Run(len(families), func(thread, task int) {
 					made, from := families[task][:0], first+int64(task*hostsPerTask)

@@ -9,20 +9,20 @@ import (
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/draw"
-	"galaxynet/src/mpi"
 	"galaxynet/src/params"
 	"galaxynet/src/testkit"
+	"galaxynet/src/testkit/haloes"
 	"galaxynet/src/threads"
 )
 
-func breed(z float64, keys ...string) (*epoch, []halo) {
+func breed(z float64, keys ...string) (*epoch, []catalogue.Row) {
 	p := testkit.Must(params.Parse(keys))
 	p.OutputRedshifts = []float64{z}
 	header := testkit.Must(headers(p))[0]
 	spectrum := header.Cosmology.Spectrum(p.Sigma8, p.SpectralIndex)
 	f := newField(threads.NewPool(1), spectrum, header.BoxSize, draw.NewKey(1, draw.MockField))
 	e := newEpoch(header, p.Emerge, f, newVariances(header.Cosmology, spectrum, p.MockMassLimit), draw.NewKey(1, draw.MockHalo), 0)
-	var haloes []halo
+	var haloes []catalogue.Row
 	b := e.newBreeder()
 	for number := range e.hosts {
 		haloes = b.family(haloes, number)
@@ -31,10 +31,10 @@ func breed(z float64, keys ...string) (*epoch, []halo) {
 }
 
 // inMassRange gives the values of a field for haloes that the real box resolves well.
-func inMassRange(haloes []halo, field catalogue.Field) (values []float64) {
+func inMassRange(haloes []catalogue.Row, field catalogue.Field) (values []float64) {
 	for _, h := range haloes {
-		if peak := h.values[catalogue.HaloMassPeak]; 11.4 < peak && peak < 12.4 && h.values[catalogue.Type] == catalogue.Central {
-			values = append(values, float64(h.values[field]))
+		if peak := h.Values[catalogue.HaloMassPeak]; 11.4 < peak && peak < 12.4 && h.Values[catalogue.Type] == catalogue.Central {
+			values = append(values, float64(h.Values[field]))
 		}
 	}
 	slices.Sort(values)
@@ -42,29 +42,18 @@ func inMassRange(haloes []halo, field catalogue.Field) (values []float64) {
 }
 
 func TestHaloesResembleThoseOfARealBox(t *testing.T) {
-	p := testkit.Must(params.Parse([]string{"HaloFiles=" + testkit.Data(t, "box/emerge/galaxies.S*.h5")}))
-	for _, source := range testkit.Must(catalogue.Open(p.Input, &p.Simulation)) {
+	for _, source := range haloes.Open(testkit.Data(t, "box/emerge/galaxies.S*.h5")) {
 		if z := source.Redshift(); z > 2.1 || 0.05 < z && z < 0.9 {
 			continue
 		}
-		var simulated []halo
-		testkit.Check(t, source.Read(mpi.Self, source.Fields, func(block *catalogue.Block) error {
-			for row := range block.Rows {
-				var h halo
-				for field := range h.values {
-					h.values[field] = block.Values[field][row]
-				}
-				simulated = append(simulated, h)
-			}
-			return nil
-		}))
+		simulated := haloes.Rows(source)
 		e, made := breed(source.Redshift(), "BoxSize=60", "MockMassLimit=11")
-		density := func(haloes []halo, boxSize float64) float64 {
+		density := func(haloes []catalogue.Row, boxSize float64) float64 {
 			return math.Log10(float64(len(inMassRange(haloes, catalogue.HaloMass))) / math.Pow(boxSize, 3))
 		}
 		testkit.Near(t, "log density", density(made, e.BoxSize), density(simulated, source.BoxSize), 0.12)
 		for field := range catalogue.StellarMassObs {
-			median := func(haloes []halo) float64 {
+			median := func(haloes []catalogue.Row) float64 {
 				return stat.Quantile(0.5, stat.Empirical, inMassRange(haloes, field), nil)
 			}
 			got, want := median(made), median(simulated)
@@ -86,11 +75,11 @@ func TestMassiveHaloesClusterMore(t *testing.T) {
 	var light, heavy [side * side * side]float64
 	for _, h := range haloes {
 		cell := 0
-		for _, x := range h.values[catalogue.X : catalogue.Z+1] {
+		for _, x := range h.Values[catalogue.X : catalogue.Z+1] {
 			cell = cell*side + int(float64(x)/e.BoxSize*side)
 		}
-		switch mass := h.values[catalogue.HaloMass]; {
-		case h.values[catalogue.Type] != catalogue.Central:
+		switch mass := h.Values[catalogue.HaloMass]; {
+		case h.Values[catalogue.Type] != catalogue.Central:
 		case mass > 13:
 			heavy[cell]++
 		case mass < 12:

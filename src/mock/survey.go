@@ -37,12 +37,12 @@ type survey struct {
 	place    func(*catalogue.Block, int) pairs.Point
 }
 
-func newSurvey(j *job.Job, header catalogue.Header, t *truth, clustering bool) *survey {
+func newSurvey(j *job.Job, header catalogue.Header, leastLogMass float64, clustering bool) *survey {
 	s := &survey{
 		Job: j, header: header, errors: loss.NewErrors(header, j.Scatter, j.Seed), place: shard.RedshiftSpace(header),
 		table: loss.NewObserver(header, j.Scatter, loss.Nodes(j.Loss)).NewTable(),
 	}
-	s.complete = t.logMass(j.MockMassLimit) + loss.Window + 2*s.errors.Sigma
+	s.complete = leastLogMass + loss.Window + 2*s.errors.Sigma
 	for i, low := range wpMassEdges[:len(wpMassEdges)-1] {
 		if clustering && low >= s.complete {
 			s.samples = append(s.samples, loss.Sample{MassLow: low, MassHigh: wpMassEdges[i+1], PiMax: min(wpPiMax, math.Floor(header.BoxSize/4))})

@@ -79,6 +79,20 @@ func (c Comm) OnRoot(work func() error) error {
 	return c.Agree(err)
 }
 
+// Shares is this rank's part of each of several lists, when they are laid end to end.
+func (c Comm) Shares(lengths []int64) (parts [][2]int64) {
+	var total int64
+	for _, length := range lengths {
+		total += length
+	}
+	from, to := c.Share(total)
+	for _, length := range lengths {
+		parts = append(parts, [2]int64{min(max(from, 0), length), min(max(to, 0), length)})
+		from, to = from-length, to-length
+	}
+	return parts
+}
+
 // Share is this rank's part of n items.
 func (c Comm) Share(n int64) (from, to int64) {
 	return n * int64(c.Rank) / int64(c.Size), n * int64(c.Rank+1) / int64(c.Size)

@@ -12,7 +12,24 @@ type Domain struct {
 	Cosmology cosmology.Cosmology `json:"cosmology"`
 	BoxSize   float64             `json:"box_size_mpc"`
 	Synthetic bool                `json:"synthetic"`
-	Snapshots []SnapshotDomain    `json:"snapshots"` // by rising redshift; none is empty
+	// Definitions is HlistDefinitions if the growth rate and half-mass time were an hlist's.
+	// Otherwise, or if it is absent, they were the trees'.
+	Definitions string           `json:"definitions"`
+	Snapshots   []SnapshotDomain `json:"snapshots"` // by rising redshift; none is empty
+}
+
+// The two kinds of growth rate and half-mass time.
+const (
+	TreeDefinitions  = "trees"
+	HlistDefinitions = "hlist"
+)
+
+// DefinitionsOf names the kind that a snapshot has.
+func DefinitionsOf(header catalogue.Header) string {
+	if header.HlistDefinitions {
+		return HlistDefinitions
+	}
+	return TreeDefinitions
 }
 
 // SnapshotDomain describes the haloes at one redshift.

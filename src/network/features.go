@@ -53,7 +53,8 @@ func (m *Model) Centres() (centres []float64) {
 
 var targets = [kernels.Outputs]Quantity{{"Stellar_mass", true, 1e6, 1e13}, {"SFR", true, 1e-6, 1e4}}
 
-func names(quantities []Quantity) string {
+// Names lists quantities as the key Features does.
+func Names(quantities []Quantity) string {
 	var list []string
 	for _, q := range quantities {
 		list = append(list, q.Name)
@@ -69,7 +70,7 @@ func lookUpFeature(name string, chosen []Quantity) (Quantity, error) {
 	}
 	index := slices.IndexFunc(allFeatures[:], named)
 	if index < 0 {
-		return Quantity{}, fmt.Errorf("there is no feature %.40q; choose from %s", name, names(allFeatures[:]))
+		return Quantity{}, fmt.Errorf("there is no feature %.40q; choose from %s", name, Names(allFeatures[:]))
 	}
 	return allFeatures[index], nil
 }
@@ -82,14 +83,23 @@ func parseFeatures(text string) (features []Quantity, err error) {
 		}
 		features = append(features, feature)
 	}
-	if features == nil {
-		return slices.Clone(allFeatures[:8]), nil
-	}
 	return features, nil
 }
 
-// FeatureNames is the value of the key Features that gives this model's inputs.
-func (m *Model) FeatureNames() string { return names(m.Features) }
+// DefaultFeatures are the eight that the paper uses.
+func DefaultFeatures() []Quantity { return allFeatures[:8:8] }
+
+// Available splits features into those that a catalogue with these fields has, and those that it lacks.
+func Available(features []Quantity, fields catalogue.Fields) (present, absent []Quantity) {
+	for _, feature := range features {
+		if field, isColumn := catalogue.FieldNamed(feature.Name); isColumn && !fields.Has(field) {
+			absent = append(absent, feature)
+		} else {
+			present = append(present, feature)
+		}
+	}
+	return present, absent
+}
 
 // Fields are the columns that the model reads.
 func (m *Model) Fields() (fields catalogue.Fields) {

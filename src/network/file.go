@@ -77,7 +77,7 @@ func (f *modelFile) model() (*Model, error) {
 		return nil, fmt.Errorf(`not a model that this release reads: "format" is %d, not %d`, f.Format, formatVersion)
 	case len(f.Features) == 0:
 		return nil, errors.New("it has no features")
-	case names(f.Targets) != names(targets[:]) || !f.Targets[0].Log || !f.Targets[1].Log:
+	case Names(f.Targets) != Names(targets[:]) || !f.Targets[0].Log || !f.Targets[1].Log:
 		return nil, errors.New(`its targets must be Stellar_mass and then SFR, both with "log": true`)
 	case len(f.Layers) < 2 || len(f.Layers) > MostLayers+1:
 		return nil, fmt.Errorf("it must have 1 to %d hidden layers and an output layer", MostLayers)

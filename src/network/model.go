@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
 	"galaxynet/src/draw"
 	"galaxynet/src/params"
 )
@@ -29,11 +30,15 @@ type Model struct {
 	TrainedOn  *Domain // nil if unknown
 }
 
-// New returns an untrained model, with LeCun's normal initialisation.
-func New(keys params.Training, seed int64) (*Model, error) {
+// New returns an untrained model, with LeCun's normal initialisation. Its features are those that
+// the keys name, or else the default ones that are available.
+func New(keys params.Training, available catalogue.Fields, seed int64) (*Model, error) {
 	features, err := parseFeatures(keys.Features)
 	if err != nil {
 		return nil, err
+	}
+	if features == nil {
+		features, _ = Available(DefaultFeatures(), available)
 	}
 	shape, err := parseLayers(keys.Layers)
 	if err != nil {

@@ -17,7 +17,7 @@ func TestArchitecturesHaveThePapersSizes(t *testing.T) {
 		layers, features string
 		parameters       int
 	}{{"4x16+2x8", "", 1202}, {"6x16+2x8", "", 1746}, {"4x16+2x8-S", "", 1186}, {"64 + 3", "scale, halo_spin", 399}} {
-		m := testkit.Must(New(params.Training{Layers: c.layers, Features: c.features}, 1))
+		m := testkit.Must(New(params.Training{Layers: c.layers, Features: c.features}, catalogue.HaloFields, 1))
 		back := testkit.Must(Read(testkit.Write(t, "m.json", string(testkit.Must(m.JSON())))))
 		if len(m.Parameters) != c.parameters || !reflect.DeepEqual(back, m) {
 			t.Errorf("%s: %d parameters, or they changed in the file", c.layers, len(m.Parameters))
@@ -27,7 +27,7 @@ func TestArchitecturesHaveThePapersSizes(t *testing.T) {
 		{Layers: "2x65"}: "1 to 64 nodes", {Layers: "999999999x8"}: "1 to 32 hidden", {Layers: "4*16"}: "must look like",
 		{Layers: "8", Features: "Vmax"}: `no feature "Vmax"`, {Layers: "8", Features: "Scale,scale"}: "twice",
 	} {
-		_, err := New(keys, 1)
+		_, err := New(keys, catalogue.HaloFields, 1)
 		testkit.Refused(t, err, message)
 	}
 }

@@ -61,6 +61,12 @@ func (k key) set(text string) error {
 			return errors.New("it needs a value")
 		}
 		k.value.SetString(text)
+	case reflect.Bool:
+		index := slices.Index([]string{"no", "yes", "false", "true", "off", "on", "0", "1"}, strings.ToLower(text))
+		if index < 0 {
+			return fmt.Errorf("%q is neither yes nor no", text)
+		}
+		k.value.SetBool(index%2 == 1)
 	case reflect.Slice:
 		var numbers []float64
 		for _, field := range textfile.Fields(text) {
@@ -123,6 +129,8 @@ func (k key) text() string {
 			return quoted
 		}
 		return s
+	case reflect.Bool:
+		return map[bool]string{false: "no", true: "yes"}[k.value.Bool()]
 	case reflect.Slice:
 		var numbers []string
 		for _, element := range k.value.Seq2() {

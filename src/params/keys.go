@@ -6,18 +6,20 @@ package params
 // of its default, unit, allowed values and help. An `in` tag lists words or gives an interval.
 // A number without a default is NaN until it is given. A group's `for` tag names its commands.
 type Parameters struct {
-	General      `for:"mock train fit loss populate"`
-	Simulation   `for:"mock train fit loss populate"`
-	Input        `for:"train fit loss populate"`
+	General      `for:"mock features train fit loss populate"`
+	Simulation   `for:"mock features train fit loss populate"`
+	Input        `for:"features train fit loss populate"`
+	Fitted       `for:"train fit loss"`
+	Written      `for:"mock features populate"`
 	Model        `for:"fit loss populate"`
 	Observations `for:"fit loss"`
-	Scatter      `for:"mock fit loss populate"`
+	Scatter      `for:"mock features fit loss populate"`
 	Loss         `for:"mock fit loss"`
 	Training     `for:"train fit"`
 	Search       `for:"fit"`
 	Populate     `for:"populate"`
 	Mock         `for:"mock"`
-	Emerge       `for:"mock"`
+	Emerge       `for:"mock features train fit loss populate"`
 
 	// File is the parameter file that was read, if any, and Ignored lists its keys that only EMERGE uses.
 	File    string
@@ -40,15 +42,28 @@ type Simulation struct {
 	HubbleParam     float64 `in:"(0,2]" help:"h; from the headers, or 0.6777 in a mock"`
 	Omega0          float64 `in:"(0,1]" help:"Matter density; from the headers, or 0.307 in a mock"`
 	OmegaLambda     float64 `in:"[0,1)" help:"Dark energy density; from the headers, or 1 - Omega0 in a mock"`
-	OmegaBaryon     float64 `in:"(0,1]" help:"Baryon density; from the headers, or 0.0485 in a mock"`
+	OmegaBaryon     float64 `in:"(0,1]" help:"Baryon density, for labels; from the headers, or else the paper's share of Omega0"`
 	BoxSize         float64 `unit:"Mpc/h" in:"(0,1e6]" help:"Side of the box; from the headers, or 200 Mpc in a mock"`
 	UnitLengthInMpc float64 `key:"UnitLength_in_Mpc" default:"1" in:"(0,inf)" help:"BoxSize is in this many Mpc/h"`
 }
 
 // Input names the haloes.
 type Input struct {
-	HaloFiles    string `help:"Comma-separated globs of catalogues: EMERGE's HDF5 or text, or GalaxyNet's"`
-	TreefileName string `help:"Merger trees, which cannot be read yet; unused if HaloFiles is given"`
+	HaloFiles      string  `help:"Comma-separated globs of catalogues: Consistent Trees', Rockstar's, CosmoSim's, EMERGE's or GalaxyNet's"`
+	TreefileName   string  `help:"Comma-separated globs of merger trees: Consistent Trees' or EMERGE's; unused if HaloFiles is given"`
+	ScaleFactor    float64 `in:"(0,100]" help:"Of a catalogue that does not state it"`
+	Orphans        bool    `default:"yes" help:"Keep the galaxies of haloes that the simulation has lost"`
+	MixDefinitions bool    `default:"no" help:"Let an hlist's growth rate and half-mass time stand for the trees', or the reverse"`
+}
+
+// Fitted chooses what a network learns from.
+type Fitted struct {
+	FitRedshifts []float64 `default:"0,0.1,0.2,0.5,1,2,3,4,6,8" in:"(-1,100]" help:"From trees, the snapshots nearest to these are taken"`
+}
+
+// Written chooses the catalogues to write.
+type Written struct {
+	OutputRedshifts []float64 `default:"0,0.1,0.2,0.5,1,2,3,4,6,8" in:"(-1,100]" help:"Redshifts of a mock; from trees, the snapshots nearest to these are taken"`
 }
 
 // Model names a stored network.
@@ -92,7 +107,7 @@ type Loss struct {
 // Training sets the network and how it learns the labels.
 type Training struct {
 	Layers        string  `default:"4x16+2x8" help:"Hidden layers, as count x nodes joined by +; a final -S makes a plain stack"`
-	Features      string  `help:"Comma-separated inputs; by default all but Halo_radius and Halo_spin"`
+	Features      string  `help:"Comma-separated inputs; by default all that the haloes have but Halo_radius and Halo_spin"`
 	TrainEpochs   int     `default:"100" in:"[1,1e6]" help:"Most passes over the training set"`
 	TrainPatience int     `default:"20" in:"[1,1e6]" help:"Stop after this many epochs without a lower validation error"`
 	TrainSchedule string  `default:"cosine" in:"cosine constant" help:"Course of the learning rate; cosine also standardises the inputs"`
@@ -118,10 +133,9 @@ type Populate struct {
 
 // Mock sets the synthetic box.
 type Mock struct {
-	OutputRedshifts []float64 `default:"0,0.1,0.2,0.5,1,2,3,4,6,8" in:"[0,15]" help:"Redshifts of the snapshots"`
-	MockMassLimit   float64   `default:"10.35" unit:"log Msun" in:"[9,14.5]" help:"Least peak mass of a halo"`
-	Sigma8          float64   `default:"0.8288" in:"[0.3,2]" help:"Amplitude of the matter spectrum"`
-	SpectralIndex   float64   `default:"0.9611" in:"[0.5,1.5]" help:"Its primordial slope"`
+	MockMassLimit float64 `default:"10.35" unit:"log Msun" in:"[9,14.5]" help:"Least peak mass of a halo"`
+	Sigma8        float64 `default:"0.8288" in:"[0.3,2]" help:"Amplitude of the matter spectrum"`
+	SpectralIndex float64 `default:"0.9611" in:"[0.5,1.5]" help:"Its primordial slope"`
 }
 
 // Emerge holds the parameters of EMERGE's equations (Moster et al. 2021, Table 2).

@@ -50,7 +50,7 @@ func TestRecordedValuesReadBackExactly(t *testing.T) {
 		p.HaloFiles, p.Seed = rapid.String().Draw(t, "text"), rapid.Int64().Draw(t, "seed")
 		p.BoxSize = rapid.Float64Range(1e-3, 1e6).Draw(t, "box")
 		testkit.Must(0, os.WriteFile(path, []byte(p.Format("fit")), 0o600))
-		if back, err := params.Parse([]string{path}); err != nil || back.Input != p.Input || back.Seed != p.Seed || back.BoxSize != p.BoxSize {
+		if back, err := params.Parse([]string{path}); err != nil || back.HaloFiles != p.HaloFiles || back.Seed != p.Seed || back.BoxSize != p.BoxSize {
 			t.Fatalf("%v\n%s", err, p.Format("fit"))
 		}
 	})

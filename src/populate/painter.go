@@ -38,23 +38,19 @@ func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot) *p
 	return p
 }
 
-func linear(log float32) float32 { return float32(math.Exp(math.Ln10 * float64(log))) }
-
 func (p *painter) paint(block *catalogue.Block) error {
 	mass, sfr := &block.Values[catalogue.StellarMass], &block.Values[catalogue.SFR]
-	observedMass, observedSFR := &block.Values[catalogue.StellarMassObs], &block.Values[catalogue.SFRObs]
 	p.Pool.Ranges(block.Rows, kernels.TileSize, func(thread, from, to int) {
 		p.encoder.Encode(p.features[thread], 0, block, from, to)
 		logs := p.network.Forward(p.workspaces[thread], p.features[thread], nil)
 		for row := from; row < to; row++ {
-			id, logMass, logSFR := block.HaloID[row], logs[0][row-from], logs[1][row-from]
-			mass[row], observedMass[row] = logMass, logMass+p.errors.Mass(id)
-			sfr[row], observedSFR[row] = linear(logSFR), linear(logSFR+p.errors.SFR(id))
+			mass[row], sfr[row] = logs[0][row-from], float32(math.Exp(math.Ln10*float64(logs[1][row-from])))
 		}
+		p.errors.Observe(block, from, to)
 	})
 	p.kept = p.kept[:0]
 	for row := range block.Rows {
-		if sum := mass[row] + sfr[row] + observedSFR[row]; sum-sum != 0 {
+		if sum := mass[row] + block.Values[catalogue.SFRObs][row]; sum-sum != 0 {
 			return fmt.Errorf("%s gives halo %d of %s a galaxy that is not finite", p.ModelFile, block.HaloID[row], p.source.Paths()[0])
 		}
 		if !(float64(mass[row]) < p.OutputMassThreshold) { // which is NaN if there is none

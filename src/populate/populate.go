@@ -45,14 +45,16 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources, err := j.OpenHaloes()
+	sources, err := j.OpenHaloes(j.OutputRedshifts)
 	if err != nil {
+		return nil, err
+	}
+	if err := j.CheckModel(model, sources); err != nil {
 		return nil, err
 	}
 	var names []string
 	for _, source := range sources {
-		if err := errors.Join(source.Require(model.Fields(), "the network's features"),
-			source.Require(catalogue.HaloID.Set(), "the observational errors")); err != nil {
+		if err := source.Require(catalogue.HaloID.Set(), "the observational errors"); err != nil {
 			return nil, err
 		}
 		names = append(names, source.FileName(setName))

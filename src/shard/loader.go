@@ -8,19 +8,21 @@ import (
 	"galaxynet/src/mpi"
 	"galaxynet/src/network"
 	"galaxynet/src/pairs"
+	"galaxynet/src/published"
 )
 
 // loader fills one Snapshot.
 type loader struct {
 	*Snapshot
 	Needs
-	source   *catalogue.Snapshot
-	fields   catalogue.Fields
-	encoder  *network.Encoder
-	place    func(*catalogue.Block, int) pairs.Point
-	coverage *catalogue.Coverage
-	ranges   map[catalogue.Field][2]float32
-	orphans  int64
+	source    *catalogue.Snapshot
+	fields    catalogue.Fields
+	encoder   *network.Encoder
+	relations *published.Relations
+	place     func(*catalogue.Block, int) pairs.Point
+	coverage  *catalogue.Coverage
+	ranges    map[catalogue.Field][2]float32
+	orphans   int64
 }
 
 func newLoader(source *catalogue.Snapshot, needs Needs, fields catalogue.Fields) *loader {
@@ -36,6 +38,9 @@ func newLoader(source *catalogue.Snapshot, needs Needs, fields catalogue.Fields)
 	}
 	if needs.Labels {
 		l.Snapshot.Labels.Width = kernels.Outputs
+	}
+	if needs.Published {
+		l.relations = published.New(source.Header, source.Fields)
 	}
 	if source == needs.Clustering {
 		l.place = RedshiftSpace(source.Header)
@@ -64,6 +69,9 @@ func (l *loader) read(world mpi.Comm) error {
 	l.resize(int(max(0, l.source.Rows(world))))
 	err := l.source.Read(world, l.fields, func(block *catalogue.Block) error {
 		l.resize(l.Haloes + block.Rows)
+		if l.relations != nil {
+			l.relations.Label(block)
+		}
 		l.store(block)
 		l.survey(block)
 		l.Haloes += block.Rows

@@ -10,6 +10,7 @@ import (
 	"galaxynet/src/mpi"
 	"galaxynet/src/network"
 	"galaxynet/src/pairs"
+	"galaxynet/src/published"
 	"galaxynet/src/threads"
 )
 
@@ -72,6 +73,8 @@ type Snapshot struct {
 type Needs struct {
 	Model  *network.Model // whose features are wanted, or nil
 	Labels bool
+	// Published takes the labels from the paper's relations, in place of the catalogue.
+	Published bool
 	// Sampling adds what it takes to thin or split the haloes.
 	Sampling bool
 	// WholeBox refuses haloes that do not fill their box.
@@ -91,7 +94,8 @@ func (n Needs) fields(source *catalogue.Snapshot) (fields catalogue.Fields, err 
 		require(true, n.Model.Fields(), "the network's features")
 		fields |= source.Fields & catalogue.Type.Set()
 	}
-	require(n.Labels, catalogue.Labels, "training, or for a loss without ModelFile")
+	require(n.Labels && !n.Published, catalogue.Labels, "training, or for a loss without ModelFile")
+	require(n.Published, published.Needs(source.Fields), "labels from the published relations")
 	require(n.Sampling, catalogue.HaloID.Set()|peakMassField(source).Set(), "sampling the haloes")
 	require(source == n.Clustering, catalogue.Positions|catalogue.VZ.Set()|catalogue.HaloID.Set(), "wp")
 	require(n.WholeBox && source.Fields&catalogue.Positions == catalogue.Positions, catalogue.Positions, "")
@@ -111,11 +115,11 @@ func Load(world mpi.Comm, pool *threads.Pool, sources []*catalogue.Snapshot, nee
 	loaders := make([]*loader, len(sources))
 	for i, source := range sources {
 		fields, err := needs.fields(source)
-		if err != nil {
-			return nil, err
-		}
 		if rows := source.Rows(mpi.Self); rows > MostHaloes {
-			return nil, tooMany(source, rows)
+			err = tooMany(source, rows)
+		}
+		if err = world.Agree(err); err != nil {
+			return nil, err
 		}
 		loaders[i] = newLoader(source, needs, fields)
 	}
@@ -141,7 +145,7 @@ func tooMany(source *catalogue.Snapshot, rows int64) error {
 
 // Domain describes the haloes, for a model that has learnt from them.
 func Domain(snapshots []*Snapshot) *network.Domain {
-	d := &network.Domain{Cosmology: snapshots[0].Cosmology, BoxSize: snapshots[0].BoxSize}
+	d := &network.Domain{Cosmology: snapshots[0].Cosmology, BoxSize: snapshots[0].BoxSize, Definitions: network.DefinitionsOf(snapshots[0].Header)}
 	for _, s := range snapshots {
 		if d.Synthetic = d.Synthetic || s.Synthetic; s.Total > 0 {
 			d.Snapshots = append(d.Snapshots, s.domain)

@@ -14,10 +14,12 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"galaxynet/kernels"
 )
 
-// LongestLine is the most bytes that a line may have.
-const LongestLine = 1 << 20
+// longestLine is the most bytes that a line may have.
+const longestLine = 1 << 20
 
 // Reader is the text of a file.
 type Reader struct {
@@ -69,7 +71,7 @@ func Lines(path string) iter.Seq2[Line, error] {
 		var line Line
 		var consumed int64
 		scanner := bufio.NewScanner(r)
-		scanner.Buffer(nil, LongestLine)
+		scanner.Buffer(nil, longestLine)
 		scanner.Split(func(data []byte, atEOF bool) (advance int, text []byte, err error) {
 			advance, text = splitLine(data, atEOF)
 			line.Offset, consumed = consumed, consumed+int64(advance)
@@ -107,10 +109,7 @@ func splitLine(data []byte, atEOF bool) (advance int, line []byte) {
 	return 0, nil
 }
 
-// Separators are the characters between the fields of a table, with a spreadsheet's quotes.
-const Separators = " \t,;\""
-
 // Fields splits a line of a table.
 func Fields(line string) []string {
-	return strings.FieldsFunc(line, func(r rune) bool { return r == '\u00a0' || strings.ContainsRune(Separators, r) })
+	return strings.FieldsFunc(line, func(r rune) bool { return r == '\u00a0' || strings.ContainsRune(kernels.Separators, r) })
 }

@@ -21,6 +21,7 @@ const ModelName = "supervised.json"
 // Results joins the summary. Errors are weighted mean absolute errors of the scaled targets, over
 // all haloes of a set; they are absent if the set is empty.
 type Results struct {
+	PublishedLabels bool     `json:"labels_from_published_relations"`
 	Epochs          int      `json:"epochs"`
 	ValidationError *float64 `json:"validation_error,omitempty"`
 	TestError       *float64 `json:"test_error,omitempty"`
@@ -28,28 +29,32 @@ type Results struct {
 
 // Run is the command train.
 func Run(j *job.Job) (*Results, error) {
-	model, err := network.New(j.Training, j.Seed)
+	if err := CheckKeys(j); err != nil {
+		return nil, err
+	}
+	sources, err := j.OpenHaloes(j.FitRedshifts)
 	if err != nil {
 		return nil, err
 	}
-	sources, err := j.OpenHaloes()
+	needs, err := Start(j, sources)
 	if err != nil {
 		return nil, err
 	}
 	if err := j.Prepare(ModelName); err != nil {
 		return nil, err
 	}
-	snapshots, err := j.LoadHaloes(sources, shard.Needs{Model: model, Labels: true, Sampling: true})
+	snapshots, err := j.LoadHaloes(sources, needs)
 	if err != nil {
 		return nil, err
 	}
-	return Train(j, model, snapshots)
+	return Train(j, needs, snapshots)
 }
 
-// Train changes the model to fit the labels, and writes it.
-func Train(j *job.Job, model *network.Model, snapshots []*shard.Snapshot) (*Results, error) {
+// Train changes the model that Start made to fit the labels, and writes it.
+func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot) (*Results, error) {
 	defer j.Time("train")()
-	j.Features = model.FeatureNames()
+	model := needs.Model
+	j.Features = network.Names(model.Features)
 	data := newLabelled(j.World, snapshots, model, j.Seed)
 	count := max(1, (j.BatchSize+kernels.TileSize/2)/kernels.TileSize)
 	streams := data.deal(count, j.TrainThinning)
@@ -69,7 +74,7 @@ func Train(j *job.Job, model *network.Model, snapshots []*shard.Snapshot) (*Resu
 
 	t.network.Centres = model.Centres()
 	t.network.SetParameters(model.Parameters)
-	results, report := &Results{Epochs: epochs}, ""
+	results, report := &Results{Epochs: epochs, PublishedLabels: needs.Published}, ""
 	for _, set := range []struct {
 		number int
 		name   string

@@ -11,8 +11,8 @@ import (
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/mpi"
-	"galaxynet/src/params"
 	"galaxynet/src/testkit"
+	"galaxynet/src/testkit/haloes"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m, main) }
@@ -88,30 +88,20 @@ func checkSameFiles(t *testing.T, got, want map[string][sha256.Size]byte) {
 // table is a whole catalogue.
 type table struct {
 	*catalogue.Snapshot
-	values map[catalogue.Field][]float64
-	ids    []int64
+	rows []catalogue.Row
 }
 
-func readTable(t *testing.T, path string) table {
-	t.Helper()
-	p := testkit.Must(params.Parse([]string{"HaloFiles=" + path}))
-	all := table{Snapshot: testkit.Must(catalogue.Open(p.Input, &p.Simulation))[0], values: map[catalogue.Field][]float64{}}
-	testkit.Check(t, all.Read(mpi.Self, all.Fields, func(block *catalogue.Block) error {
-		for field := range (all.Fields &^ catalogue.HaloID.Set() &^ catalogue.UpID.Set()).All() {
-			for _, value := range block.Values[field][:block.Rows] {
-				all.values[field] = append(all.values[field], float64(value))
-			}
-		}
-		all.ids = append(all.ids, block.HaloID[:block.Rows]...)
-		return nil
-	}))
-	return all
+func readTable(path string) table {
+	s := haloes.Open(path)[0]
+	return table{s, haloes.Rows(s)}
 }
+
+func (t table) at(row int, field catalogue.Field) float64 { return float64(t.rows[row].Values[field]) }
 
 // rewrite copies a catalogue of the folder of results to another file, with changes.
 func rewrite(t *testing.T, name, path string, without catalogue.Fields, change func(*catalogue.Header, *catalogue.Block)) {
 	t.Helper()
-	source := readTable(t, results+name).Snapshot
+	source := readTable(results + name).Snapshot
 	header := source.Header
 	change(&header, new(catalogue.Block))
 	testkit.Must(catalogue.Write(mpi.Self, path, header, source.Fields&^without, catalogue.UnknownRows, func(emit func(*catalogue.Block) error) error {

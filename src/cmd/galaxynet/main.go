@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"galaxynet/src/features"
 	"galaxynet/src/fit"
 	"galaxynet/src/job"
 	"galaxynet/src/mock"
@@ -32,7 +33,8 @@ func main() {
 	cobra.EnableCommandSorting, root.CompletionOptions.DisableDefaultCmd = false, true
 	root.AddCommand(
 		command(&world, "mock", "Make synthetic haloes and observations", "BoxSize=50", mock.Run),
-		command(&world, "train", "Train a network on a catalogue's labels", "HaloFiles='galaxies.S*.h5' Layers=4x16+2x8", train.Run),
+		command(&world, "features", "Write the ten features of catalogues or trees; from trees, labels too", "TreefileName='tree_*.dat' OutputRedshifts=0,1", features.Run),
+		command(&world, "train", "Train a network on the haloes' labels, or on the published relations", "HaloFiles='galaxies.S*.h5' Layers=4x16+2x8", train.Run),
 		command(&world, "fit", "Fit a network to the observations", "HaloFiles='galaxies.S*.h5' SMFfileName=smf.dat WPfileName=wp.dat", fit.Run),
 		command(&world, "loss", "Score a model, or a catalogue's labels", "HaloFiles='galaxies.S*.h5' SMFfileName=smf.dat ModelFile=model.json", fit.Score),
 		command(&world, "populate", "Give every halo its galaxy", "HaloFiles='galaxies.S*.h5' ModelFile=model.json", populate.Run),

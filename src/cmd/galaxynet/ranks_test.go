@@ -52,7 +52,7 @@ func TestMoreRanksThanHaloes(t *testing.T) {
 	galaxynet(t, 3, append([]string{"fit"}, append(keys, quickFit)...)...)
 	checkSameFiles(t, digests(results+"fit.csv", results+"model.json"), alone)
 	galaxynet(t, 3, append([]string{"populate"}, keys...)...)
-	if none, one := readTable(t, results+"galaxies.z3.000.h5"), readTable(t, results+"galaxies.z1.000.h5"); len(none.ids) != 0 || len(one.ids) != 1 {
-		t.Errorf("%d and %d galaxies", len(none.ids), len(one.ids))
+	if none, one := readTable(results+"galaxies.z3.000.h5"), readTable(results+"galaxies.z1.000.h5"); len(none.rows) != 0 || len(one.rows) != 1 {
+		t.Errorf("%d and %d galaxies", len(none.rows), len(one.rows))
 	}
 }

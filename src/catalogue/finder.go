@@ -1,0 +1,152 @@
+package catalogue
+
+import (
+	"math"
+
+	"galaxynet/src/table"
+)
+
+// Found is a halo as a finder measures it at one snapshot. Convert brings it to the units below.
+type Found struct {
+	ID, UpID            int64 // UpID is -1 for a host
+	Scale               float32
+	Mass                float32 // Msun
+	Radius              float32 // physical kpc
+	Concentration, Spin float32
+	Position            [3]float32 // comoving Mpc
+	Velocity            [3]float32 // km/s
+}
+
+// Factors take a file's numbers to units without h.
+type Factors [unitCount]float64
+
+// Factors returns those of this file.
+func (s *Statement) Factors(h float64) (factors Factors) {
+	for quantity, u := range s.units {
+		if factors[quantity] = u.factor; u.perH {
+			factors[quantity] /= h
+		}
+	}
+	return factors
+}
+
+// Convert takes a halo from the file's units to ours.
+func (f *Factors) Convert(h *Found) {
+	h.Mass = float32(float64(h.Mass) * f[massUnit])
+	h.Radius = float32(float64(h.Radius) * f[radiusUnit] * float64(h.Scale))
+	for axis, x := range h.Position {
+		h.Position[axis] = float32(float64(x) * f[positionUnit])
+	}
+}
+
+// LogMass takes a mass of zero, which finders do report, for 1 Msun.
+func LogMass(mass float64) float32 { return float32(math.Log10(max(mass, 1))) }
+
+// Describe fills in the fields that need no history.
+func (h *Found) Describe(row *Row) {
+	v := &row.Values
+	v[HaloMass], v[HaloRadius], v[Concentration], v[HaloSpin] = LogMass(float64(h.Mass)), h.Radius, h.Concentration, h.Spin
+	*(*[3]float32)(v[X:]), *(*[3]float32)(v[VX:]) = h.Position, h.Velocity
+	if row.HaloID, row.UpID, v[Type] = h.ID, h.UpID, Central; h.UpID >= 0 {
+		v[Type] = Satellite
+	}
+}
+
+// finderColumns names the column that gives each field, in Consistent Trees' and Rockstar's
+// files, with CosmoSim's name where it differs by more than its spelling.
+var finderColumns = map[Field][]string{
+	HaloMass: {"Mvir"}, HaloRadius: {"Rvir"}, Concentration: {"Rs"}, HaloSpin: {"Spin"},
+	X: {"x"}, Y: {"y"}, Z: {"z"}, VX: {"vx"}, VY: {"vy"}, VZ: {"vz"},
+	HaloID: {"rockstarId", "id"}, UpID: {"upid", "pid"}, Type: {"upid", "pid"},
+	HaloMassPeak: {"Mpeak"}, ScalePeakMass: {"Mpeak_Scale"}, ScaleHalfMass: {"Halfmass_Scale"}, HaloGrowthRate: {"Acc_Rate_1*Tdyn"},
+}
+
+// FinderTable reads haloes from the rows of a halo finder's table.
+type FinderTable struct {
+	Fields Fields // that it has, or of those the ones to read
+	Scale  table.Column
+
+	columns [fieldCount]table.Column
+}
+
+// NewFinderTable looks for the columns.
+func NewFinderTable(t *table.Table) FinderTable {
+	f := FinderTable{Scale: t.Column("scale")}
+	for field, names := range finderColumns {
+		if f.columns[field] = t.Column(names...); f.columns[field].Index >= 0 {
+			f.Fields |= field.Set()
+		}
+	}
+	if !f.Fields.Has(HaloRadius) {
+		f.Fields &^= Concentration.Set()
+	}
+	return f
+}
+
+// FinderNames names the columns that would give these fields.
+func FinderNames(fields Fields) (names []string) {
+	for field := range (fields &^ Type.Set()).All() {
+		if known := finderColumns[field]; field == HaloID {
+			names = append(names, known[1])
+		} else if known != nil {
+			names = append(names, known[0])
+		}
+	}
+	return names
+}
+
+func (f *FinderTable) float(s *table.Scanner, field Field) float32 {
+	if !f.Fields.Has(field) {
+		return 0
+	}
+	return float32(s.Finite(f.columns[field]))
+}
+
+func (f *FinderTable) notNegative(s *table.Scanner, field Field) float32 {
+	value := f.float(s, field)
+	if value < 0 {
+		s.Reject(f.columns[field], "0 or more")
+	}
+	return value
+}
+
+// Parse reads a halo in the file's units. It leaves the scale factor if there is no such column.
+func (f *FinderTable) Parse(s *table.Scanner, h *Found) {
+	if f.Scale.Index >= 0 {
+		if h.Scale = float32(s.Float(f.Scale)); !(h.Scale > 0 && h.Scale <= 100) {
+			s.Reject(f.Scale, "a scale factor")
+		}
+	}
+	if f.Fields.Has(HaloID) {
+		h.ID = s.Int(f.columns[HaloID])
+	}
+	if f.Fields&(Type.Set()|UpID.Set()) != 0 {
+		h.UpID = s.Int(f.columns[UpID])
+	}
+	h.Mass, h.Radius, h.Spin = f.notNegative(s, HaloMass), f.notNegative(s, HaloRadius), f.float(s, HaloSpin)
+	if scaleRadius := f.float(s, Concentration); scaleRadius > 0 { // or else no profile was fitted
+		h.Concentration = min(h.Radius/scaleRadius, math.MaxFloat32)
+	}
+	for axis := range Field(3) {
+		h.Position[axis], h.Velocity[axis] = f.float(s, X+axis), f.float(s, VX+axis)
+	}
+}
+
+// parser reads whole rows, with an hlist's history, and returns their scale factor.
+func (f FinderTable) parser(fields Fields, factors Factors, scale float32) func(*table.Scanner, *Row) float32 {
+	if f.Fields = fields; fields.Has(Concentration) {
+		f.Fields |= HaloRadius.Set()
+	}
+	return func(s *table.Scanner, row *Row) float32 {
+		h := Found{Scale: scale}
+		f.Parse(s, &h)
+		factors.Convert(&h)
+		h.Describe(row)
+		if v := &row.Values; f.Fields&History != 0 {
+			v[HaloMassPeak] = LogMass(float64(f.notNegative(s, HaloMassPeak)) * factors[massUnit])
+			v[HaloGrowthRate] = float32(float64(f.float(s, HaloGrowthRate)) * factors[rateUnit])
+			v[ScalePeakMass], v[ScaleHalfMass] = f.float(s, ScalePeakMass), f.float(s, ScaleHalfMass)
+		}
+		return h.Scale
+	}
+}

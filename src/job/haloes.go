@@ -1,0 +1,108 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"galaxynet/src/catalogue"
+	"galaxynet/src/cosmology"
+	"galaxynet/src/emerge"
+	"galaxynet/src/shard"
+	"galaxynet/src/spool"
+	"galaxynet/src/trees"
+)
+
+// OpenHaloes finds the snapshots in HaloFiles, or makes those nearest to the redshifts from trees.
+func (j *Job) OpenHaloes(redshifts []float64) (snapshots []*catalogue.Snapshot, err error) {
+	paths, areTrees, err := j.findHaloes()
+	if err = j.World.Agree(err); err != nil {
+		return nil, err
+	}
+	j.NoteInputs(paths...)
+	by := catalogue.Readers{World: j.World, Threads: j.Pool.Size(), Scratch: &j.scratch}
+	if areTrees {
+		return j.growTrees(paths, redshifts, by)
+	}
+	defer j.Time("read")()
+	snapshots, err = catalogue.Open(paths, j.Input, &j.Simulation, by)
+	j.synthetic = j.synthetic || slices.ContainsFunc(snapshots, func(s *catalogue.Snapshot) bool { return s.Synthetic })
+	return snapshots, err
+}
+
+func (j *Job) findHaloes() (paths []string, areTrees bool, err error) {
+	switch {
+	case j.HaloFiles != "":
+		if paths, err = catalogue.Expand("HaloFiles", j.HaloFiles); err != nil {
+			return nil, false, err
+		}
+		return paths, trees.Recognise(paths[0]), nil
+	case j.TreefileName != "":
+		paths, err = trees.Expand(j.TreefileName)
+		return paths, true, err
+	}
+	return nil, false, errors.New("no haloes: give HaloFiles or TreefileName, or make some with `galaxynet mock`")
+}
+
+func (j *Job) growTrees(paths []string, redshifts []float64, by catalogue.Readers) ([]*catalogue.Snapshot, error) {
+	if err := j.Prepare(); err != nil {
+		return nil, err
+	}
+	stop, forTrees := j.Time("trees"), by
+	forTrees.Scratch = &spool.File{Folder: by.Scratch.Folder}
+	defer forTrees.Scratch.Close()
+	share, err := trees.Read(paths, &j.Simulation, forTrees)
+	if err != nil {
+		return nil, err
+	}
+	stop()
+	span := fmt.Sprintf("%d snapshots from a = %g to %g", len(share.Scales), share.Scales[0], share.Scales[len(share.Scales)-1])
+	steps, beyond := emerge.NearestSteps(share.Scales, redshifts)
+	if len(steps) == 0 {
+		return nil, fmt.Errorf("no snapshot is near z = %v: %s has %s", beyond, paths[0], span)
+	}
+	j.Printf("Read %d trees of %d haloes, with %s", share.Trees, share.Rows, span)
+	if beyond != nil {
+		j.Printf("The trees do not reach z = %v", beyond)
+	}
+	j.NoteBaryonShare(share.Header.Cosmology)
+	defer j.Time("galaxies")()
+	return emerge.Snapshots(share, steps, j.Parameters, by)
+}
+
+// NoteBaryonShare says which the labels use, if it is not the simulation's own.
+func (j *Job) NoteBaryonShare(c cosmology.Cosmology) {
+	if c.OmegaBaryon == 0 {
+		j.Printf("No file states OmegaBaryon, so the labels take the paper's baryon share of %.3f; give it to use the simulation's", c.BaryonShare())
+	}
+}
+
+// CommonFields are those that every snapshot has.
+func CommonFields(sources []*catalogue.Snapshot) catalogue.Fields {
+	fields := sources[0].Fields
+	for _, s := range sources {
+		fields &= s.Fields
+	}
+	return fields
+}
+
+// LoadHaloes reads this rank's shard of the snapshots.
+func (j *Job) LoadHaloes(sources []*catalogue.Snapshot, needs shard.Needs) ([]*shard.Snapshot, error) {
+	defer j.Time("read")()
+	snapshots, err := shard.Load(j.World, j.Pool, sources, needs)
+	if err != nil {
+		return nil, err
+	}
+	var haloes int64
+	var redshifts []string
+	for _, s := range snapshots {
+		haloes, redshifts = haloes+s.Total, append(redshifts, fmt.Sprint(s.Redshift()))
+	}
+	kind := ""
+	if j.synthetic {
+		kind = "synthetic "
+	}
+	j.Printf("Read %d %shaloes in a box of %.5g Mpc, at z = %s", haloes, kind, snapshots[0].BoxSize, strings.Join(redshifts, ", "))
+	return snapshots, nil
+}

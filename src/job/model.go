@@ -1,0 +1,56 @@
+package job
+
+import (
+	"cmp"
+	"fmt"
+
+	"galaxynet/src/catalogue"
+	"galaxynet/src/network"
+)
+
+// ReadModel reads ModelFile.
+func (j *Job) ReadModel() (*network.Model, error) {
+	j.NoteInputs(j.ModelFile)
+	model, err := network.Read(j.ModelFile)
+	return model, j.World.Agree(err)
+}
+
+// CheckModel refuses haloes that lack one of a model's features, or define it in another way.
+func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) error {
+	name, fields := cmp.Or(j.ModelFile, "the network"), CommonFields(sources)
+	advice := func(fields catalogue.Fields) string {
+		usable, _ := network.Available(model.Features, fields)
+		if len(usable) == 0 {
+			usable, _ = network.Available(network.DefaultFeatures(), fields)
+		}
+		return "Features " + network.Names(usable)
+	}
+	for _, s := range sources {
+		if err := s.Require(model.Fields(), name); err != nil {
+			return fmt.Errorf("%w. A model that is trained with this line would work:\n%s", err, advice(fields))
+		}
+	}
+
+	ambiguous := model.Fields() & catalogue.DefinedTwice
+	learnt, teacher := network.DefinitionsOf(sources[0].Header), sources[0].Paths()[0]+" has"
+	if model.TrainedOn != nil {
+		learnt, teacher = cmp.Or(model.TrainedOn.Definitions, network.TreeDefinitions), name+" learnt"
+	}
+	for _, s := range sources {
+		given := network.DefinitionsOf(s.Header)
+		if ambiguous == 0 || given == learnt {
+			continue
+		}
+		conflict := fmt.Sprintf("%s %v as defined by %q, but %s defines them as %q does", teacher, ambiguous, learnt, s.Paths()[0], given)
+		if !j.MixDefinitions {
+			return fmt.Errorf("%s. Insist with MixDefinitions=yes, or train a model that suits both with:\n%s",
+				conflict, advice(fields&^catalogue.DefinedTwice))
+		}
+		j.Printf("Note: %s", conflict)
+		return nil
+	}
+	if j.ModelFile != "" && model.TrainedOn == nil && ambiguous != 0 && learnt == network.HlistDefinitions {
+		j.Printf("Note: %s does not record how its %v were defined; these haloes have an hlist's, not the trees'", name, ambiguous)
+	}
+	return nil
+}
