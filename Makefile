@@ -19,7 +19,7 @@ export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 export OMPI_MCA_rmaps_base_oversubscribe = 1
 export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 
-.PHONY: build demo test bench lint kernels docs libraries
+.PHONY: build demo test bench bench-readers lint kernels docs libraries
 
 build: libraries
 	@echo go build -o bin/galaxynet
@@ -36,6 +36,9 @@ test: libraries
 
 bench: build
 	$(PYTHON) src/bench/bench.py $(BENCH)
+
+bench-readers: build
+	$(PYTHON) src/bench/readers.py $(BENCH)
 
 lint: libraries
 	@$(cgo) go vet -tags sitelibs ./...

@@ -1,5 +1,5 @@
 // Package kernels holds the hot loops: the network's forward and backward passes, the deposit
-// of galaxies on a grid, the pair counts of two leaves, and the splitting of text. Each has vector
+// of galaxies on a grid, the pair counts of two leaves, and the reading of text. Each has vector
 // forms and a plain Go twin that defines its meaning. Callers never ask which one runs.
 package kernels
 
@@ -19,16 +19,17 @@ func Tiles(n int) int { return (n + TileSize - 1) / TileSize }
 
 // instructionSet is one form of every kernel. The twins in plain.go document them.
 type instructionSet struct {
-	name       string
-	forward    func(out, in []Row, weights []float32, nodes int)
-	backward   func(out, in []Row, weights []float32, activations []Row)
-	gradient   func(sums []float64, delta, in []Row)
-	affine     func(out, in *Row, scale, offset float32)
-	prefetch   func(row *float32)
-	locate     func(out *shares, logMass, logSFR *Row, axes *gridAxes) (finite bool)
-	countPairs func(counts []int32, a, b *Leaf, window *Window, squaredEdges []float32)
-	mostEdges  int // that countPairs takes at once
-	splitWords func(starts, lineEnds []uint32, text []byte) (words, lines int)
+	name         string
+	forward      func(out, in []Row, weights []float32, nodes int)
+	backward     func(out, in []Row, weights []float32, activations []Row)
+	gradient     func(sums []float64, delta, in []Row)
+	affine       func(out, in *Row, scale, offset float32)
+	prefetch     func(row *float32)
+	locate       func(out *shares, logMass, logSFR *Row, axes *gridAxes) (finite bool)
+	countPairs   func(counts []int32, a, b *Leaf, window *Window, squaredEdges []float32)
+	mostEdges    int // that countPairs takes at once
+	splitWords   func(starts, lineEnds []uint32, text []byte) (words, lines int)
+	parseNumbers func(values []float64, text []byte, starts, columns []uint32)
 }
 
 var (

@@ -1,18 +1,23 @@
 package kernels
 
-import "math"
+import (
+	"math"
+	"slices"
+	"strconv"
+)
 
 var plain = instructionSet{
-	name:       "go",
-	forward:    forwardGo,
-	splitWords: splitWordsGo,
-	backward:   backwardGo,
-	gradient:   gradientGo,
-	affine:     affineGo,
-	prefetch:   func(*float32) {},
-	locate:     locateGo,
-	countPairs: countPairsGo,
-	mostEdges:  math.MaxInt,
+	name:         "go",
+	forward:      forwardGo,
+	splitWords:   splitWordsGo,
+	parseNumbers: parseNumbersGo,
+	backward:     backwardGo,
+	gradient:     gradientGo,
+	affine:       affineGo,
+	prefetch:     func(*float32) {},
+	locate:       locateGo,
+	countPairs:   countPairsGo,
+	mostEdges:    math.MaxInt,
 }
 
 // weightedSum sets sum to one node's bias plus its weighted inputs. Weights are packed as
@@ -148,4 +153,15 @@ func splitWordsGo(starts, lineEnds []uint32, text []byte) (words, lines int) {
 		afterGap = IsGap[c]
 	}
 	return words, lines
+}
+
+func parseNumbersGo(values []float64, text []byte, starts, columns []uint32) {
+	for _, column := range columns {
+		word := text[starts[column]:]
+		value, err := strconv.ParseFloat(string(word[:slices.IndexFunc(word, func(c byte) bool { return IsGap[c] })]), 64)
+		if err != nil || math.Abs(value) > 1e15*1e22 {
+			value = math.NaN()
+		}
+		values[column] = value
+	}
 }

@@ -54,5 +54,8 @@ func (f assembly) set(name string, mostEdges int) instructionSet {
 		splitWords: func(starts, lineEnds []uint32, text []byte) (words, lines int) {
 			return splitWordsAVX2(&starts[0], &lineEnds[0], &text[0], len(text))
 		},
+		parseNumbers: func(values []float64, text []byte, starts, columns []uint32) {
+			parseNumbersAVX2(&values[0], &text[0], &starts[0], &columns[0], len(columns), &numberTables.shuffles[0][0][0])
+		},
 	}
 }

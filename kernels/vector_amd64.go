@@ -45,3 +45,6 @@ func prefetchRow(row *float32)
 
 //go:noescape
 func splitWordsAVX2(starts *uint32, lineEnds *uint32, text *byte, length int) (words int, lines int)
+
+//go:noescape
+func parseNumbersAVX2(values *float64, text *byte, starts *uint32, columns *uint32, count int, tables *byte)

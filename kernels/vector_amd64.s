@@ -4257,3 +4257,154 @@ DATA lanes22222222<>+20(SB)/4, $0x22222222
 DATA lanes22222222<>+24(SB)/4, $0x22222222
 DATA lanes22222222<>+28(SB)/4, $0x22222222
 GLOBL lanes22222222<>(SB), RODATA|NOPTR, $32
+
+// func parseNumbersAVX2(values *float64, text *byte, starts *uint32, columns *uint32, count int, tables *byte)
+// Requires: AVX, BMI, CMOV, FMA3
+TEXT ·parseNumbersAVX2(SB), NOSPLIT, $0-48
+	MOVQ values+0(FP), AX
+	MOVQ text+8(FP), CX
+	MOVQ starts+16(FP), DX
+	MOVQ columns+24(FP), BX
+	MOVQ count+32(FP), SI
+	MOVQ tables+40(FP), DI
+
+number:
+	MOVL        (BX), R8
+	MOVL        (DX)(R8*4), R8
+	ADDQ        CX, R8
+	XORL        R9, R9
+	CMPB        (R8), $0x2d
+	SETEQ       R9
+	ADDQ        R9, R8
+	VMOVDQU     (R8), X0
+	VPSUBB      lanes30303030<>+0(SB), X0, X0
+	VPMINUB     lanes09090909<>+0(SB), X0, X1
+	VPCMPEQB    X0, X1, X1
+	VPMOVMSKB   X1, R10
+	NOTL        R10
+	TZCNTL      R10, R11
+	XORL        R12, R12
+	CMPB        (R8)(R11*1), $0x2e
+	SETEQ       R12
+	MOVQ        R10, R13
+	SUBQ        R12, R13
+	ANDQ        R10, R13
+	TZCNTL      R13, R13
+	CMPQ        R13, $0x0f
+	JA          unusual
+	CMPQ        R13, R12
+	JEQ         unusual
+	LEAQ        (R11)(R12*1), R12
+	SUBQ        R13, R12
+	SHLQ        $0x04, R11
+	LEAQ        (R11)(R13*1), R10
+	SHLQ        $0x04, R10
+	VPSHUFB     (DI)(R10*1), X0, X0
+	VPMADDUBSW  lanes010a010a<>+0(SB), X0, X0
+	VPMADDWD    lanes00010064<>+0(SB), X0, X0
+	VPACKUSDW   X0, X0, X0
+	VPMADDWD    lanes00012710<>+0(SB), X0, X0
+	VCVTDQ2PD   X0, X0
+	VUNPCKHPD   X0, X0, X2
+	VFMADD231SD 4336(DI), X0, X2
+	MOVBLZX     (R8)(R13*1), R10
+	CMPB        4816(DI)(R10*1), $0x00
+	JEQ         exponent
+
+scale:
+	VMULSD 4272(DI)(R12*8), X2, X2
+	VDIVSD 4632(DI)(R12*8), X2, X2
+	VMOVQ  X2, R10
+	SHLQ   $0x3f, R9
+	ORQ    R9, R10
+
+store:
+	MOVL (BX), R8
+	MOVQ R10, (AX)(R8*8)
+	ADDQ $0x04, BX
+	DECQ SI
+	JNZ  number
+	VZEROUPPER
+	RET
+
+exponent:
+	ORL     $0x20, R10
+	CMPL    R10, $0x65
+	JNE     unusual
+	ADDQ    R13, R8
+	XORL    R13, R13
+	CMPB    1(R8), $0x2b
+	SETEQ   R13
+	XORL    R10, R10
+	CMPB    1(R8), $0x2d
+	SETEQ   R10
+	ADDQ    R10, R13
+	MOVBLZX 1(R8)(R13*1), R11
+	SUBL    $0x30, R11
+	CMPL    R11, $0x09
+	JA      unusual
+	MOVBLZX 2(R8)(R13*1), R10
+	CMPB    4816(DI)(R10*1), $0x00
+	JNE     signed
+	SUBL    $0x30, R10
+	CMPL    R10, $0x09
+	JA      unusual
+	LEAQ    (R11)(R11*4), R11
+	LEAQ    (R10)(R11*2), R11
+	MOVBLZX 3(R8)(R13*1), R10
+	CMPB    4816(DI)(R10*1), $0x00
+	JEQ     unusual
+
+signed:
+	MOVQ    R11, R10
+	NEGQ    R10
+	CMPB    1(R8), $0x2d
+	CMOVQEQ R10, R11
+	ADDQ    R11, R12
+	LEAQ    22(R12), R10
+	CMPQ    R10, $0x2c
+	JBE     scale
+
+unusual:
+	MOVQ $0x7ff8000000000001, R10
+	JMP  store
+
+DATA lanes30303030<>+0(SB)/4, $0x30303030
+DATA lanes30303030<>+4(SB)/4, $0x30303030
+DATA lanes30303030<>+8(SB)/4, $0x30303030
+DATA lanes30303030<>+12(SB)/4, $0x30303030
+DATA lanes30303030<>+16(SB)/4, $0x30303030
+DATA lanes30303030<>+20(SB)/4, $0x30303030
+DATA lanes30303030<>+24(SB)/4, $0x30303030
+DATA lanes30303030<>+28(SB)/4, $0x30303030
+GLOBL lanes30303030<>(SB), RODATA|NOPTR, $32
+
+DATA lanes010a010a<>+0(SB)/4, $0x010a010a
+DATA lanes010a010a<>+4(SB)/4, $0x010a010a
+DATA lanes010a010a<>+8(SB)/4, $0x010a010a
+DATA lanes010a010a<>+12(SB)/4, $0x010a010a
+DATA lanes010a010a<>+16(SB)/4, $0x010a010a
+DATA lanes010a010a<>+20(SB)/4, $0x010a010a
+DATA lanes010a010a<>+24(SB)/4, $0x010a010a
+DATA lanes010a010a<>+28(SB)/4, $0x010a010a
+GLOBL lanes010a010a<>(SB), RODATA|NOPTR, $32
+
+DATA lanes00010064<>+0(SB)/4, $0x00010064
+DATA lanes00010064<>+4(SB)/4, $0x00010064
+DATA lanes00010064<>+8(SB)/4, $0x00010064
+DATA lanes00010064<>+12(SB)/4, $0x00010064
+DATA lanes00010064<>+16(SB)/4, $0x00010064
+DATA lanes00010064<>+20(SB)/4, $0x00010064
+DATA lanes00010064<>+24(SB)/4, $0x00010064
+DATA lanes00010064<>+28(SB)/4, $0x00010064
+GLOBL lanes00010064<>(SB), RODATA|NOPTR, $32
+
+DATA lanes00012710<>+0(SB)/4, $0x00012710
+DATA lanes00012710<>+4(SB)/4, $0x00012710
+DATA lanes00012710<>+8(SB)/4, $0x00012710
+DATA lanes00012710<>+12(SB)/4, $0x00012710
+DATA lanes00012710<>+16(SB)/4, $0x00012710
+DATA lanes00012710<>+20(SB)/4, $0x00012710
+DATA lanes00012710<>+24(SB)/4, $0x00012710
+DATA lanes00012710<>+28(SB)/4, $0x00012710
+GLOBL lanes00012710<>(SB), RODATA|NOPTR, $32

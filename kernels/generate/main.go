@@ -23,5 +23,6 @@ func main() {
 	}
 	prefetch()
 	splitWords()
+	parseNumbers()
 	build.Generate()
 }

@@ -1,8 +1,9 @@
 package catalogue
 
 import (
-	"math"
+	"math/bits"
 
+	"galaxynet/kernels"
 	"galaxynet/src/table"
 )
 
@@ -40,7 +41,12 @@ func (f *Factors) Convert(h *Found) {
 }
 
 // LogMass takes a mass of zero, which finders do report, for 1 Msun.
-func LogMass(mass float64) float32 { return float32(math.Log10(max(mass, 1))) }
+func LogMass(mass float64) float32 {
+	if mass <= 1 {
+		return 0
+	}
+	return float32(kernels.Log10(mass))
+}
 
 // Describe fills in the fields that need no history.
 func (h *Found) Describe(row *Row) {
@@ -95,41 +101,40 @@ func FinderNames(fields Fields) (names []string) {
 	return names
 }
 
-func (f *FinderTable) float(s *table.Scanner, field Field) float32 {
-	if !f.Fields.Has(field) {
-		return 0
+// measure reads the wanted fields that are single numbers, as the file has them.
+func (f *FinderTable) measure(s *table.Scanner, values *[HaloID]float32) {
+	for wanted := f.Fields & (1<<Type - 1); wanted != 0; wanted &= wanted - 1 {
+		field := bits.TrailingZeros32(uint32(wanted))
+		values[field] = s.Finite(&f.columns[field])
 	}
-	return float32(s.Finite(f.columns[field]))
-}
-
-func (f *FinderTable) notNegative(s *table.Scanner, field Field) float32 {
-	value := f.float(s, field)
-	if value < 0 {
-		s.Reject(f.columns[field], "0 or more")
+	for _, field := range [...]Field{HaloMass, HaloMassPeak, HaloRadius} {
+		if values[field] < 0 {
+			s.Reject(&f.columns[field], "0 or more")
+		}
 	}
-	return value
 }
 
 // Parse reads a halo in the file's units. It leaves the scale factor if there is no such column.
-func (f *FinderTable) Parse(s *table.Scanner, h *Found) {
+func (f *FinderTable) Parse(s *table.Scanner, h *Found) { f.parse(s, h, new([HaloID]float32)) }
+
+func (f *FinderTable) parse(s *table.Scanner, h *Found, values *[HaloID]float32) {
 	if f.Scale.Index >= 0 {
-		if h.Scale = float32(s.Float(f.Scale)); !(h.Scale > 0 && h.Scale <= 100) {
-			s.Reject(f.Scale, "a scale factor")
+		if h.Scale = float32(s.Float(&f.Scale)); !(h.Scale > 0 && h.Scale <= 100) {
+			s.Reject(&f.Scale, "a scale factor")
 		}
 	}
 	if f.Fields.Has(HaloID) {
-		h.ID = s.Int(f.columns[HaloID])
+		h.ID = s.Int(&f.columns[HaloID])
 	}
 	if f.Fields&(Type.Set()|UpID.Set()) != 0 {
-		h.UpID = s.Int(f.columns[UpID])
+		h.UpID = s.Int(&f.columns[UpID])
 	}
-	h.Mass, h.Radius, h.Spin = f.notNegative(s, HaloMass), f.notNegative(s, HaloRadius), f.float(s, HaloSpin)
-	if scaleRadius := f.float(s, Concentration); scaleRadius > 0 { // or else no profile was fitted
-		h.Concentration = min(h.Radius/scaleRadius, math.MaxFloat32)
+	f.measure(s, values)
+	h.Mass, h.Radius, h.Spin = values[HaloMass], values[HaloRadius], values[HaloSpin]
+	if scaleRadius := values[Concentration]; scaleRadius > 1e-30 { // or else no profile was fitted
+		h.Concentration = h.Radius / scaleRadius
 	}
-	for axis := range Field(3) {
-		h.Position[axis], h.Velocity[axis] = f.float(s, X+axis), f.float(s, VX+axis)
-	}
+	h.Position, h.Velocity = [3]float32(values[X:]), [3]float32(values[VX:])
 }
 
 // parser reads whole rows, with an hlist's history, and returns their scale factor.
@@ -139,14 +144,12 @@ func (f FinderTable) parser(fields Fields, factors Factors, scale float32) func(
 	}
 	return func(s *table.Scanner, row *Row) float32 {
 		h := Found{Scale: scale}
-		f.Parse(s, &h)
+		f.parse(s, &h, &row.Values)
 		factors.Convert(&h)
 		h.Describe(row)
-		if v := &row.Values; f.Fields&History != 0 {
-			v[HaloMassPeak] = LogMass(float64(f.notNegative(s, HaloMassPeak)) * factors[massUnit])
-			v[HaloGrowthRate] = float32(float64(f.float(s, HaloGrowthRate)) * factors[rateUnit])
-			v[ScalePeakMass], v[ScaleHalfMass] = f.float(s, ScalePeakMass), f.float(s, ScaleHalfMass)
-		}
+		v := &row.Values
+		v[HaloMassPeak] = LogMass(float64(float32(float64(v[HaloMassPeak]) * factors[massUnit]))) // rounded as the mass is
+		v[HaloGrowthRate] = float32(float64(v[HaloGrowthRate]) * factors[rateUnit])
 		return h.Scale
 	}
 }

@@ -1,8 +1,10 @@
 package catalogue
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"galaxynet/src/mpi"
@@ -26,41 +28,39 @@ func Spooled(header Header, fields Fields, paths []string, rows *spool.List[Row]
 }
 
 type rowAtScale struct {
-	Row
-	scale float32
+	Row   [1]Row
+	scale uint32 // its bits, which make a quicker key
 }
 
 // sortOut reads tables that may mix snapshots, and sorts their rows by scale factor.
 func sortOut(files []*file, header Header, by Readers) (snapshots []*Snapshot, err error) {
-	type occurrence struct {
-		scale float32
-		file  int32
-	}
 	var lengths []int64
 	for _, f := range files {
 		lengths = append(lengths, f.length)
 	}
-	lists, seen := map[float32]*spool.List[Row]{}, map[occurrence]bool{}
+	type occurrence struct{ scale, file uint32 }
+	var seen []occurrence
+	lists := map[uint32]*spool.List[Row]{}
 	for i, part := range by.World.Shares(lengths) {
-		f := files[i]
+		f, inFile := files[i], map[uint32]*spool.List[Row]{}
 		parse := f.finder.parser(f.fields, f.Factors(f.hubble), 0)
-		var run []Row
 		err = table.Read(f.table, table.Range{From: part[0], To: part[1]}, by.Threads,
-			func(s *table.Scanner, row *rowAtScale) { row.scale = parse(s, &row.Row) },
-			func(b *table.Batch[rowAtScale]) (err error) {
-				for rest := b.Rows; len(rest) > 0 && err == nil; rest = rest[len(run):] {
-					scale := rest[0].scale
-					for run = run[:0]; len(run) < len(rest) && rest[len(run)].scale == scale; {
-						run = append(run, rest[len(run)].Row)
+			func(s *table.Scanner, row *rowAtScale) { row.scale = math.Float32bits(parse(s, &row.Row[0])) },
+			func(b *table.Batch[rowAtScale]) error {
+				for k := range b.Rows {
+					row := &b.Rows[k]
+					list := inFile[row.scale]
+					if list == nil {
+						list, seen = cmp.Or(lists[row.scale], NewRows(by.Scratch)), append(seen, occurrence{row.scale, uint32(i)})
+						if inFile[row.scale], lists[row.scale] = list, list; len(lists) > MostSnapshots {
+							return fmt.Errorf("%s has over %d values of scale: is it a light cone?", f.Path, MostSnapshots)
+						}
 					}
-					if seen[occurrence{scale, int32(i)}] = true; lists[scale] == nil {
-						lists[scale] = NewRows(by.Scratch)
-					}
-					if err = lists[scale].Append(run...); len(lists) > MostSnapshots {
-						err = fmt.Errorf("%s has over %d values of scale: is it a light cone?", f.Path, MostSnapshots)
+					if err := list.Append(row.Row[:]...); err != nil {
+						return err
 					}
 				}
-				return err
+				return nil
 			})
 		if err != nil {
 			break
@@ -70,16 +70,15 @@ func sortOut(files []*file, header Header, by Readers) (snapshots []*Snapshot, e
 		return nil, err
 	}
 
-	for _, o := range mpi.Gather(by.World, nil, slices.Collect(maps.Keys(seen))) {
-		if seen[o] = true; lists[o.scale] == nil {
-			lists[o.scale] = NewRows(by.Scratch)
-		}
+	occurs := map[occurrence]bool{}
+	for _, o := range mpi.Gather(by.World, nil, seen) {
+		occurs[o], lists[o.scale] = true, cmp.Or(lists[o.scale], NewRows(by.Scratch))
 	}
 	for _, scale := range slices.Sorted(maps.Keys(lists)) {
-		header.Scale = float64(scale)
+		header.Scale = float64(math.Float32frombits(scale))
 		s := &Snapshot{Header: header, Fields: HaloFields, spooled: lists[scale]}
 		for i, f := range files {
-			if seen[occurrence{scale, int32(i)}] {
+			if occurs[occurrence{scale, uint32(i)}] {
 				s.add(f)
 			}
 		}

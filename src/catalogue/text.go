@@ -67,7 +67,7 @@ func (f *file) openEmergeText() rowParser {
 		wanted := slices.Collect(fields.All())
 		return func(s *table.Scanner, row *Row) {
 			for _, field := range wanted {
-				switch column := columns[field]; field {
+				switch column := &columns[field]; field {
 				case HaloID:
 					row.HaloID = s.Int(column)
 				case UpID:
@@ -107,7 +107,7 @@ func (f *file) openFinderText(finder FinderTable) rowParser {
 		parse := finder.parser(fields, f.Factors(f.hubble), scale)
 		return func(s *table.Scanner, row *Row) {
 			if parse(s, row) != scale {
-				s.Reject(finder.Scale, fmt.Sprintf("%g as in the first row; an hlist holds one snapshot", scale))
+				s.Reject(&finder.Scale, fmt.Sprintf("%g as in the first row; an hlist holds one snapshot", scale))
 			}
 		}
 	}

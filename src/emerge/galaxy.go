@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
 )
 
@@ -64,7 +65,7 @@ func (g *Galaxy) Grow(mass float64, orphan bool) {
 	if g.Stripped || step.Time-g.Steps[g.Peak].Time > g.quenchingTime {
 		g.SFR = 0
 	} else if mass >= g.haloMass[g.Peak] {
-		g.SFR = step.efficiency.At(math.Log10(mass)) * g.baryonShare * g.GrowthRate // equation 1
+		g.SFR = step.efficiency.At(kernels.Log10(mass)) * g.baryonShare * g.GrowthRate // equation 1
 	}
 	g.formed[g.Last] += g.SFR * step.duration
 }

@@ -41,6 +41,15 @@ func checkFields(t *testing.T, got, want catalogue.Row, fields catalogue.Fields)
 	}
 }
 
+// binned rounds and sorts log masses. Few particles give many haloes one mass, which rounding must not split.
+func binned(values []float64) (bins []float64) {
+	for _, value := range values {
+		bins = append(bins, math.Floor(10*value))
+	}
+	slices.Sort(bins)
+	return bins
+}
+
 func TestTreesGiveEmergesFeaturesAndLabels(t *testing.T) {
 	ours := growBox(t)
 	for i, theirs := range haloes.Open(testkit.Data(t, "box/emerge/galaxies.S*.h5")) {
@@ -71,8 +80,7 @@ func TestTreesGiveEmergesFeaturesAndLabels(t *testing.T) {
 		testkit.Near(t, name+"orphans", float64(len(orphans[1])), float64(len(orphans[0])), 1.5*math.Sqrt(float64(len(orphans[0]))))
 		for limit, values := range map[float64][2][]float64{0.01: masses, 0.06: orphans} {
 			if len(values[0]) > 150 {
-				testkit.Near(t, name+"distance between mass functions",
-					stat.KolmogorovSmirnov(slices.Sorted(slices.Values(values[0])), nil, slices.Sorted(slices.Values(values[1])), nil), 0, limit)
+				testkit.Near(t, name+"distance between mass functions", stat.KolmogorovSmirnov(binned(values[0]), nil, binned(values[1]), nil), 0, limit)
 			}
 		}
 	}

@@ -212,5 +212,5 @@ func LogOrLeast(value float64) float64 {
 	if value <= 0 {
 		return LeastLog
 	}
-	return math.Log10(value)
+	return kernels.Log10(value)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"galaxynet/kernels"
@@ -20,10 +21,17 @@ type Scanner struct {
 	row        []uint32 // where each value starts
 	delimited  []uint32
 	err        error
+
+	// The columns that have been asked for are parsed together, as each row is reached.
+	wanted []uint32
+	values []float64 // by column; NaN if it was not, or is not a plain number
 }
 
 func (s *Scanner) start(t *Table) {
 	s.table, s.line, s.word, s.err = t, 0, 0, nil
+	if s.values == nil {
+		s.values = slices.Repeat([]float64{math.NaN()}, len(t.Names))
+	}
 	s.words.Split(s.text)
 }
 
@@ -32,7 +40,11 @@ func (s *Scanner) next() bool {
 		end := int(s.words.LineEnds[s.line])
 		s.row, s.word, s.line = s.words.Starts[s.word:end], end, s.line+1
 		if len(s.row) > 0 && s.text[s.row[0]] != '#' {
-			return len(s.row) == len(s.table.Names) || s.mend()
+			if len(s.row) != len(s.values) && !s.mend() {
+				return false
+			}
+			kernels.ParseNumbers(s.values, s.text, s.row, s.wanted)
+			return true
 		}
 	}
 	return false
@@ -78,20 +90,23 @@ func (s *Scanner) failure() error {
 }
 
 // Word is a value's text.
-func (s *Scanner) Word(c Column) string {
+func (s *Scanner) Word(c *Column) string {
 	text := s.text[s.row[c.Index]:]
 	return string(text[:bytes.IndexAny(text, kernels.Separators+"\r\n")])
 }
 
 // Reject fails because of one value.
-func (s *Scanner) Reject(c Column, wanted string) {
+func (s *Scanner) Reject(c *Column, wanted string) {
 	s.Fail(fmt.Errorf("%s is %.40q, not %s", c.Name, s.Word(c), wanted))
 }
 
 // Float reads a value, which is NaN if it is no number.
-func (s *Scanner) Float(c Column) float64 {
-	if value, exact := quickFloat(s.text[s.row[c.Index]:]); exact {
+func (s *Scanner) Float(c *Column) float64 {
+	if value := s.values[c.Index]; !math.IsNaN(value) {
 		return value
+	}
+	if !slices.Contains(s.wanted, uint32(c.Index)) {
+		s.wanted = append(s.wanted, uint32(c.Index))
 	}
 	value, err := strconv.ParseFloat(s.Word(c), 64)
 	if err != nil {
@@ -101,84 +116,29 @@ func (s *Scanner) Float(c Column) float64 {
 }
 
 // Finite reads a value that a float32 can hold.
-func (s *Scanner) Finite(c Column) float64 {
+func (s *Scanner) Finite(c *Column) float32 {
+	if value := s.values[c.Index]; value == value { //nolint:staticcheck // math.IsNaN would keep this from being inlined
+		return float32(value)
+	}
+	return s.unusualFinite(c)
+}
+
+func (s *Scanner) unusualFinite(c *Column) float32 {
 	value := s.Float(c)
 	if !(math.Abs(value) <= math.MaxFloat32) {
 		s.Reject(c, "a finite number")
 	}
-	return value
+	return float32(value)
 }
 
-// Int reads a whole number.
-func (s *Scanner) Int(c Column) int64 {
-	text := s.text[s.row[c.Index]:]
-	sign := signLength(text)
-	if value, end := digits(0, text, sign); kernels.IsGap[text[end]] && end > sign && end-sign <= 18 {
-		return int64(value) * int64(1-2*sign)
+// Int reads a whole number. numpy.savetxt writes those as floats, which hold them up to 2^53.
+func (s *Scanner) Int(c *Column) int64 {
+	if value := s.Float(c); math.Abs(value) < 1<<53 && float64(int64(value)) == value {
+		return int64(value)
 	}
-	if value, err := strconv.ParseInt(s.Word(c), 10, 64); err == nil {
-		return value
-	}
-	// numpy.savetxt writes whole numbers as floats, which hold them exactly up to 2^53.
-	value := s.Float(c)
-	if value != math.Trunc(value) || math.Abs(value) >= 1<<53 {
+	value, err := strconv.ParseInt(s.Word(c), 10, 64)
+	if err != nil {
 		s.Reject(c, "a whole number")
 	}
-	return int64(value)
+	return value
 }
-
-func signLength(text []byte) int {
-	if text[0] == '-' {
-		return 1
-	}
-	return 0
-}
-
-// digits adds those that stand at i to a number, and returns where they end.
-func digits(number uint64, text []byte, i int) (uint64, int) {
-	for ; text[i]-'0' < 10; i++ {
-		number = 10*number + uint64(text[i]-'0')
-	}
-	return number, i
-}
-
-// quickFloat takes a number whose digits and power of ten are both exact in a float64, so that one
-// operation rounds it correctly (Clinger 1990). That is nearly every number in a catalogue, and
-// several times as fast as strconv. The text ends in a line end.
-func quickFloat(text []byte) (value float64, exact bool) {
-	sign := signLength(text)
-	mantissa, end := digits(0, text, sign)
-	count, power := end-sign, 0
-	if text[end] == '.' {
-		point := end + 1
-		mantissa, end = digits(mantissa, text, point)
-		count, power = count+end-point, point-end
-	}
-	if text[end]|0x20 == 'e' {
-		first, negative := end+1, signLength(text[end+1:])
-		if text[first] == '+' || negative == 1 {
-			first++
-		}
-		var exponent uint64
-		if exponent, end = digits(0, text, first); end == first || end-first > 3 {
-			return 0, false
-		}
-		power += int(exponent) * (1 - 2*negative)
-	}
-	if !kernels.IsGap[text[end]] || count == 0 || count > 18 || mantissa > 1<<53 || power < -22 || power > 22 {
-		return 0, false
-	}
-	if value = float64(int64(mantissa)); power < 0 {
-		value /= powersOfTen[-power]
-	} else {
-		value *= powersOfTen[power]
-	}
-	return math.Float64frombits(math.Float64bits(value) | uint64(sign)<<63), true
-}
-
-var powersOfTen = func() (powers [23]float64) {
-	for n := range powers {
-		powers[n] = math.Pow10(n)
-	}
-	return powers
-}()

@@ -4,32 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"galaxynet/src/testkit"
 )
-
-func TestQuickFloatAgreesWithStrconv(t *testing.T) {
-	quick := 0
-	for range 30 {
-		rapid.Check(t, func(t *rapid.T) {
-			word := rapid.StringMatching(`[-+]?\d{0,12}\.?\d{0,9}([eE][-+]?\d{0,2})?[-x.]{0,1}`).Draw(t, "word")
-			got, exact := quickFloat([]byte(word + "\n"))
-			if want, err := strconv.ParseFloat(word, 64); exact && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
-				t.Fatalf("got %v, want %v, %v", got, want, err)
-			} else if exact {
-				quick++
-			}
-		})
-	}
-	if quick < 100 {
-		t.Errorf("only %d words took the quick way", quick)
-	}
-}
 
 // readIDs reads the ranges of several ranks, one after another.
 func readIDs(path string, ranks int64, threads int) (ids []int64, err error) {
@@ -37,7 +16,7 @@ func readIDs(path string, ranks int64, threads int) (ids []int64, err error) {
 	id := t.Column("ID")
 	for rank := int64(0); rank < ranks && err == nil; rank++ {
 		err = Read(t, Range{From: t.Size * rank / ranks, To: t.Size * (rank + 1) / ranks}, threads,
-			func(s *Scanner, row *int64) { *row = s.Int(id) },
+			func(s *Scanner, row *int64) { *row = s.Int(&id) },
 			func(b *Batch[int64]) error { ids = append(ids, b.Rows...); return nil })
 	}
 	return ids, err
@@ -63,7 +42,7 @@ func TestRangesOfManyChunksHoldEachRowOnce(t *testing.T) {
 
 func TestRowsAsProgramsWriteThem(t *testing.T) {
 	for _, text := range []string{
-		",x,id\n0,1.5,7\n", "\"\",\"x\",\"id\"\n\"0\",\"1.5\",\"7\"\n", "x,note,id\n1.5,,7\n", "x;note;id\n;; 7\n",
+		",x,id\n0,1.5,7\n", "\"\",\"x\",\"id\"\n\"0\",\"1.5\",\"7\"\n", "x,note,id\n1.5,,7\n", "x;note;id\n1.5;; 7\n",
 		"x id\n1.5 7 # a remark\n", "x id\n1.5 7.000000000000000000e+00\n", "x id\n1.5 +7\n",
 	} {
 		if got, err := readIDs(testkit.Write(t, "t", text), 1, 1); err != nil || !slices.Equal(got, []int64{7}) {

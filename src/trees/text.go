@@ -68,9 +68,9 @@ func (t *textFile) read(from, to int64, factors catalogue.Factors, threads int, 
 	err := table.Read(t.Table, lines, threads, func(s *table.Scanner, r *record) {
 		t.finder.Parse(s, &r.Found)
 		factors.Convert(&r.Found)
-		r.descendant, r.progenitors, r.main = s.Int(t.descendant), -1, t.main.Index >= 0 && s.Int(t.main) != 0
+		r.descendant, r.progenitors, r.main = s.Int(&t.descendant), -1, t.main.Index >= 0 && s.Int(&t.main) != 0
 		if t.progenitors.Index >= 0 {
-			r.progenitors = int32(s.Int(t.progenitors))
+			r.progenitors = int32(s.Int(&t.progenitors))
 		}
 	}, func(b *table.Batch[record]) error {
 		for i := range b.Rows {
