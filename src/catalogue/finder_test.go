@@ -102,7 +102,7 @@ func TestUnitsComeFromTheHeader(t *testing.T) {
 	if want[HaloMass][0] != 12 || want[X][0] != 40 || want[Type][0] != Satellite {
 		t.Errorf("%v", want)
 	}
-	path := testkit.Write(t, "b", strings.NewReplacer("(Msun/h)", "(Msun)", "5e11 20", "1e12 2e4", "(Mpc/h", "(kpc / h", "100.0 Mpc/h", "2e5 kpc").Replace(smallHlist))
+	path := testkit.Write(t, "b", "Mvir at scale 0.5\n"+strings.NewReplacer("(Msun/h)", "(Msun)", "5e11 20", "1e12 2e4", "(Mpc/h", "(kpc / h", "100.0 Mpc/h", "2e5 kpc").Replace(smallHlist))
 	if got := testkit.Must(readAll(path, 1)); !reflect.DeepEqual(got, want) || testkit.Must(open(path))[0].BoxSize != 200 {
 		t.Errorf("%v", got)
 	}

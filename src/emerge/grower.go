@@ -28,8 +28,9 @@ func (g *grower) grow(tree []trees.Halo) error {
 		g.main = append(g.main, -1)
 	}
 	step, _ := slices.BinarySearch(g.share.Scales, tree[0].Scale)
-	for from, to := 0, 0; ; step++ {
-		for from = to; to < len(tree) && tree[to].Scale == tree[from].Scale; {
+	for to := 0; ; step++ {
+		from := to
+		for to < len(tree) && tree[to].Scale == tree[from].Scale {
 			to++
 		}
 		g.advance(from, to, step)

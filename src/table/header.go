@@ -38,16 +38,21 @@ var (
 // Normalise makes one name of Acc_Rate_1*Tdyn(67) and MDPL2__Rockstar__accRate_1Tdyn.
 func Normalise(name string) string { return strings.ToLower(decoration.ReplaceAllString(name, "")) }
 
-// Open reads the header. The columns are named by its first line with two known names.
+// Open reads the header. The columns are named by its line with the most known names, if that has two.
 func Open(path string, known func(name string) bool) (*Table, error) {
 	t := &Table{Path: path, Count: -1}
 	var header textfile.Line
+	mostKnown := 1
 	for line, err := range textfile.Lines(path) {
 		if err != nil {
 			return nil, err
 		}
 		words := textfile.Fields(line.Text)
 		if len(words) == 0 {
+			continue
+		}
+		if names, found := namesIn(line.Text, known); found > mostKnown {
+			t.Names, header, mostKnown = names, line, found
 			continue
 		}
 		if t.Names != nil && !strings.HasPrefix(words[0], "#") {
@@ -58,11 +63,6 @@ func Open(path string, known func(name string) bool) (*Table, error) {
 			}
 			t.Count = count
 			continue
-		}
-		if t.Names == nil {
-			if t.Names, header = namesIn(line.Text, known), line; t.Names != nil {
-				continue
-			}
 		}
 		if t.Comments = append(t.Comments, line); len(t.Comments) > mostHeaderLines {
 			if t.Names != nil {
@@ -82,17 +82,16 @@ func Open(path string, known func(name string) bool) (*Table, error) {
 	return t, t.measure()
 }
 
-func namesIn(line string, known func(string) bool) (names []string) {
-	found := 0
+func namesIn(line string, known func(string) bool) (names []string, found int) {
 	for _, word := range textfile.Fields(bracketed.ReplaceAllString(strings.Replace(line, "#", "", 1), "()")) {
 		if names = append(names, Normalise(word)); known(Normalise(word)) {
 			found++
 		}
 	}
-	if found < 2 || strings.HasSuffix(names[0], ":") { // the latter explains a column
-		return nil
+	if found == 0 || strings.HasSuffix(names[0], ":") { // the latter explains a column
+		return nil, 0
 	}
-	return names
+	return names, found
 }
 
 func (t *Table) measure() error {

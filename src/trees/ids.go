@@ -102,5 +102,8 @@ func (s *Share) checkIDs(world mpi.Comm, r *register) error {
 		return world.Agree(failure)
 	}
 	twins := s.matching(world, 2, func(h *Halo) bool { return h.ID == least[0] })
+	if len(twins) == 0 {
+		return fmt.Errorf("halo %d is in two trees: a duplicate ID", least[0])
+	}
 	return s.Blame(&twins[0], fmt.Sprintf("is also in another tree, in %s: a duplicate ID", s.Paths[twins[len(twins)-1].file]))
 }

@@ -125,7 +125,10 @@ func Read(paths []string, simulation *params.Simulation, by catalogue.Readers) (
 
 // matching gathers the haloes of all ranks that pass a test, for a message.
 func (s *Share) matching(world mpi.Comm, most int, test func(*Halo) bool) (haloes []Halo) {
-	for run := range s.Haloes.All() {
+	for run, err := range s.Haloes.All() {
+		if err != nil {
+			break // the message then has less to say
+		}
 		for i := range run {
 			if test(&run[i]) {
 				haloes = append(haloes[max(0, len(haloes)+1-most):], run[i])
