@@ -25,41 +25,63 @@ func anchorsAfter(step int) bool {
 	return next == step
 }
 
+// searchState is a search after a whole number of steps, as checkpoints hold it.
+type searchState struct {
+	Swarm     *swarm.Swarm
+	History   []float64 // the swarm's best loss after each step
+	Best      []float64 // the parameters with the least exact loss so far
+	Anchor    []float64 // the parameters at which the estimate is exact
+	StartLoss loss.Score
+}
+
 // search moves a model to a lower loss. The model only ever takes parameters whose exact loss
 // is lower than before.
 type search struct {
 	*job.Job
+	*searchState
 	model    *network.Model
-	values   []float64 // the model's exact value in each cell
-	history  []float64 // the swarm's best loss after each step
+	values   []float64 // the exact value of each cell, for Best
 	exact    *loss.Evaluator
 	estimate *loss.Estimate // nil if every evaluation is exact
-	probes   []*shard.Snapshot
 }
 
-func newSearch(j *job.Job, p *problem, model *network.Model) *search {
+// newSearch goes on from the state, or starts from the model if that is empty.
+func newSearch(j *job.Job, p *problem, model *network.Model, state *searchState) *search {
 	defer j.Time("prepare")()
-	s := &search{Job: j, model: model, exact: p.exact}
-	var thinned []*shard.Snapshot
-	for _, snapshot := range p.snapshots {
-		s.probes = append(s.probes, snapshot.Thin(j.World, probesPerBin, j.Seed))
-		if j.Thinning > 0 {
-			thinned = append(thinned, snapshot.Thin(j.World, j.Thinning, j.Seed))
+	s := &search{Job: j, searchState: state, model: model, exact: p.exact}
+	thin := func(keep int) (thinned []*shard.Snapshot) {
+		for _, snapshot := range p.snapshots {
+			thinned = append(thinned, snapshot.Thin(j.World, keep, j.Seed))
 		}
+		return thinned
 	}
-	if thinned != nil {
-		s.estimate = loss.NewEstimate(p.exact, thinned, model, j.Scatter, j.Seed)
+	if j.Thinning > 0 {
+		s.estimate = loss.NewEstimate(p.exact, thin(j.Thinning), model, j.Scatter, j.Seed)
 	}
-	s.values = s.anchor(model.Parameters)
+	if s.Swarm != nil {
+		s.anchor(s.Anchor)
+		s.values = s.exactValues(s.Best)
+		return s
+	}
+	s.Best = model.Parameters
+	s.values = s.anchor(s.Best)
+	s.StartLoss = s.exact.Cells.Score(s.values)
+	key := draw.NewKey(s.Seed, draw.Swarm)
+	s.Swarm = swarm.New(scatter(model, thin(probesPerBin), s.SwarmParticles, s.SwarmSpread, key.With(0)), s.SwarmSteps, key.With(1))
 	return s
 }
 
-// anchor returns exact model values, and ties the estimate to them.
-func (s *search) anchor(parameters []float64) []float64 {
+// anchor returns exact model values, and ties the estimate to them if they are finite.
+func (s *search) anchor(parameters []float64) (values []float64) {
 	if s.estimate != nil {
-		return s.estimate.Anchor(parameters)
+		values = s.estimate.Anchor(parameters)
+	} else {
+		values = s.exactValues(parameters)
 	}
-	return s.exactValues(parameters)
+	if !math.IsInf(values[0], 0) {
+		s.Anchor = slices.Clone(parameters)
+	}
+	return values
 }
 
 func (s *search) exactValues(parameters []float64) []float64 {
@@ -81,30 +103,28 @@ func (s *search) losses(candidates [][]float64) (losses []float64) {
 // offer gives the model these parameters if their exact values are better than its own.
 func (s *search) offer(parameters, values []float64) {
 	if cmp.Less(s.exact.Cells.Score(values).Total(), s.exact.Cells.Score(s.values).Total()) {
-		s.model.Parameters, s.values = slices.Clone(parameters), values
+		s.Best, s.values = slices.Clone(parameters), values
 	}
 }
 
-func (s *search) run() {
+// run takes the remaining steps, and calls reached after each.
+func (s *search) run(reached func() error) error {
 	defer s.Time("swarm")()
-	key := draw.NewKey(s.Seed, draw.Swarm)
-	particles := swarm.New(scatter(s.model, s.probes, s.SwarmParticles, s.SwarmSpread, key.With(0)), s.SwarmSteps, key.With(1))
-	progress := s.Progress("step", s.SwarmSteps)
-	for step := 1; ; step++ {
+	particles, progress := s.Swarm, s.Progress("step", len(s.History), s.SwarmSteps)
+	defer progress.Close()
+	for {
 		for _, position := range particles.Positions {
 			mpi.Broadcast(s.World, 0, position)
 		}
 		particles.Record(s.losses(particles.Positions))
 		best, least := particles.Best()
-		s.history = append(s.history, least)
+		s.History = append(s.History, least)
+		step := len(s.History)
 		progress.Done(step, fmt.Sprintf("best loss %.1f", least))
 		if step == s.SwarmSteps || particles.Settled(s.SwarmStop) {
-			progress.Close()
-			if step < s.SwarmSteps {
-				s.Printf("Stopped after step %d: the mean loss changed by less than SwarmStop", step)
-			}
 			s.offer(best, s.exactValues(best))
-			return
+			s.model.Parameters = s.Best
+			return nil
 		}
 		if s.estimate != nil && anchorsAfter(step) {
 			values := s.anchor(best)
@@ -115,6 +135,9 @@ func (s *search) run() {
 		}
 		if s.World.Rank == 0 {
 			particles.Move()
+		}
+		if err := reached(); err != nil {
+			return err
 		}
 	}
 }

@@ -2,6 +2,7 @@ package job
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -13,8 +14,9 @@ import (
 // folder keeps track of a job's files. Results are written under hidden names, and renamed
 // together at the end.
 type folder struct {
-	inputs []string
-	staged []stagedFile
+	inputs     []string
+	staged     []stagedFile
+	checkpoint string // to remove at the end
 }
 
 type stagedFile struct {
@@ -93,17 +95,34 @@ func (j *Job) WriteKeepingEarlier(name string, content func() ([]byte, error)) e
 }
 
 func (j *Job) write(name string, content func() ([]byte, error)) error {
-	path := j.Stage(name)
+	j.Stage(name)
+	return j.writeBeside(name, content)
+}
+
+// replace puts one file in place at once. If that fails, the one that was there is unharmed.
+func (j *Job) replace(name string, content func() ([]byte, error)) error {
+	err := j.writeBeside(name, content)
+	if err == nil {
+		return os.Rename(j.stagingPath(name), j.Path(name))
+	}
+	_ = os.Remove(j.stagingPath(name)) // the first failure is the one to report
+	return err
+}
+
+func (j *Job) writeBeside(name string, content func() ([]byte, error)) error {
 	data, err := content()
 	if err != nil {
 		return fmt.Errorf("cannot make %s: %w", j.Path(name), err)
 	}
-	file, err := os.Create(path)
+	file, err := os.Create(j.stagingPath(name))
 	if err != nil {
 		return err
 	}
 	_, err = file.Write(data)
-	return errors.Join(err, file.Sync(), file.Close())
+	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
+		return fmt.Errorf("cannot write %s: %w", j.Path(name), err)
+	}
+	return nil
 }
 
 // finish adds the parameters and the summary, and moves all results into place.
@@ -127,6 +146,9 @@ func (j *Job) finish(results []byte) error {
 		}
 		names = append(names, file.name)
 	}
+	if err == nil && j.folder.checkpoint != "" {
+		err = os.RemoveAll(j.folder.checkpoint)
+	}
 	if err == nil {
 		j.Printf("Wrote to %s/ in %.1f s: %s", j.Path(""), time.Since(j.started).Seconds(), strings.Join(names, ", "))
 	}
@@ -147,7 +169,7 @@ func (j *Job) keepEarlier(name string) error {
 		numbered := fmt.Sprintf("%s.%d%s", strings.TrimSuffix(name, extension), n, extension)
 		if _, err := os.Lstat(j.Path(numbered)); err != nil {
 			j.Printf("Kept the earlier %s as %s", name, numbered)
-			return os.WriteFile(j.Path(numbered), earlier, 0o666)
+			return j.replace(numbered, func() ([]byte, error) { return earlier, nil })
 		}
 	}
 }

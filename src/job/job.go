@@ -5,8 +5,11 @@ package job
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"os/signal"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"time"
 
 	"galaxynet/kernels"
@@ -28,6 +31,7 @@ type Job struct {
 	synthetic bool
 	folder    folder
 	scratch   spool.File
+	signals   chan os.Signal
 }
 
 // Version is the commit that the program was built from.
@@ -45,7 +49,8 @@ func Version() string {
 // Run parses the arguments and does the work, on every rank. The work's results, which may be
 // nil, join the summary. Files appear only if all goes well, and any error is the same on all ranks.
 func Run[Results any](world mpi.Comm, command string, arguments []string, work func(*Job) (*Results, error)) error {
-	j := &Job{World: world, command: command, started: time.Now(), seconds: map[string]float64{}}
+	j := &Job{World: world, command: command, started: time.Now(), seconds: map[string]float64{}, signals: make(chan os.Signal, 1)}
+	signal.Notify(j.signals, syscall.SIGUSR1)
 	var err error
 	if j.Parameters, err = params.Parse(arguments); err == nil {
 		err = kernels.Use(j.Kernel)

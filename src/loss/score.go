@@ -42,6 +42,15 @@ func (s Score) MarshalJSON() ([]byte, error) {
 	return []byte(text + "}"), nil
 }
 
+// Description is all that the cells take from the observations, to ten digits.
+func (c *Cells) Description() []byte {
+	text := fmt.Appendf(nil, "%.10g", c.samples)
+	for _, cell := range c.List {
+		text = fmt.Appendf(text, "%v %.10g", cell.Statistic, cell.points)
+	}
+	return text
+}
+
 // CSV has a row for each cell.
 func (c *Cells) CSV(model []float64) []byte {
 	text := []byte("statistic,z,log_mass,rp,observed,sigma,model\n")

@@ -16,6 +16,7 @@ static void start(int *rank, int *size) {
 static void reduce(void *values, int n, int floating, int least) {
 	MPI_Allreduce(MPI_IN_PLACE, values, n, floating ? MPI_DOUBLE : MPI_INT64_T, least ? MPI_MIN : MPI_SUM, MPI_COMM_WORLD);
 }
+static void abort_all(void) { MPI_Abort(MPI_COMM_WORLD, 1); }
 static void broadcast(void *bytes, int n, int root) { MPI_Bcast(bytes, n, MPI_BYTE, root, MPI_COMM_WORLD); }
 static void all_to_all(void *out, void *in) { MPI_Alltoall(out, 1, MPI_INT64_T, in, 1, MPI_INT64_T, MPI_COMM_WORLD); }
 static void send_and_receive(void *out, int n_out, int to, void *in, int n_in, int from) {
@@ -32,6 +33,7 @@ static void sum_on_node(void *values, int n) {
 import "C"
 
 import (
+	"os"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -55,12 +57,25 @@ func initialise() Comm {
 	return Comm{int(rank), int(size)}
 }
 
+func started() bool {
+	var flag C.int
+	C.MPI_Initialized(&flag)
+	return flag != 0
+}
+
 // Stop ends MPI, if Start began it.
 func Stop() {
-	var started C.int
-	if C.MPI_Initialized(&started); started != 0 {
+	if started() {
 		C.MPI_Finalize()
 	}
+}
+
+// Abort ends every rank at once, as a failure.
+func Abort() {
+	if started() {
+		C.abort_all()
+	}
+	os.Exit(1)
 }
 
 // Number is a type that ranks can reduce.

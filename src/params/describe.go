@@ -24,6 +24,17 @@ func (p *Parameters) Format(command string) string {
 	return file.String()
 }
 
+// Changed gives the seed and the keys of some groups, where they are not at their defaults.
+func (p *Parameters) Changed(groups ...string) map[string]string {
+	changed, defaults := map[string]string{}, Defaults().keys()
+	for i, k := range p.keys() {
+		if (k.name == "Seed" || slices.Contains(groups, k.group)) && k.text() != defaults[i].text() {
+			changed[k.name] = k.text()
+		}
+	}
+	return changed
+}
+
 // Help lists a command's keys with their defaults.
 func Help(command string) string {
 	var help strings.Builder

@@ -7,6 +7,7 @@ package params
 // A number without a default is NaN until it is given. A group's `for` tag names its commands.
 type Parameters struct {
 	General      `for:"mock features train fit loss populate"`
+	Restart      `for:"train fit"`
 	Simulation   `for:"mock features train fit loss populate"`
 	Input        `for:"features train fit loss populate"`
 	Fitted       `for:"train fit loss"`
@@ -28,13 +29,18 @@ type Parameters struct {
 
 // General says where and how a command runs.
 type General struct {
-	OutputDir string  `default:"output" help:"Results go to OutputDir/ModelName/"`
-	ModelName string  `default:"galaxynet" help:"Name of the folder of results, which commands share"`
-	Seed      int64   `default:"1" help:"Seed of every random draw"`
-	Threads   int     `default:"0" in:"[0,1024]" help:"Threads per rank; 0 takes the cores that the rank has"`
-	Device    string  `default:"auto" in:"auto cpu" help:"Where the network runs; there is no GPU code yet"`
-	Kernel    string  `default:"auto" in:"auto avx512 avx2 go" help:"Instruction set; auto takes the fastest"`
-	TimeLimit float64 `unit:"s" in:"[0,inf)" help:"Stops only work that can be resumed, which no command has yet"`
+	OutputDir string `default:"output" help:"Results go to OutputDir/ModelName/"`
+	ModelName string `default:"galaxynet" help:"Name of the folder of results, which commands share"`
+	Seed      int64  `default:"1" help:"Seed of every random draw"`
+	Threads   int    `default:"0" in:"[0,1024]" help:"Threads per rank; 0 takes the cores that the rank has"`
+	Device    string `default:"auto" in:"auto cpu" help:"Where the network runs; there is no GPU code yet"`
+	Kernel    string `default:"auto" in:"auto avx512 avx2 go" help:"Instruction set; auto takes the fastest"`
+}
+
+// Restart sets when work that can be resumed is saved and stopped.
+type Restart struct {
+	TimeLimit          float64 `unit:"s" in:"[0,inf)" help:"Save and stop before this much time has passed"`
+	CheckpointInterval float64 `default:"60" unit:"s" in:"[0,inf)" help:"Time between checkpoints"`
 }
 
 // Simulation describes the box. Values that are not given come from the catalogues' headers.

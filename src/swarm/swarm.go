@@ -20,28 +20,28 @@ const (
 	firstStride  = 0.5 // f_vel
 )
 
-// Swarm is the particles' state. Its caller evaluates Positions, then calls Record and Move.
+// Swarm is the particles' state, as checkpoints hold it. Its caller evaluates Positions, then calls Record and Move.
 type Swarm struct {
 	Positions     [][]float64
 	BestPositions [][]float64 // of each particle
 	BestLosses    []float64
 
-	velocities           [][]float64
-	step, steps          int
-	meanLoss, meanChange float64
-	key                  draw.Key
+	Velocities           [][]float64
+	Step, Steps          int
+	MeanLoss, MeanChange float64
+	Key                  draw.Key
 }
 
 // New starts two or more particles, for a search of the given number of steps.
 func New(positions [][]float64, steps int, key draw.Key) *Swarm {
-	s := &Swarm{Positions: positions, steps: steps, meanLoss: math.Inf(1), key: key}
+	s := &Swarm{Positions: positions, Steps: steps, MeanLoss: math.Inf(1), Key: key}
 	random := key.Stream(-1)
 	for i, x := range positions {
 		other := positions[(i+1+random.IntN(len(positions)-1))%len(positions)]
 		// Table 4 prints x_i - x_j, but its text has each particle set off towards the other.
 		velocity := floats.SubTo(make([]float64, len(x)), other, x)
 		floats.Scale(firstStride, velocity)
-		s.velocities, s.BestPositions = append(s.velocities, velocity), append(s.BestPositions, slices.Clone(x))
+		s.Velocities, s.BestPositions = append(s.Velocities, velocity), append(s.BestPositions, slices.Clone(x))
 		s.BestLosses = append(s.BestLosses, math.Inf(1))
 	}
 	return s
@@ -56,7 +56,7 @@ func (s *Swarm) Record(losses []float64) {
 		}
 	}
 	mean := stat.Mean(losses, nil)
-	s.meanChange, s.meanLoss = math.Abs(mean-s.meanLoss), mean
+	s.MeanChange, s.MeanLoss = math.Abs(mean-s.MeanLoss), mean
 }
 
 // Settled reports whether the mean loss changed by less than the tolerance in the last step, which
@@ -64,7 +64,7 @@ func (s *Swarm) Record(losses []float64) {
 // also have come near the best.
 func (s *Swarm) Settled(tolerance float64) bool {
 	_, least := s.Best()
-	return s.meanChange < tolerance && s.meanLoss-least < 20*tolerance
+	return s.MeanChange < tolerance && s.MeanLoss-least < 20*tolerance
 }
 
 // Best is the best position so far, and its loss.
@@ -75,16 +75,16 @@ func (s *Swarm) Best() ([]float64, float64) {
 
 // Move takes one step.
 func (s *Swarm) Move() {
-	inertia := firstInertia - (firstInertia-lastInertia)*float64(s.step)/float64(s.steps)
+	inertia := firstInertia - (firstInertia-lastInertia)*float64(s.Step)/float64(s.Steps)
 	best, _ := s.Best()
-	random := s.key.Stream(int64(s.step))
+	random := s.Key.Stream(int64(s.Step))
 	for i, x := range s.Positions {
 		toOwn, toBest := cognitive*random.Float64(), social*random.Float64()
-		own, v := s.BestPositions[i], s.velocities[i]
+		own, v := s.BestPositions[i], s.Velocities[i]
 		for k := range x {
 			v[k] = inertia*v[k] + toOwn*(own[k]-x[k]) + toBest*(best[k]-x[k])
 			x[k] += v[k]
 		}
 	}
-	s.step++
+	s.Step++
 }

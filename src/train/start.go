@@ -27,6 +27,7 @@ func Start(j *job.Job, sources []*catalogue.Snapshot) (shard.Needs, error) {
 	if _, absent := network.Available(network.DefaultFeatures(), fields); j.Features == "" && absent != nil {
 		j.Printf("The haloes lack %s, so the network takes %s", network.Names(absent), network.Names(model.Features))
 	}
+	j.Features = network.Names(model.Features)
 	needs := shard.Needs{Model: model, Labels: true, Published: fields&catalogue.Labels == 0, Sampling: true}
 	if needs.Published {
 		j.Printf("The haloes have no labels, so they get those of the published relations (Moster et al. 2021, Table 5 and section 5)")

@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"galaxynet/kernels"
+	"galaxynet/src/checkpoint"
 	"galaxynet/src/draw"
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
-	"galaxynet/src/network"
 	"galaxynet/src/shard"
 )
 
@@ -21,10 +21,11 @@ const ModelName = "supervised.json"
 // Results joins the summary. Errors are weighted mean absolute errors of the scaled targets, over
 // all haloes of a set; they are absent if the set is empty.
 type Results struct {
-	PublishedLabels bool     `json:"labels_from_published_relations"`
-	Epochs          int      `json:"epochs"`
-	ValidationError *float64 `json:"validation_error,omitempty"`
-	TestError       *float64 `json:"test_error,omitempty"`
+	PublishedLabels  bool     `json:"labels_from_published_relations"`
+	Epochs           int      `json:"epochs"`
+	ResumedFromEpoch int      `json:"resumed_from_epoch"`
+	ValidationError  *float64 `json:"validation_error,omitempty"`
+	TestError        *float64 `json:"test_error,omitempty"`
 }
 
 // Run is the command train.
@@ -47,14 +48,22 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Train(j, needs, snapshots)
+	run, err := job.Resume[State](j, func() checkpoint.Settings {
+		settings := j.Changed("Training")
+		settings["the haloes"] = shard.Digest(j.World, snapshots)
+		return settings
+	})
+	if err != nil {
+		return nil, err
+	}
+	return Train(j, needs, snapshots, run.State, run.Reached)
 }
 
-// Train changes the model that Start made to fit the labels, and writes it.
-func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot) (*Results, error) {
+// Train changes the model that Start made to fit the labels, and writes it. It goes on from the
+// state, and calls reached after each epoch.
+func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot, state *State, reached func() error) (*Results, error) {
 	defer j.Time("train")()
 	model := needs.Model
-	j.Features = network.Names(model.Features)
 	data := newLabelled(j.World, snapshots, model, j.Seed)
 	count := max(1, (j.BatchSize+kernels.TileSize/2)/kernels.TileSize)
 	streams := data.deal(count, j.TrainThinning)
@@ -63,10 +72,10 @@ func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot) (*Results
 	if j.TrainSchedule == "cosine" {
 		scaling, centres = standardise(j.World, streams, model.Shape.Features), nil
 	}
-	t := newTrainer(j.World, j.Pool, model, centres, count*kernels.TileSize)
+	t := newTrainer(j.World, j.Pool, model, state, centres, count*kernels.TileSize)
 	j.Printf("Training %d parameters (%s) on %s", len(model.Parameters), j.Layers, j.Features)
-	epochs, err := learn(j, t, streams)
-	if err != nil {
+	results := &Results{PublishedLabels: needs.Published, ResumedFromEpoch: state.Epochs}
+	if err := learn(j, t, streams, reached); err != nil {
 		return nil, err
 	}
 	scaling.fold(model)
@@ -74,7 +83,8 @@ func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot) (*Results
 
 	t.network.Centres = model.Centres()
 	t.network.SetParameters(model.Parameters)
-	results, report := &Results{Epochs: epochs, PublishedLabels: needs.Published}, ""
+	results.Epochs = state.Epochs
+	report := ""
 	for _, set := range []struct {
 		number int
 		name   string
@@ -84,7 +94,7 @@ func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot) (*Results
 			*set.result, report = &e, report+fmt.Sprintf(", %s error %.2f%%", set.name, 100*e)
 		}
 	}
-	j.Printf("Trained for %d epochs%s", epochs, report)
+	j.Printf("Trained for %d epochs%s", state.Epochs, report)
 	return results, j.WriteKeepingEarlier(ModelName, model.JSON)
 }
 
@@ -98,38 +108,39 @@ func mostTiles(world mpi.Comm, streams []*stream) int {
 	return int(-negated[0])
 }
 
-// learn runs the epochs, and leaves the parameters with the least validation error.
-func learn(j *job.Job, t *trainer, streams [testSet][]*stream) (epochs int, err error) {
+// learn runs the epochs, and gives the model the parameters with the least validation error.
+func learn(j *job.Job, t *trainer, streams [testSet][]*stream, reached func() error) error {
 	training, validation := streams[trainingSet], streams[validationSet]
 	steps := mostTiles(j.World, training)
 	if steps == 0 {
-		return 0, errors.New("HaloFiles holds too few haloes to train on")
+		return errors.New("there are too few haloes to train on")
 	}
 	if mostTiles(j.World, validation) == 0 {
 		validation = training
 	}
-	progress := j.Progress("epoch", j.TrainEpochs)
+	progress := j.Progress("epoch", t.Epochs, j.TrainEpochs)
 	defer progress.Close()
-	var best []float64
-	leastError, bestEpoch := math.Inf(1), 0
-	for epochs < j.TrainEpochs && epochs-bestEpoch < j.TrainPatience {
-		shuffle(training, steps, draw.NewKey(j.Seed, draw.TrainingOrder).With(int64(-1-epochs)))
+	for t.Epochs < j.TrainEpochs && t.Epochs-t.BestEpoch < j.TrainPatience {
+		shuffle(training, steps, draw.NewKey(j.Seed, draw.TrainingOrder).With(int64(-1-t.Epochs)))
 		for step := range steps {
 			rate := j.LearningRate
-			if done := float64(epochs*steps+step+1) / float64(j.TrainEpochs*steps); j.TrainSchedule == "cosine" {
+			if done := float64(t.Epochs*steps+step+1) / float64(j.TrainEpochs*steps); j.TrainSchedule == "cosine" {
 				rate *= min(done/0.02, (1+math.Cos(math.Pi*done))/2) // a short warm-up, then down to 0
 			}
 			t.step(training, step, rate)
 		}
-		epochs++
-		if e := t.errorOfStreams(validation); e < leastError {
-			leastError, bestEpoch, best = e, epochs, slices.Clone(t.model.Parameters)
+		t.Epochs++
+		if e := t.errorOfStreams(validation); e < t.LeastError {
+			t.LeastError, t.BestEpoch, t.Best = e, t.Epochs, slices.Clone(t.Parameters)
 		}
-		progress.Done(epochs, fmt.Sprintf("validation error %.2f%%", 100*leastError))
+		progress.Done(t.Epochs, fmt.Sprintf("validation error %.2f%%", 100*t.LeastError))
+		if err := reached(); err != nil {
+			return err
+		}
 	}
-	if best == nil {
-		return epochs, errors.New("training diverged: lower LearningRate")
+	if t.Best == nil {
+		return errors.New("training diverged: lower LearningRate")
 	}
-	copy(t.model.Parameters, best)
-	return epochs, nil
+	copy(t.model.Parameters, t.Best)
+	return nil
 }

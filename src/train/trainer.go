@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,6 +20,16 @@ const (
 	epsilon = 1e-7
 )
 
+// State is training after a whole number of epochs, as checkpoints hold it.
+type State struct {
+	Epochs, Steps    int
+	Parameters       []float64
+	Mean, MeanSquare []float32 // of the gradient
+	Best             []float64 // the parameters with the least validation error
+	LeastError       float64
+	BestEpoch        int
+}
+
 // trainer takes steps of Adam on the weighted mean absolute error. Gradients and errors are summed
 // as whole numbers, so every rank keeps the same parameters without being sent them.
 type trainer struct {
@@ -29,9 +40,8 @@ type trainer struct {
 	threads   []*trainerThread
 	batchSize int
 
-	gradient         []float64
-	mean, meanSquare []float32
-	steps            int
+	gradient []float64
+	*State
 }
 
 type trainerThread struct {
@@ -41,18 +51,21 @@ type trainerThread struct {
 	_           [64]byte // keeps threads off each other's cache line
 }
 
-func newTrainer(world mpi.Comm, pool *threads.Pool, model *network.Model, centres []float64, batchSize int) *trainer {
+func newTrainer(world mpi.Comm, pool *threads.Pool, model *network.Model, state *State, centres []float64, batchSize int) *trainer {
 	n := len(model.Parameters)
+	if state.Epochs == 0 {
+		*state = State{Parameters: slices.Clone(model.Parameters), Mean: make([]float32, n), MeanSquare: make([]float32, n), LeastError: math.Inf(1)}
+	}
 	t := &trainer{
 		world: world, pool: pool, model: model, batchSize: batchSize,
 		network:  kernels.NewNetwork(model.Shape, [kernels.Outputs]kernels.Affine{{Scale: 1}, {Scale: 1}}),
-		gradient: make([]float64, n), mean: make([]float32, n), meanSquare: make([]float32, n),
+		gradient: make([]float64, n), State: state,
 	}
 	for range pool.Size() {
 		t.threads = append(t.threads, &trainerThread{Gradient: kernels.NewGradient(model.Shape), derivatives: new([kernels.Outputs]kernels.Row)})
 	}
 	t.network.Centres = centres
-	t.network.SetParameters(model.Parameters)
+	t.network.SetParameters(t.Parameters)
 	return t
 }
 
@@ -94,11 +107,11 @@ func (t *trainer) step(streams []*stream, step int, learningRate float64) {
 }
 
 func (t *trainer) update(learningRate float64) {
-	t.steps++
-	rate := float32(learningRate * math.Sqrt(1-math.Pow(beta2, float64(t.steps))) / (1 - math.Pow(beta1, float64(t.steps))))
+	t.Steps++
+	rate := float32(learningRate * math.Sqrt(1-math.Pow(beta2, float64(t.Steps))) / (1 - math.Pow(beta1, float64(t.Steps))))
 	perTerm := 1 / float32(t.batchSize*kernels.Outputs)
 	n := len(t.gradient)
-	parameters, mean, meanSquare := t.model.Parameters[:n], t.mean[:n], t.meanSquare[:n]
+	parameters, mean, meanSquare := t.Parameters[:n], t.Mean[:n], t.MeanSquare[:n]
 	for i, sum := range t.gradient {
 		g := float32(sum)*perTerm + 1e-15 // keeps the means of a dead weight from becoming denormal, which is slow
 		m, square := beta1*mean[i]+(1-beta1)*g, beta2*meanSquare[i]+(1-beta2)*g*g

@@ -49,6 +49,7 @@ type losses struct{ Total, SMF, FQ, SSFR, CSFRD, WP float64 }
 
 type summary struct {
 	Ranks, Threads, Cells, Evaluations int
+	ResumedFromStep                    int `json:"resumed_from_step"`
 	Synthetic                          bool
 	Loss                               losses
 	StartLoss                          losses  `json:"start_loss"`
@@ -62,9 +63,11 @@ func readSummary(t *testing.T, path string) (s summary) {
 	return s
 }
 
+type digestList map[string][sha256.Size]byte
+
 // digests identifies the content of each file that matches.
-func digests(globs ...string) map[string][sha256.Size]byte {
-	all := map[string][sha256.Size]byte{}
+func digests(globs ...string) digestList {
+	all := digestList{}
 	for _, glob := range globs {
 		for _, path := range testkit.Must(filepath.Glob(glob)) {
 			all[path] = sha256.Sum256(testkit.Must(os.ReadFile(path)))
@@ -73,7 +76,7 @@ func digests(globs ...string) map[string][sha256.Size]byte {
 	return all
 }
 
-func checkSameFiles(t *testing.T, got, want map[string][sha256.Size]byte) {
+func checkSameFiles(t *testing.T, got, want digestList) {
 	t.Helper()
 	if len(got) != len(want) || len(want) == 0 {
 		t.Errorf("got the files %v, want %v", slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)))

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -43,13 +44,23 @@ func main() {
 			Run: func(*cobra.Command, []string) { fmt.Println("galaxynet", job.Version()) },
 		},
 	)
-	err := root.Execute()
+	defer func() {
+		// A fault on one rank cannot be agreed on, so it takes the others with it.
+		if fault := recover(); fault != nil {
+			fmt.Fprintf(os.Stderr, "galaxynet: error: rank %d: %v\n%s", world.Rank, fault, debug.Stack())
+			mpi.Abort()
+		}
+	}()
+	err, status, kind := root.Execute(), 1, "error: "
+	if stopped, is := errors.AsType[job.Stopped](err); is {
+		status, kind = stopped.Status, ""
+	}
 	if err != nil && world.Rank == 0 {
-		fmt.Fprintln(os.Stderr, "galaxynet: error:", err)
+		fmt.Fprintf(os.Stderr, "galaxynet: %s%v\n", kind, err)
 	}
 	mpi.Stop()
 	if err != nil {
-		os.Exit(1)
+		os.Exit(status)
 	}
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"testing"
 
@@ -9,7 +8,7 @@ import (
 )
 
 func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
-	var first map[string][sha256.Size]byte
+	var first digestList
 	for _, layout := range [][2]int{{1, 1}, {1, 3}, {2, 1}, {3, 2}} {
 		t.Run(fmt.Sprint(layout), func(t *testing.T) {
 			t.Chdir(t.TempDir())

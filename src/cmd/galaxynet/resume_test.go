@@ -1,0 +1,171 @@
+package main
+
+import (
+	"errors"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"galaxynet/src/job"
+	"galaxynet/src/testkit"
+)
+
+const checkpointFile = results + "fit.checkpoint"
+
+func fitKeys(more ...string) []string {
+	return append([]string{"fit", mockKeys, "TrainEpochs=3", fewLabels, "Thinning=50", "SwarmStop=0"}, more...)
+}
+
+func fitted() digestList {
+	return digests(results+"model.json", results+"supervised.json", results+"fit.csv")
+}
+
+// uninterrupted returns the results of a fit, and removes them.
+func uninterrupted(t *testing.T, arguments []string) digestList {
+	t.Helper()
+	galaxynet(t, 1, arguments...)
+	want := fitted()
+	for path := range want {
+		testkit.Check(t, os.Remove(path))
+	}
+	return want
+}
+
+func status(err error) int {
+	if exit, is := errors.AsType[*exec.ExitError](err); is {
+		return exit.ExitCode()
+	}
+	return 0
+}
+
+func stopEarly(t *testing.T, ranks, want int, arguments ...string) {
+	t.Helper()
+	if output, err := testkit.Launch(t, ranks, arguments...); status(err) != want || !strings.Contains(output, "stopped early") {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}
+
+func await(t *testing.T, path string) {
+	t.Helper()
+	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+		if _, err := os.Stat(path); err == nil {
+			return
+		} else if time.Since(start) > time.Minute {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestStoppingAfterEveryStepOnOtherRanksChangesNoBit(t *testing.T) {
+	inNewMock(t)
+	for _, thinning := range []string{"Thinning=50", "Thinning=0"} {
+		keys := []string{"fit", mockKeys, "TrainEpochs=3", fewLabels, thinning, "SwarmSteps=6", "SwarmParticles=10"}
+		want := uninterrupted(t, keys)
+		for i := range 3 + 5 {
+			stopEarly(t, 1+i%3, job.Interrupted, append(keys, "TimeLimit=0")...)
+		}
+		if len(fitted()) != 0 {
+			t.Error("a stopped run left results")
+		}
+		galaxynet(t, 2, keys...)
+		checkSameFiles(t, fitted(), want)
+		if s := readSummary(t, results+"fit.json"); s.ResumedFromStep != 5 || s.Evaluations != 60 || len(digests(checkpointFile)) != 0 {
+			t.Errorf("%+v", s)
+		}
+		uninterrupted(t, keys)
+	}
+
+	training := []string{"train", mockKeys, "TrainEpochs=3", fewLabels}
+	want := uninterrupted(t, training)
+	stopEarly(t, 2, job.Interrupted, append(training, "TimeLimit=0")...)
+	galaxynet(t, 1, training...)
+	checkSameFiles(t, fitted(), want)
+}
+
+func TestKillsAtRandomMomentsChangeNoBit(t *testing.T) {
+	inNewMock(t)
+	keys := fitKeys("SwarmSteps=150", "CheckpointInterval=0")
+	want, random := uninterrupted(t, keys), rand.New(rand.NewPCG(1, 2))
+	for range 10 {
+		command := testkit.Command(t, 1, keys...)
+		testkit.Check(t, command.Start())
+		await(t, checkpointFile)
+		time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
+		testkit.Check(t, command.Process.Kill())
+		if command.Wait() == nil {
+			break
+		}
+	}
+	galaxynet(t, 2, keys...)
+	checkSameFiles(t, fitted(), want)
+}
+
+func TestSignalsAndTheStopFileSaveAndStop(t *testing.T) {
+	inNewMock(t)
+	keys := fitKeys("SwarmSteps=100000", "CheckpointInterval=0.1")
+	for _, c := range []struct {
+		ranks  int
+		signal syscall.Signal
+	}{{1, syscall.SIGTERM}, {1, syscall.SIGUSR1}, {2, syscall.SIGUSR1}} {
+		command := testkit.Command(t, c.ranks, keys...)
+		testkit.Check(t, command.Start())
+		await(t, checkpointFile)
+		testkit.Check(t, command.Process.Signal(c.signal))
+		if err := command.Wait(); status(err) != job.Interrupted {
+			t.Errorf("%+v: %v", c, err)
+		}
+		testkit.Check(t, os.Remove(checkpointFile))
+	}
+	testkit.Check(t, os.WriteFile(results+"stop", nil, 0o600))
+	stopEarly(t, 2, job.Asked, keys...)
+	stopEarly(t, 2, job.Interrupted, append(keys, "TimeLimit=0")...) // so the file is gone
+}
+
+func TestACheckpointIsNeitherMisusedNorLost(t *testing.T) {
+	inNewMock(t)
+	keys := fitKeys("TimeLimit=0")
+	stopEarly(t, 1, job.Interrupted, keys...)
+	before := digests(checkpointFile)
+	testkit.Check(t, os.WriteFile("fq.dat", []byte(strings.Replace(testkit.Text(results+"mock.fq.dat"), " 0.05 ", " 0.06 ", 1)), 0o600))
+	for key, message := range map[string]string{
+		"Seed=2": "differs in: Seed", "Layers=8": "differs in: Layers", "FQfileName=fq.dat": "differs in: the observations",
+		"Orphans=no": "differs in: the haloes",
+	} {
+		refuse(t, 2, append(keys, key), "fit.checkpoint", message)
+	}
+
+	testkit.Check(t, os.Symlink("/dev/full", results+".fit.checkpoint.fit.partial"))
+	refuse(t, 2, keys, "cannot write "+checkpointFile, "no space left")
+	checkSameFiles(t, digests(checkpointFile), before)
+
+	whole := testkit.Must(os.ReadFile(checkpointFile))
+	whole[len(whole)/2]++
+	testkit.Check(t, os.WriteFile(checkpointFile, whole, 0o600))
+	refuse(t, 2, keys, "fit.checkpoint is cut off or damaged")
+}
+
+func TestARankThatDiesEndsTheJob(t *testing.T) {
+	inNewMock(t)
+	marker := "SwarmSteps=99991"
+	command := testkit.Command(t, 3, fitKeys(marker, "CheckpointInterval=0")...)
+	testkit.Check(t, command.Start())
+	await(t, checkpointFile)
+	for _, path := range testkit.Must(filepath.Glob("/proc/[0-9]*/cmdline")) {
+		line, _ := os.ReadFile(path) // the process may have ended
+		folder, _ := os.Readlink(filepath.Dir(path) + "/cwd")
+		if strings.HasPrefix(string(line), testkit.Must(os.Executable())) && strings.Contains(string(line), marker) && folder == testkit.Must(os.Getwd()) {
+			testkit.Check(t, exec.Command("sh", "-c", `kill -KILL "$0"`, filepath.Base(filepath.Dir(path))).Run())
+			break
+		}
+	}
+	start := time.Now()
+	if err := command.Wait(); status(err) <= 0 || time.Since(start) > time.Minute {
+		t.Errorf("%v, after %v", err, time.Since(start))
+	}
+	stopEarly(t, 1, job.Interrupted, fitKeys(marker, "TimeLimit=0")...)
+}
