@@ -9,8 +9,18 @@ PYTHON ?= python3
 mpi_flags  = $(filter -% /%.so /%.a,$(shell $(MPICC) -show))
 hdf5_flags = $(filter -I% -L%,$(shell $(if $(H5CC),$(H5CC) -shlib -show,pkg-config --cflags --libs hdf5)))
 run_paths  = $(foreach folder,$(filter -L%,$(mpi_flags) $(hdf5_flags)),-Wl,-rpath,$(folder:-L%=%))
-cgo = CGO_ENABLED=1 CGO_CFLAGS="-O2 $(filter -I%,$(mpi_flags) $(hdf5_flags)) $(CGO_CFLAGS)" \
-      CGO_LDFLAGS="$(filter-out -I%,$(mpi_flags) $(hdf5_flags)) -lhdf5 $(run_paths) $(CGO_LDFLAGS)"
+with_flags = CGO_ENABLED=1 CGO_CFLAGS="-O2 $(filter -I%,$1) $(CGO_CFLAGS)" CGO_LDFLAGS="$(filter-out -I%,$1) $(CGO_LDFLAGS)"
+site_flags = $(mpi_flags) $(hdf5_flags) -lhdf5 $(run_paths)
+cgo        = $(call with_flags,$(site_flags))
+
+# A CUDA 12 toolkit: a cluster's module, or else one that micromamba installs here. Building takes only
+# its header and stub of the driver. The fatbin is the same to the byte only from one version of nvcc.
+own_cuda   = $(CURDIR)/.tools/cuda
+CUDA      ?= $(or $(CUDA_HOME),$(own_cuda))
+cuda_files = $(firstword $(wildcard $(CUDA)/targets/*-linux) $(CUDA))
+cuda_flags = -I$(cuda_files)/include $(addprefix -L,$(wildcard $(cuda_files)/lib/stubs $(cuda_files)/lib64/stubs))
+cgo_cuda   = $(call with_flags,$(site_flags) $(cuda_flags))
+emulator   = $(CURDIR)/.tools/emulator
 
 # Open MPI otherwise refuses to run as root, or to start two ranks on one core.
 export MPIRUN
@@ -19,11 +29,19 @@ export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 export OMPI_MCA_rmaps_base_oversubscribe = 1
 export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 
-.PHONY: build demo test bench bench-readers lint kernels docs libraries
+.PHONY: build build-cuda gpu-check demo test test-cuda slurm-test bench bench-readers lint kernels docs libraries toolkit
 
 build: libraries
 	@echo go build -o bin/galaxynet
 	@$(cgo) go build -tags sitelibs -o bin/galaxynet ./src/cmd/galaxynet
+
+build-cuda: build toolkit
+	@echo go build -o bin/galaxynet-cuda
+	@$(cgo_cuda) go build -tags sitelibs,cuda -o bin/galaxynet-cuda ./src/cmd/galaxynet
+
+gpu-check: toolkit
+	@echo go build -o bin/gpu-check
+	@$(call with_flags,$(cuda_flags)) go build -tags cuda -o bin/gpu-check ./src/cmd/gpu-check
 
 demo: build
 	bin/galaxynet mock params/demo.param
@@ -34,23 +52,45 @@ demo: build
 test: libraries
 	@$(cgo) go test -tags sitelibs ./...
 
+# The kernels' sources run on the host, behind a stand-in for the driver.
+test-cuda: build-cuda gpu-check
+	mkdir -p $(emulator)
+	$(CXX) -std=c++17 -O3 -march=native -ffp-contract=off -U_FORTIFY_SOURCE -Wall -shared -fPIC -Ikernels/cuda/emulator \
+	  -isystem $(cuda_files)/include -Wl,-soname,libcuda.so.1 -o $(emulator)/libcuda.so.1 kernels/cuda/emulator/libcuda.cpp
+	LD_LIBRARY_PATH=$(emulator):$$LD_LIBRARY_PATH bin/gpu-check -haloes 0
+	@LD_LIBRARY_PATH=$(emulator):$$LD_LIBRARY_PATH GALAXYNET_TEST_PROGRAM=$(CURDIR)/bin/galaxynet \
+	  $(cgo_cuda) go test -count 1 -tags sitelibs,cuda -run GPU ./src/cmd/galaxynet
+
+slurm-test: build
+	bash jobs/test/slurm.sh
+
 bench: build
 	$(PYTHON) src/bench/bench.py $(BENCH)
 
 bench-readers: build
 	$(PYTHON) src/bench/readers.py $(BENCH)
 
-lint: libraries
+lint: libraries toolkit
 	@$(cgo) go vet -tags sitelibs ./...
-	@$(cgo) go vet -tags sitelibs,cuda ./...
+	@$(cgo_cuda) go vet -tags sitelibs,cuda ./...
 	@$(cgo) golangci-lint run --build-tags sitelibs ./...
+	@$(cgo_cuda) golangci-lint run --build-tags sitelibs,cuda ./src/device ./src/cmd/...
 	cd kernels/generate && go vet ./... && golangci-lint run ./...
 
-kernels:
+kernels: toolkit
 	cd kernels/generate && go run . -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg kernels
+	cd kernels/cuda && $(CUDA)/bin/nvcc -ccbin $(CXX) -Wno-deprecated-gpu-targets -std=c++17 -fmad=false -fatbin -o kernels.fatbin kernels.cu \
+	  -gencode 'arch=compute_70,code=[compute_70,sm_70]' -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90
+	PATH=$(CUDA)/bin:$$PATH cuobjdump -sass -arch sm_70 -fun census,learn kernels/cuda/kernels.fatbin | grep -c HMMA
 
 docs: libraries
 	@$(cgo) go test -tags sitelibs ./src/params -update
+
+toolkit:
+	@test -e $(cuda_files)/include/cuda.h || { test $(CUDA) = $(own_cuda) && command -v micromamba >/dev/null && \
+	  echo "Installing CUDA 12 from conda-forge in $(own_cuda)" && micromamba create -y -q -p $(own_cuda) -c conda-forge \
+	    cuda-version=12.9 cuda-nvcc-tools=12.9.86 cuda-nvcc-impl=12.9.86 cuda-cudart-dev cuda-driver-dev cuda-cuobjdump cuda-nvdisasm; } || \
+	  { echo "There is no CUDA 12 toolkit in $(CUDA): load one ('module load cuda'), name it with CUDA=, or install micromamba." >&2; exit 1; }
 
 missing = $(strip $(if $(shell command -v $(CC) || true),,gcc libc6-dev) \
           $(if $(shell command -v $(MPICC) >/dev/null && $(MPICC) -E -include mpi.h -x c /dev/null >/dev/null 2>&1 && echo found || true),,libopenmpi-dev openmpi-bin) \

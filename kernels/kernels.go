@@ -26,7 +26,8 @@ type instructionSet struct {
 	affine       func(out, in *Row, scale, offset float32)
 	prefetch     func(row *float32)
 	locate       func(out *shares, logMass, logSFR *Row, axes *gridAxes) (finite bool)
-	countPairs   func(counts []int32, a, b *Leaf, window *Window, squaredEdges []float32)
+	countPairs   func(below []int64, a, b *Leaf, m *Metric, squaredEdges []float32)
+	binPairs     func(cells *[LeafSize * LeafSize]int32, a, b *Leaf, m *Metric, squaredEdges []float32, reach float32) int
 	mostEdges    int // that countPairs takes at once
 	splitWords   func(starts, lineEnds []uint32, text []byte) (words, lines int)
 	parseNumbers func(values []float64, text []byte, starts, columns []uint32)

@@ -39,6 +39,11 @@ func (s Shape) Layers() []LayerSize {
 	return append(layers, LayerSize{inputs, Outputs})
 }
 
+// Equal reports whether two shapes are the same.
+func (s Shape) Equal(other Shape) bool {
+	return s.Features == other.Features && s.Wide == other.Wide && slices.Equal(s.Hidden, other.Hidden)
+}
+
 // Parameters counts the weights and biases.
 func (s Shape) Parameters() int {
 	count := 0
@@ -108,6 +113,9 @@ func NewNetwork(shape Shape, outputs [Outputs]Affine) *Network {
 	}
 	return n
 }
+
+// Shape is the network's.
+func (n *Network) Shape() Shape { return n.shape }
 
 func (n *Network) centres(l *packedLayer) []float64 {
 	return n.Centres[:min(len(n.Centres), l.featureInputs)]

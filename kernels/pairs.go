@@ -8,40 +8,117 @@ const LeafSize = 32
 // Leaf is a group of nearby points. Coordinates divide the periodic box into 2^32 steps, so
 // that the wrapped difference of two is the separation of their nearest images.
 type Leaf struct {
-	X, Y, Z [LeafSize]uint32
-	Points  int
-	_       [56]byte // keeps every leaf of a slice on a cache line's boundary
+	X, Y, Z      [LeafSize]uint32
+	Centre, Half [3]uint32 // of a box that holds the points
+	Points       int32
+	_            [36]byte // keeps every leaf of a slice on a cache line's boundary
 }
 
-// Window is a limit on the separation along z, in the form that the kernels test with one
-// addition and one signed comparison.
-type Window struct {
-	shift uint32
-	// The limit, LeafSize times, then as many that no pair passes: the run that starts at
-	// LeafSize-n switches off all but n lanes.
-	limits [2 * LeafSize]int32
+// Metric says how pairs are binned: by their separation, or in a cylinder by its part across z.
+type Metric struct {
+	// A pair lies in a cylinder if int32(dz + shift) < limit, which takes one signed comparison.
+	shift  uint32
+	limit  int32
+	MostDz uint32
+	muBins float32
+
+	Cylinder     bool
+	MuBins       int       // equal bins in |dz| / s; 1 for a cylinder
+	SquaredEdges []float32 // rising, in lattice steps
 }
 
-// NewWindow returns the window of pairs with |dz| <= most, which is below 2^31.
-func NewWindow(most uint32) *Window {
-	w := &Window{shift: most + 1<<31}
-	for i := range LeafSize {
-		w.limits[i] = int32(2*most + 1 + 1<<31)
-		w.limits[LeafSize+i] = math.MinInt32
+// NewSphere returns the metric of the whole separation.
+func NewSphere(squaredEdges []float32, muBins int) *Metric {
+	return &Metric{SquaredEdges: squaredEdges, MuBins: muBins, muBins: float32(muBins), MostDz: math.MaxUint32}
+}
+
+// NewCylinder returns the metric of pairs with |dz| <= mostDz, which is below 2^31.
+func NewCylinder(squaredEdges []float32, mostDz uint32) *Metric {
+	return &Metric{SquaredEdges: squaredEdges, MuBins: 1, Cylinder: true, MostDz: mostDz, shift: mostDz + 1<<31, limit: int32(2*mostDz + 1 + 1<<31)}
+}
+
+// Cells is the length of a histogram. Its row k has MuBins cells, for the pairs from edge k-1 up
+// to edge k. The row after the last edge means nothing.
+func (m *Metric) Cells() int { return (len(m.SquaredEdges) + 1) * m.MuBins }
+
+// PairTask is two runs of leaves whose pairs are to be counted.
+type PairTask struct {
+	A, B int32 // the first leaves
+	// No pair lies below edge Low-1, and all lie below edge High, if there is one.
+	Low, High        int32
+	LeavesA, LeavesB uint8
+	Twice            bool // it also stands for the pairs in the other order
+	InWindow         bool // no pair lies beyond MostDz
+}
+
+// PairTally is one thread's count.
+type PairTally struct {
+	*Metric
+	// Each is kept for the tasks that count once, and for those that count twice.
+	histogram [2][]int64
+	below     [2][]int64 // by edge
+	cells     *[LeafSize * LeafSize]int32
+}
+
+// NewPairTally returns an empty count.
+func NewPairTally(m *Metric) *PairTally {
+	const cacheLine = 8 // entries; keeps the counts of different threads apart
+	t := &PairTally{Metric: m, cells: new([LeafSize * LeafSize]int32)}
+	for i := range t.histogram {
+		t.histogram[i], t.below[i] = make([]int64, m.Cells(), m.Cells()+cacheLine), make([]int64, len(m.SquaredEdges)+1, len(m.SquaredEdges)+cacheLine)
 	}
-	return w
+	return t
 }
 
-// CountPairs sets counts[k] to the number of pairs, of a point in a and one in b, that lie inside
-// the window and have dx^2 + dy^2 < squaredEdges[k]. The edges rise, and neither leaf is empty.
-func CountPairs(counts []int32, a, b *Leaf, window *Window, squaredEdges []float32) {
-	for end := len(squaredEdges); end > 0; {
-		start := max(0, end-active.mostEdges)
-		active.countPairs(counts[start:end], a, b, window, squaredEdges[start:end])
-		if counts[start] == 0 {
-			clear(counts[:start])
-			return
+// Add counts the pairs of a task with one leaf on each side.
+func (t *PairTally) Add(a, b *Leaf, task *PairTask) {
+	kernels, times := &active, 0
+	if b.Points < LeafSize { // the vector forms take a whole leaf at once
+		if a, b = b, a; b.Points < LeafSize {
+			kernels = &plain
 		}
-		end = start
+	}
+	if task.Twice {
+		times = 1
+	}
+	low, high, edges := int(task.Low), int(task.High), t.SquaredEdges
+	if t.MuBins > 1 {
+		histogram := t.histogram[times][low*t.MuBins:]
+		for _, cell := range t.cells[:kernels.binPairs(t.cells, a, b, t.Metric, edges[low:high], edges[len(edges)-1])] {
+			histogram[cell]++
+		}
+		return
+	}
+	below := t.below[times]
+	if !task.InWindow {
+		high = min(high+1, len(edges))
+	}
+	earlier := below[max(high, 1)-1]
+	for end := high; end > low; end -= kernels.mostEdges {
+		start := max(low, end-kernels.mostEdges)
+		kernels.countPairs(below[start:end], a, b, t.Metric, edges[start:end])
+	}
+	// All pairs are put in row high, from which Drain moves each down past the edges that it lies below.
+	if task.InWindow {
+		t.histogram[times][high] += int64(a.Points) * int64(b.Points)
+	} else {
+		t.histogram[times][high] += below[high-1] - earlier
+	}
+}
+
+// Drain adds the count to a histogram, and empties it.
+func (t *PairTally) Drain(histogram []int64) {
+	for i, times := range [...]int64{1, 2} {
+		for cell, n := range t.histogram[i] {
+			histogram[cell] += times * n
+		}
+		if t.MuBins == 1 {
+			for edge, n := range t.below[i][:len(t.SquaredEdges)] {
+				histogram[edge] += times * n
+				histogram[edge+1] -= times * n
+			}
+		}
+		clear(t.histogram[i])
+		clear(t.below[i])
 	}
 }

@@ -17,6 +17,7 @@ var plain = instructionSet{
 	prefetch:     func(*float32) {},
 	locate:       locateGo,
 	countPairs:   countPairsGo,
+	binPairs:     binPairsGo,
 	mostEdges:    math.MaxInt,
 }
 
@@ -121,21 +122,45 @@ func (a axis) position(value float32) (clamped float32, fixed int32) {
 	return clamped, int32(math.RoundToEven(float64((clamped - a.low) * a.scale)))
 }
 
-// countPairsGo sets counts[k] to the number of pairs inside the window with rp^2 < squaredEdges[k].
-func countPairsGo(counts []int32, a, b *Leaf, window *Window, squaredEdges []float32) {
-	clear(counts)
+// separation is the square of the length that a metric bins, rounded as by the vector forms' FMAs.
+func (m *Metric) separation(a, b *Leaf, i, j int32) (squared, dz float32, inside bool) {
+	addSquare := func(sum, d float32) float32 { return float32(math.FMA(float64(d), float64(d), float64(sum))) }
+	dx, dy, dz := float32(int32(b.X[j]-a.X[i])), float32(int32(b.Y[j]-a.Y[i])), float32(int32(b.Z[j]-a.Z[i]))
+	if squared = addSquare(dy*dy, dx); m.Cylinder {
+		return squared, dz, int32(b.Z[j]-a.Z[i]+m.shift) < m.limit
+	}
+	return addSquare(squared, dz), dz, true
+}
+
+// countPairsGo adds to below[k] the number of pairs below squaredEdges[k].
+func countPairsGo(below []int64, a, b *Leaf, m *Metric, squaredEdges []float32) {
 	for i := range a.Points {
 		for j := range b.Points {
-			if int32(b.Z[j]+window.shift-a.Z[i]) >= window.limits[0] {
-				continue
-			}
-			dx, dy := float32(int32(b.X[j]-a.X[i])), float32(int32(b.Y[j]-a.Y[i]))
-			squared := float32(float64(dx)*float64(dx) + float64(float32(dy*dy))) // rounds as an FMA does
-			for k := len(squaredEdges) - 1; k >= 0 && squared < squaredEdges[k]; k-- {
-				counts[k]++
+			squared, _, inside := m.separation(a, b, i, j)
+			for k := len(squaredEdges) - 1; inside && k >= 0 && squared < squaredEdges[k]; k-- {
+				below[k]++
 			}
 		}
 	}
+}
+
+// binPairsGo lists each pair's cell, in rows that count the squaredEdges at or below it, and returns
+// their number. Pairs at or beyond reach may be left out.
+func binPairsGo(cells *[LeafSize * LeafSize]int32, a, b *Leaf, m *Metric, squaredEdges []float32, _ float32) (n int) {
+	for i := range a.Points {
+		for j := range b.Points {
+			squared, dz, _ := m.separation(a, b, i, j)
+			row := 0
+			for row < len(squaredEdges) && squaredEdges[row] <= squared {
+				row++
+			}
+			// A squared length that is not 0 is at least 1.
+			mu := max(dz, -dz) / float32(math.Sqrt(float64(max(squared, 1))))
+			cells[n] = int32(row*m.MuBins + min(int(mu*m.muBins), m.MuBins-1))
+			n++
+		}
+	}
+	return n
 }
 
 // splitWordsGo fills the two lists of Words, for a text of whole blocks of 64 bytes. The vector

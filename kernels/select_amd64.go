@@ -2,28 +2,35 @@
 
 package kernels
 
-import "golang.org/x/sys/cpu"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
 
 // assembly is one instruction set's generated functions, which take bare pointers.
 type assembly struct {
-	forward    func(out, in, weights *float32, inputs, nodes int)
-	backward   func(out, in, weights, activations *float32, inputs, nodes int)
-	gradient   func(sums *float64, delta, in *float32, inputs, nodes int)
-	affine     func(out, in *float32, scale, offset float32)
-	locate     func(shares *int32, logMass, logSFR, axes *float32) bool
-	countPairs func(counts *int32, a, b *uint32, pointsInA int, limits *int32, shift uint32, squaredEdges *float32, edges int)
+	forward          func(out, in, weights *float32, inputs, nodes int)
+	backward         func(out, in, weights, activations *float32, inputs, nodes int)
+	gradient         func(sums *float64, delta, in *float32, inputs, nodes int)
+	affine           func(out, in *float32, scale, offset float32)
+	locate           func(shares *int32, logMass, logSFR, axes *float32) bool
+	sphere, cylinder pairCounter
+	binPairs         func(cells *int32, a, b, metric *uint32, squaredEdges *float32, edges int, reach float32) int
 }
+
+type pairCounter func(below *int64, a, b, metric *uint32, squaredEdges *float32, edges int)
 
 func vectorSets() []instructionSet {
 	var sets []instructionSet
-	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW {
 		sets = append(sets, assembly{
-			forwardAVX512, backwardAVX512, gradientAVX512, affineAVX512, locateAVX512, countPairsAVX512,
-		}.set("avx512", 12))
+			forwardAVX512, backwardAVX512, gradientAVX512, affineAVX512, locateAVX512, countInSphereAVX512, countInCylinderAVX512, binPairsAVX512,
+		}.set("avx512", 15))
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 {
 		sets = append(sets, assembly{
-			forwardAVX2, backwardAVX2, gradientAVX2, affineAVX2, locateAVX2, countPairsAVX2,
+			forwardAVX2, backwardAVX2, gradientAVX2, affineAVX2, locateAVX2, countInSphereAVX2, countInCylinderAVX2, binPairsAVX2,
 		}.set("avx2", 4))
 	}
 	return sets
@@ -46,9 +53,15 @@ func (f assembly) set(name string, mostEdges int) instructionSet {
 		locate: func(out *shares, logMass, logSFR *Row, axes *gridAxes) bool {
 			return f.locate(&out.rowStart[0], &logMass[0], &logSFR[0], &axes.mass.low)
 		},
-		countPairs: func(counts []int32, a, b *Leaf, window *Window, squaredEdges []float32) {
-			f.countPairs(&counts[0], &a.X[0], &b.X[0], a.Points,
-				&window.limits[LeafSize-b.Points], window.shift, &squaredEdges[0], len(squaredEdges))
+		countPairs: func(below []int64, a, b *Leaf, m *Metric, squaredEdges []float32) {
+			count := f.sphere
+			if m.Cylinder {
+				count = f.cylinder
+			}
+			count(&below[0], &a.X[0], &b.X[0], &m.shift, &squaredEdges[0], len(squaredEdges))
+		},
+		binPairs: func(cells *[LeafSize * LeafSize]int32, a, b *Leaf, m *Metric, squaredEdges []float32, reach float32) int {
+			return f.binPairs(&cells[0], &a.X[0], &b.X[0], &m.shift, unsafe.SliceData(squaredEdges), len(squaredEdges), reach)
 		},
 		mostEdges: mostEdges,
 		splitWords: func(starts, lineEnds []uint32, text []byte) (words, lines int) {

@@ -20,7 +20,13 @@ func affineAVX512(out *float32, in *float32, scale float32, offset float32)
 func locateAVX512(shares *int32, logMass *float32, logSFR *float32, axes *float32) (finite bool)
 
 //go:noescape
-func countPairsAVX512(counts *int32, a *uint32, b *uint32, pointsInA int, limits *int32, shift uint32, squaredEdges *float32, edges int)
+func countInSphereAVX512(below *int64, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int)
+
+//go:noescape
+func countInCylinderAVX512(below *int64, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int)
+
+//go:noescape
+func binPairsAVX512(cells *int32, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int, reach float32) (n int)
 
 //go:noescape
 func forwardAVX2(out *float32, in *float32, weights *float32, inputs int, nodes int)
@@ -38,7 +44,13 @@ func affineAVX2(out *float32, in *float32, scale float32, offset float32)
 func locateAVX2(shares *int32, logMass *float32, logSFR *float32, axes *float32) (finite bool)
 
 //go:noescape
-func countPairsAVX2(counts *int32, a *uint32, b *uint32, pointsInA int, limits *int32, shift uint32, squaredEdges *float32, edges int)
+func countInSphereAVX2(below *int64, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int)
+
+//go:noescape
+func countInCylinderAVX2(below *int64, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int)
+
+//go:noescape
+func binPairsAVX2(cells *int32, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int, reach float32) (n int)
 
 //go:noescape
 func prefetchRow(row *float32)

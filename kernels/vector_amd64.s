@@ -1362,1415 +1362,2643 @@ DATA lanes39800000<>+24(SB)/4, $0x39800000
 DATA lanes39800000<>+28(SB)/4, $0x39800000
 GLOBL lanes39800000<>(SB), RODATA|NOPTR, $32
 
-// func countPairsAVX512(counts *int32, a *uint32, b *uint32, pointsInA int, limits *int32, shift uint32, squaredEdges *float32, edges int)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·countPairsAVX512(SB), NOSPLIT, $0-64
-	MOVQ         counts+0(FP), AX
-	MOVQ         a+8(FP), CX
-	MOVQ         b+16(FP), DX
-	MOVQ         pointsInA+24(FP), BX
-	MOVQ         limits+32(FP), SI
-	MOVQ         squaredEdges+48(FP), DI
-	MOVQ         edges+56(FP), R8
-	CMPQ         R8, $0x01
-	JNE          moreThan1
-	VBROADCASTSS (DI), Z7
-	VXORPS       Z19, Z19, Z19
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
-
-column1:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
+// func countInSphereAVX512(below *int64, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, BMI, BMI2
+TEXT ·countInSphereAVX512(SB), NOSPLIT, $0-48
+	MOVQ         below+0(FP), AX
+	MOVQ         squaredEdges+32(FP), CX
+	MOVQ         edges+40(FP), DX
+	MOVQ         a+8(FP), BX
+	MOVQ         b+16(FP), SI
+	MOVQ         metric+24(FP), DI
 	XORQ         R8, R8
+	VPBROADCASTD 384(SI), Z3
+	VPSUBD       64(BX), Z3, Z3
+	VPABSD       Z3, Z3
+	VPBROADCASTD 396(SI), Z1
+	VPMAXUD      Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPBROADCASTD 388(SI), Z0
+	VPSUBD       192(BX), Z0, Z0
+	VPABSD       Z0, Z0
+	VPBROADCASTD 400(SI), Z1
+	VPMAXUD      Z1, Z0, Z0
+	VPSUBD       Z1, Z0, Z0
+	VPBROADCASTD 392(SI), Z4
+	VPSUBD       320(BX), Z4, Z4
+	VPABSD       Z4, Z4
+	VPBROADCASTD 404(SI), Z1
+	VPMAXUD      Z1, Z4, Z4
+	VPSUBD       Z1, Z4, Z4
+	VCVTDQ2PS    Z0, Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z0, Z0
+	VFMADD231PS  Z3, Z3, Z0
+	VCVTDQ2PS    Z4, Z4
+	VFMADD231PS  Z4, Z4, Z0
+	VBROADCASTSS -4(CX)(DX*4), Z1
+	VPBROADCASTD 8(DI), Z3
+	VCMPPS       $0x11, Z1, Z0, K1
+	VPCMPUD      $0x02, Z3, Z4, K1, K1
+	KMOVW        K1, R9
+	SHLQ         $0x10, R8
+	ORQ          R9, R8
+	VPBROADCASTD 384(SI), Z3
+	VPSUBD       (BX), Z3, Z3
+	VPABSD       Z3, Z3
+	VPBROADCASTD 396(SI), Z1
+	VPMAXUD      Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPBROADCASTD 388(SI), Z0
+	VPSUBD       128(BX), Z0, Z0
+	VPABSD       Z0, Z0
+	VPBROADCASTD 400(SI), Z1
+	VPMAXUD      Z1, Z0, Z0
+	VPSUBD       Z1, Z0, Z0
+	VPBROADCASTD 392(SI), Z4
+	VPSUBD       256(BX), Z4, Z4
+	VPABSD       Z4, Z4
+	VPBROADCASTD 404(SI), Z1
+	VPMAXUD      Z1, Z4, Z4
+	VPSUBD       Z1, Z4, Z4
+	VCVTDQ2PS    Z0, Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z0, Z0
+	VFMADD231PS  Z3, Z3, Z0
+	VCVTDQ2PS    Z4, Z4
+	VFMADD231PS  Z4, Z4, Z0
+	VBROADCASTSS -4(CX)(DX*4), Z1
+	VPBROADCASTD 8(DI), Z3
+	VCMPPS       $0x11, Z1, Z0, K1
+	VPCMPUD      $0x02, Z3, Z4, K1, K1
+	KMOVW        K1, R9
+	SHLQ         $0x10, R8
+	ORQ          R9, R8
+	MOVL         408(BX), R9
+	BZHIQ        R9, R8, R8
+	VPBROADCASTD 4(DI), Z5
+	TESTQ        R8, R8
+	JZ           done
+	VPTERNLOGD   $0xff, Z7, Z7, Z7
+	CMPQ         DX, $0x01
+	JNE          moreThan1
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z9, Z9, Z9
 
 point1:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
 	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K1
-	VPSUBD        Z31, Z19, K1, Z19
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point1
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column1
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z9, K1, Z9
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VCVTDQ2PS     Z4, Z4
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z9, K1, Z9
+	BLSRQ         R8, R8
+	JNZ           point1
+	VEXTRACTF32X8 $0x01, Z9, Y3
+	VPADDD        Y9, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
 	VZEROUPPER
 	RET
 
 moreThan1:
-	CMPQ         R8, $0x02
+	CMPQ         DX, $0x02
 	JNE          moreThan2
-	VBROADCASTSS (DI), Z7
-	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
-	VXORPS       Z20, Z20, Z20
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
-
-column2:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
-	XORQ         R8, R8
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z10, Z10, Z10
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z11, Z11, Z11
 
 point2:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
 	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K1
-	VPSUBD        Z31, Z20, K1, Z20
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point2
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column2
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z10, K1, Z10
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z11, K1, Z11
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VCVTDQ2PS     Z4, Z4
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z10, K1, Z10
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z11, K1, Z11
+	BLSRQ         R8, R8
+	JNZ           point2
+	VEXTRACTF32X8 $0x01, Z10, Y3
+	VPADDD        Y10, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z11, Y3
+	VPADDD        Y11, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
 	VZEROUPPER
 	RET
 
 moreThan2:
-	CMPQ         R8, $0x03
+	CMPQ         DX, $0x03
 	JNE          moreThan3
-	VBROADCASTSS (DI), Z7
-	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
-	VXORPS       Z20, Z20, Z20
-	VBROADCASTSS 8(DI), Z9
-	VXORPS       Z21, Z21, Z21
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
-
-column3:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
-	XORQ         R8, R8
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z11, Z11, Z11
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z12, Z12, Z12
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z13, Z13, Z13
 
 point3:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
 	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K2
-	VPSUBD        Z31, Z20, K2, Z20
-	VCMPPS        $0x11, Z9, Z5, K1, K1
-	VPSUBD        Z31, Z21, K1, Z21
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point3
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column3
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
-	VEXTRACTF32X8 $0x01, Z21, Y4
-	VPADDD        Y21, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 8(AX)
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z11, K1, Z11
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z12, K1, Z12
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VCVTDQ2PS     Z4, Z4
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z11, K1, Z11
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z12, K1, Z12
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	BLSRQ         R8, R8
+	JNZ           point3
+	VEXTRACTF32X8 $0x01, Z11, Y3
+	VPADDD        Y11, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z12, Y3
+	VPADDD        Y12, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z13, Y3
+	VPADDD        Y13, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
 	VZEROUPPER
 	RET
 
 moreThan3:
-	CMPQ         R8, $0x04
+	CMPQ         DX, $0x04
 	JNE          moreThan4
-	VBROADCASTSS (DI), Z7
-	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
-	VXORPS       Z20, Z20, Z20
-	VBROADCASTSS 8(DI), Z9
-	VXORPS       Z21, Z21, Z21
-	VBROADCASTSS 12(DI), Z10
-	VXORPS       Z22, Z22, Z22
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
-
-column4:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
-	XORQ         R8, R8
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z12, Z12, Z12
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z13, Z13, Z13
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z14, Z14, Z14
+	VBROADCASTSS 12(CX), Z11
+	VXORPS       Z15, Z15, Z15
 
 point4:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
 	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K2
-	VPSUBD        Z31, Z20, K2, Z20
-	VCMPPS        $0x11, Z9, Z5, K1, K2
-	VPSUBD        Z31, Z21, K2, Z21
-	VCMPPS        $0x11, Z10, Z5, K1, K1
-	VPSUBD        Z31, Z22, K1, Z22
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point4
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column4
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
-	VEXTRACTF32X8 $0x01, Z21, Y4
-	VPADDD        Y21, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 8(AX)
-	VEXTRACTF32X8 $0x01, Z22, Y4
-	VPADDD        Y22, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 12(AX)
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z12, K1, Z12
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VCVTDQ2PS     Z4, Z4
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z12, K1, Z12
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	BLSRQ         R8, R8
+	JNZ           point4
+	VEXTRACTF32X8 $0x01, Z12, Y3
+	VPADDD        Y12, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z13, Y3
+	VPADDD        Y13, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z14, Y3
+	VPADDD        Y14, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
+	VEXTRACTF32X8 $0x01, Z15, Y3
+	VPADDD        Y15, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 24(AX)
 	VZEROUPPER
 	RET
 
 moreThan4:
-	CMPQ         R8, $0x05
+	CMPQ         DX, $0x05
 	JNE          moreThan5
-	VBROADCASTSS (DI), Z7
-	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
-	VXORPS       Z20, Z20, Z20
-	VBROADCASTSS 8(DI), Z9
-	VXORPS       Z21, Z21, Z21
-	VBROADCASTSS 12(DI), Z10
-	VXORPS       Z22, Z22, Z22
-	VBROADCASTSS 16(DI), Z11
-	VXORPS       Z23, Z23, Z23
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
-
-column5:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
-	XORQ         R8, R8
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z13, Z13, Z13
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z14, Z14, Z14
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z15, Z15, Z15
+	VBROADCASTSS 12(CX), Z11
+	VXORPS       Z16, Z16, Z16
+	VBROADCASTSS 16(CX), Z12
+	VXORPS       Z17, Z17, Z17
 
 point5:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
 	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K2
-	VPSUBD        Z31, Z20, K2, Z20
-	VCMPPS        $0x11, Z9, Z5, K1, K2
-	VPSUBD        Z31, Z21, K2, Z21
-	VCMPPS        $0x11, Z10, Z5, K1, K2
-	VPSUBD        Z31, Z22, K2, Z22
-	VCMPPS        $0x11, Z11, Z5, K1, K1
-	VPSUBD        Z31, Z23, K1, Z23
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point5
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column5
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
-	VEXTRACTF32X8 $0x01, Z21, Y4
-	VPADDD        Y21, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 8(AX)
-	VEXTRACTF32X8 $0x01, Z22, Y4
-	VPADDD        Y22, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 12(AX)
-	VEXTRACTF32X8 $0x01, Z23, Y4
-	VPADDD        Y23, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 16(AX)
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VCVTDQ2PS     Z4, Z4
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	BLSRQ         R8, R8
+	JNZ           point5
+	VEXTRACTF32X8 $0x01, Z13, Y3
+	VPADDD        Y13, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z14, Y3
+	VPADDD        Y14, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z15, Y3
+	VPADDD        Y15, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
+	VEXTRACTF32X8 $0x01, Z16, Y3
+	VPADDD        Y16, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 24(AX)
+	VEXTRACTF32X8 $0x01, Z17, Y3
+	VPADDD        Y17, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 32(AX)
 	VZEROUPPER
 	RET
 
 moreThan5:
-	CMPQ         R8, $0x06
+	CMPQ         DX, $0x06
 	JNE          moreThan6
-	VBROADCASTSS (DI), Z7
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z14, Z14, Z14
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z15, Z15, Z15
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z16, Z16, Z16
+	VBROADCASTSS 12(CX), Z11
+	VXORPS       Z17, Z17, Z17
+	VBROADCASTSS 16(CX), Z12
+	VXORPS       Z18, Z18, Z18
+	VBROADCASTSS 20(CX), Z13
 	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
-	VXORPS       Z20, Z20, Z20
-	VBROADCASTSS 8(DI), Z9
-	VXORPS       Z21, Z21, Z21
-	VBROADCASTSS 12(DI), Z10
-	VXORPS       Z22, Z22, Z22
-	VBROADCASTSS 16(DI), Z11
-	VXORPS       Z23, Z23, Z23
-	VBROADCASTSS 20(DI), Z12
-	VXORPS       Z24, Z24, Z24
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
-
-column6:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
-	XORQ         R8, R8
 
 point6:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
 	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K2
-	VPSUBD        Z31, Z20, K2, Z20
-	VCMPPS        $0x11, Z9, Z5, K1, K2
-	VPSUBD        Z31, Z21, K2, Z21
-	VCMPPS        $0x11, Z10, Z5, K1, K2
-	VPSUBD        Z31, Z22, K2, Z22
-	VCMPPS        $0x11, Z11, Z5, K1, K2
-	VPSUBD        Z31, Z23, K2, Z23
-	VCMPPS        $0x11, Z12, Z5, K1, K1
-	VPSUBD        Z31, Z24, K1, Z24
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point6
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column6
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
-	VEXTRACTF32X8 $0x01, Z21, Y4
-	VPADDD        Y21, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 8(AX)
-	VEXTRACTF32X8 $0x01, Z22, Y4
-	VPADDD        Y22, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 12(AX)
-	VEXTRACTF32X8 $0x01, Z23, Y4
-	VPADDD        Y23, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 16(AX)
-	VEXTRACTF32X8 $0x01, Z24, Y4
-	VPADDD        Y24, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 20(AX)
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VCVTDQ2PS     Z4, Z4
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	BLSRQ         R8, R8
+	JNZ           point6
+	VEXTRACTF32X8 $0x01, Z14, Y3
+	VPADDD        Y14, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z15, Y3
+	VPADDD        Y15, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z16, Y3
+	VPADDD        Y16, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
+	VEXTRACTF32X8 $0x01, Z17, Y3
+	VPADDD        Y17, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 24(AX)
+	VEXTRACTF32X8 $0x01, Z18, Y3
+	VPADDD        Y18, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 32(AX)
+	VEXTRACTF32X8 $0x01, Z19, Y3
+	VPADDD        Y19, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 40(AX)
 	VZEROUPPER
 	RET
 
 moreThan6:
-	CMPQ         R8, $0x07
+	CMPQ         DX, $0x07
 	JNE          moreThan7
-	VBROADCASTSS (DI), Z7
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z15, Z15, Z15
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z16, Z16, Z16
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z17, Z17, Z17
+	VBROADCASTSS 12(CX), Z11
+	VXORPS       Z18, Z18, Z18
+	VBROADCASTSS 16(CX), Z12
 	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
+	VBROADCASTSS 20(CX), Z13
 	VXORPS       Z20, Z20, Z20
-	VBROADCASTSS 8(DI), Z9
+	VBROADCASTSS 24(CX), Z14
 	VXORPS       Z21, Z21, Z21
-	VBROADCASTSS 12(DI), Z10
-	VXORPS       Z22, Z22, Z22
-	VBROADCASTSS 16(DI), Z11
-	VXORPS       Z23, Z23, Z23
-	VBROADCASTSS 20(DI), Z12
-	VXORPS       Z24, Z24, Z24
-	VBROADCASTSS 24(DI), Z13
-	VXORPS       Z25, Z25, Z25
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
-
-column7:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
-	XORQ         R8, R8
 
 point7:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
 	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K2
-	VPSUBD        Z31, Z20, K2, Z20
-	VCMPPS        $0x11, Z9, Z5, K1, K2
-	VPSUBD        Z31, Z21, K2, Z21
-	VCMPPS        $0x11, Z10, Z5, K1, K2
-	VPSUBD        Z31, Z22, K2, Z22
-	VCMPPS        $0x11, Z11, Z5, K1, K2
-	VPSUBD        Z31, Z23, K2, Z23
-	VCMPPS        $0x11, Z12, Z5, K1, K2
-	VPSUBD        Z31, Z24, K2, Z24
-	VCMPPS        $0x11, Z13, Z5, K1, K1
-	VPSUBD        Z31, Z25, K1, Z25
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point7
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column7
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
-	VEXTRACTF32X8 $0x01, Z21, Y4
-	VPADDD        Y21, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 8(AX)
-	VEXTRACTF32X8 $0x01, Z22, Y4
-	VPADDD        Y22, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 12(AX)
-	VEXTRACTF32X8 $0x01, Z23, Y4
-	VPADDD        Y23, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 16(AX)
-	VEXTRACTF32X8 $0x01, Z24, Y4
-	VPADDD        Y24, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 20(AX)
-	VEXTRACTF32X8 $0x01, Z25, Y4
-	VPADDD        Y25, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 24(AX)
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z20, K1, Z20
+	VCMPPS        $0x11, Z14, Z6, K1
+	VPSUBD        Z7, Z21, K1, Z21
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VCVTDQ2PS     Z4, Z4
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z20, K1, Z20
+	VCMPPS        $0x11, Z14, Z6, K1
+	VPSUBD        Z7, Z21, K1, Z21
+	BLSRQ         R8, R8
+	JNZ           point7
+	VEXTRACTF32X8 $0x01, Z15, Y3
+	VPADDD        Y15, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z16, Y3
+	VPADDD        Y16, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z17, Y3
+	VPADDD        Y17, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
+	VEXTRACTF32X8 $0x01, Z18, Y3
+	VPADDD        Y18, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 24(AX)
+	VEXTRACTF32X8 $0x01, Z19, Y3
+	VPADDD        Y19, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 32(AX)
+	VEXTRACTF32X8 $0x01, Z20, Y3
+	VPADDD        Y20, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 40(AX)
+	VEXTRACTF32X8 $0x01, Z21, Y3
+	VPADDD        Y21, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 48(AX)
 	VZEROUPPER
 	RET
 
 moreThan7:
-	CMPQ         R8, $0x08
+	CMPQ         DX, $0x08
 	JNE          moreThan8
-	VBROADCASTSS (DI), Z7
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z16, Z16, Z16
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z17, Z17, Z17
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z18, Z18, Z18
+	VBROADCASTSS 12(CX), Z11
 	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
+	VBROADCASTSS 16(CX), Z12
 	VXORPS       Z20, Z20, Z20
-	VBROADCASTSS 8(DI), Z9
+	VBROADCASTSS 20(CX), Z13
 	VXORPS       Z21, Z21, Z21
-	VBROADCASTSS 12(DI), Z10
+	VBROADCASTSS 24(CX), Z14
 	VXORPS       Z22, Z22, Z22
-	VBROADCASTSS 16(DI), Z11
+	VBROADCASTSS 28(CX), Z15
 	VXORPS       Z23, Z23, Z23
-	VBROADCASTSS 20(DI), Z12
-	VXORPS       Z24, Z24, Z24
-	VBROADCASTSS 24(DI), Z13
-	VXORPS       Z25, Z25, Z25
-	VBROADCASTSS 28(DI), Z14
-	VXORPS       Z26, Z26, Z26
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
-
-column8:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
-	XORQ         R8, R8
 
 point8:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
 	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K2
-	VPSUBD        Z31, Z20, K2, Z20
-	VCMPPS        $0x11, Z9, Z5, K1, K2
-	VPSUBD        Z31, Z21, K2, Z21
-	VCMPPS        $0x11, Z10, Z5, K1, K2
-	VPSUBD        Z31, Z22, K2, Z22
-	VCMPPS        $0x11, Z11, Z5, K1, K2
-	VPSUBD        Z31, Z23, K2, Z23
-	VCMPPS        $0x11, Z12, Z5, K1, K2
-	VPSUBD        Z31, Z24, K2, Z24
-	VCMPPS        $0x11, Z13, Z5, K1, K2
-	VPSUBD        Z31, Z25, K2, Z25
-	VCMPPS        $0x11, Z14, Z5, K1, K1
-	VPSUBD        Z31, Z26, K1, Z26
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point8
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column8
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
-	VEXTRACTF32X8 $0x01, Z21, Y4
-	VPADDD        Y21, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 8(AX)
-	VEXTRACTF32X8 $0x01, Z22, Y4
-	VPADDD        Y22, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 12(AX)
-	VEXTRACTF32X8 $0x01, Z23, Y4
-	VPADDD        Y23, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 16(AX)
-	VEXTRACTF32X8 $0x01, Z24, Y4
-	VPADDD        Y24, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 20(AX)
-	VEXTRACTF32X8 $0x01, Z25, Y4
-	VPADDD        Y25, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 24(AX)
-	VEXTRACTF32X8 $0x01, Z26, Y4
-	VPADDD        Y26, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 28(AX)
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z20, K1, Z20
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z21, K1, Z21
+	VCMPPS        $0x11, Z14, Z6, K1
+	VPSUBD        Z7, Z22, K1, Z22
+	VCMPPS        $0x11, Z15, Z6, K1
+	VPSUBD        Z7, Z23, K1, Z23
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VCVTDQ2PS     Z4, Z4
+	VFMADD231PS   Z4, Z4, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z20, K1, Z20
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z21, K1, Z21
+	VCMPPS        $0x11, Z14, Z6, K1
+	VPSUBD        Z7, Z22, K1, Z22
+	VCMPPS        $0x11, Z15, Z6, K1
+	VPSUBD        Z7, Z23, K1, Z23
+	BLSRQ         R8, R8
+	JNZ           point8
+	VEXTRACTF32X8 $0x01, Z16, Y3
+	VPADDD        Y16, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z17, Y3
+	VPADDD        Y17, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z18, Y3
+	VPADDD        Y18, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
+	VEXTRACTF32X8 $0x01, Z19, Y3
+	VPADDD        Y19, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 24(AX)
+	VEXTRACTF32X8 $0x01, Z20, Y3
+	VPADDD        Y20, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 32(AX)
+	VEXTRACTF32X8 $0x01, Z21, Y3
+	VPADDD        Y21, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 40(AX)
+	VEXTRACTF32X8 $0x01, Z22, Y3
+	VPADDD        Y22, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 48(AX)
+	VEXTRACTF32X8 $0x01, Z23, Y3
+	VPADDD        Y23, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 56(AX)
 	VZEROUPPER
 	RET
 
 moreThan8:
-	CMPQ         R8, $0x09
-	JNE          moreThan9
-	VBROADCASTSS (DI), Z7
+	MOVQ         $-1, DI
+	BZHIQ        DX, DI, DI
+	SHRQ         $0x07, DI
+	KMOVW        DI, K1
+	VPBROADCASTD lanes7f800000<>+0(SB), Z8
+	VMOVUPS      28(CX), K1, Z8
+	MOVQ         $-1, DI
+	BZHIQ        DX, DI, DI
+	SHRQ         $0x03, DI
+	KMOVW        DI, K1
+	VPBROADCASTD lanes7f800000<>+0(SB), Z9
+	VMOVUPS      12(CX), K1, Z9
+	MOVQ         $-1, DI
+	BZHIQ        DX, DI, DI
+	SHRQ         $0x01, DI
+	KMOVW        DI, K1
+	VPBROADCASTD lanes7f800000<>+0(SB), Z10
+	VMOVUPS      4(CX), K1, Z10
+	MOVQ         $-1, DI
+	BZHIQ        DX, DI, DI
+	SHRQ         $0x00, DI
+	KMOVW        DI, K1
+	VPBROADCASTD lanes7f800000<>+0(SB), Z11
+	VMOVUPS      (CX), K1, Z11
+	VBROADCASTSS X8, Z8
+	VMOVUPS      nibbleOfBin0<>+0(SB), Z12
+	VMOVUPS      nibbleOfBin1<>+0(SB), Z13
+	VXORPS       Z18, Z18, Z18
 	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
 	VXORPS       Z20, Z20, Z20
-	VBROADCASTSS 8(DI), Z9
 	VXORPS       Z21, Z21, Z21
-	VBROADCASTSS 12(DI), Z10
 	VXORPS       Z22, Z22, Z22
-	VBROADCASTSS 16(DI), Z11
 	VXORPS       Z23, Z23, Z23
-	VBROADCASTSS 20(DI), Z12
 	VXORPS       Z24, Z24, Z24
-	VBROADCASTSS 24(DI), Z13
 	VXORPS       Z25, Z25, Z25
-	VBROADCASTSS 28(DI), Z14
-	VXORPS       Z26, Z26, Z26
-	VBROADCASTSS 32(DI), Z15
-	VXORPS       Z27, Z27, Z27
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
+	VBROADCASTSS lanes00000008<>+0(SB), Z26
+	VBROADCASTSS lanes00000004<>+0(SB), Z27
+	VBROADCASTSS lanes00000002<>+0(SB), Z28
+	VBROADCASTSS lanes00000001<>+0(SB), Z29
+	MOVQ         $0x0000000f, CX
 
-column9:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
-	XORQ         R8, R8
+searched:
+	TZCNTQ       R8, DI
+	VPBROADCASTD (BX)(DI*4), Z0
+	VPBROADCASTD 128(BX)(DI*4), Z1
+	VPBROADCASTD 256(BX)(DI*4), Z2
+	VPSUBD       (SI), Z0, Z3
+	VPSUBD       128(SI), Z1, Z14
+	VPSUBD       256(SI), Z2, Z4
+	VCVTDQ2PS    Z14, Z14
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z14, Z14, Z14
+	VFMADD231PS  Z3, Z3, Z14
+	VCVTDQ2PS    Z4, Z4
+	VFMADD231PS  Z4, Z4, Z14
+	VPSUBD       64(SI), Z0, Z3
+	VPSUBD       192(SI), Z1, Z15
+	VPSUBD       320(SI), Z2, Z4
+	VCVTDQ2PS    Z15, Z15
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z15, Z15, Z15
+	VFMADD231PS  Z3, Z3, Z15
+	VCVTDQ2PS    Z4, Z4
+	VFMADD231PS  Z4, Z4, Z15
+	VCMPPS       $0x15, Z8, Z14, K1
+	VMOVDQA32.Z  Z26, K1, Z16
+	VCMPPS       $0x15, Z8, Z15, K1
+	VMOVDQA32.Z  Z26, K1, Z17
+	VPERMPS      Z9, Z16, Z3
+	VCMPPS       $0x15, Z3, Z14, K1
+	VPADDD       Z27, Z16, K1, Z16
+	VPERMPS      Z9, Z17, Z4
+	VCMPPS       $0x15, Z4, Z15, K1
+	VPADDD       Z27, Z17, K1, Z17
+	VPERMPS      Z10, Z16, Z3
+	VCMPPS       $0x15, Z3, Z14, K1
+	VPADDD       Z28, Z16, K1, Z16
+	VPERMPS      Z10, Z17, Z4
+	VCMPPS       $0x15, Z4, Z15, K1
+	VPADDD       Z28, Z17, K1, Z17
+	VPERMPS      Z11, Z16, Z3
+	VCMPPS       $0x15, Z3, Z14, K1
+	VPADDD       Z29, Z16, K1, Z16
+	VPERMPS      Z11, Z17, Z4
+	VCMPPS       $0x15, Z4, Z15, K1
+	VPADDD       Z29, Z17, K1, Z17
+	VPERMD       Z12, Z16, Z3
+	VPADDD       Z3, Z18, Z18
+	VPERMD       Z13, Z16, Z3
+	VPADDD       Z3, Z19, Z19
+	VPERMD       Z12, Z17, Z3
+	VPADDD       Z3, Z20, Z20
+	VPERMD       Z13, Z17, Z3
+	VPADDD       Z3, Z21, Z21
+	DECQ         CX
+	JNZ          roomLeft
+	VPSRLD       $0x04, Z18, Z3
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z18, Z18
+	VPADDD       Z18, Z22, Z22
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD       Z3, Z23, Z23
+	VXORPS       Z18, Z18, Z18
+	VPSRLD       $0x04, Z19, Z3
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z19, Z19
+	VPADDD       Z19, Z24, Z24
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD       Z3, Z25, Z25
+	VXORPS       Z19, Z19, Z19
+	VPSRLD       $0x04, Z20, Z3
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z20, Z20
+	VPADDD       Z20, Z22, Z22
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD       Z3, Z23, Z23
+	VXORPS       Z20, Z20, Z20
+	VPSRLD       $0x04, Z21, Z3
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z21, Z21
+	VPADDD       Z21, Z24, Z24
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD       Z3, Z25, Z25
+	VXORPS       Z21, Z21, Z21
+	MOVQ         $0x0000000f, CX
 
-point9:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
-	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K2
-	VPSUBD        Z31, Z20, K2, Z20
-	VCMPPS        $0x11, Z9, Z5, K1, K2
-	VPSUBD        Z31, Z21, K2, Z21
-	VCMPPS        $0x11, Z10, Z5, K1, K2
-	VPSUBD        Z31, Z22, K2, Z22
-	VCMPPS        $0x11, Z11, Z5, K1, K2
-	VPSUBD        Z31, Z23, K2, Z23
-	VCMPPS        $0x11, Z12, Z5, K1, K2
-	VPSUBD        Z31, Z24, K2, Z24
-	VCMPPS        $0x11, Z13, Z5, K1, K2
-	VPSUBD        Z31, Z25, K2, Z25
-	VCMPPS        $0x11, Z14, Z5, K1, K2
-	VPSUBD        Z31, Z26, K2, Z26
-	VCMPPS        $0x11, Z15, Z5, K1, K1
-	VPSUBD        Z31, Z27, K1, Z27
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point9
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column9
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
-	VEXTRACTF32X8 $0x01, Z21, Y4
-	VPADDD        Y21, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 8(AX)
-	VEXTRACTF32X8 $0x01, Z22, Y4
-	VPADDD        Y22, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 12(AX)
-	VEXTRACTF32X8 $0x01, Z23, Y4
-	VPADDD        Y23, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 16(AX)
-	VEXTRACTF32X8 $0x01, Z24, Y4
-	VPADDD        Y24, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 20(AX)
-	VEXTRACTF32X8 $0x01, Z25, Y4
-	VPADDD        Y25, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 24(AX)
-	VEXTRACTF32X8 $0x01, Z26, Y4
-	VPADDD        Y26, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 28(AX)
-	VEXTRACTF32X8 $0x01, Z27, Y4
-	VPADDD        Y27, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 32(AX)
+roomLeft:
+	BLSRQ         R8, R8
+	JNZ           searched
+	VPSRLD        $0x04, Z18, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z18, Z18
+	VPADDD        Z18, Z22, Z22
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z23, Z23
+	VXORPS        Z18, Z18, Z18
+	VPSRLD        $0x04, Z19, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z19, Z19
+	VPADDD        Z19, Z24, Z24
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z25, Z25
+	VXORPS        Z19, Z19, Z19
+	VPSRLD        $0x04, Z20, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z20, Z20
+	VPADDD        Z20, Z22, Z22
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z23, Z23
+	VXORPS        Z20, Z20, Z20
+	VPSRLD        $0x04, Z21, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z21, Z21
+	VPADDD        Z21, Z24, Z24
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z25, Z25
+	VXORPS        Z21, Z21, Z21
+	XORQ          CX, CX
+	VEXTRACTF32X8 $0x01, Z22, Y3
+	VPADDB        Y22, Y3, Y3
+	VPMOVZXBW     Y3, Z3
+	VEXTRACTF32X8 $0x01, Z3, Y4
+	VPADDW        Y3, Y4, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDW        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDW        X3, X4, X3
+	VMOVQ         X3, BX
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, (AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 8(AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 16(AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 24(AX)
+	VEXTRACTF32X8 $0x01, Z23, Y3
+	VPADDB        Y23, Y3, Y3
+	VPMOVZXBW     Y3, Z3
+	VEXTRACTF32X8 $0x01, Z3, Y4
+	VPADDW        Y3, Y4, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDW        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDW        X3, X4, X3
+	VMOVQ         X3, BX
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 32(AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 40(AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 48(AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 56(AX)
+	VEXTRACTF32X8 $0x01, Z24, Y3
+	VPADDB        Y24, Y3, Y3
+	VPMOVZXBW     Y3, Z3
+	VEXTRACTF32X8 $0x01, Z3, Y4
+	VPADDW        Y3, Y4, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDW        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDW        X3, X4, X3
+	VMOVQ         X3, BX
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 64(AX)
+	CMPQ          DX, $0x09
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 72(AX)
+	CMPQ          DX, $0x0a
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 80(AX)
+	CMPQ          DX, $0x0b
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 88(AX)
+	VEXTRACTF32X8 $0x01, Z25, Y3
+	VPADDB        Y25, Y3, Y3
+	VPMOVZXBW     Y3, Z3
+	VEXTRACTF32X8 $0x01, Z3, Y4
+	VPADDW        Y3, Y4, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDW        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDW        X3, X4, X3
+	VMOVQ         X3, BX
+	CMPQ          DX, $0x0c
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 96(AX)
+	CMPQ          DX, $0x0d
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 104(AX)
+	CMPQ          DX, $0x0e
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 112(AX)
+
+done:
 	VZEROUPPER
 	RET
 
-moreThan9:
-	CMPQ         R8, $0x0a
-	JNE          moreThan10
-	VBROADCASTSS (DI), Z7
-	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
-	VXORPS       Z20, Z20, Z20
-	VBROADCASTSS 8(DI), Z9
-	VXORPS       Z21, Z21, Z21
-	VBROADCASTSS 12(DI), Z10
-	VXORPS       Z22, Z22, Z22
-	VBROADCASTSS 16(DI), Z11
-	VXORPS       Z23, Z23, Z23
-	VBROADCASTSS 20(DI), Z12
-	VXORPS       Z24, Z24, Z24
-	VBROADCASTSS 24(DI), Z13
-	VXORPS       Z25, Z25, Z25
-	VBROADCASTSS 28(DI), Z14
-	VXORPS       Z26, Z26, Z26
-	VBROADCASTSS 32(DI), Z15
-	VXORPS       Z27, Z27, Z27
-	VBROADCASTSS 36(DI), Z16
-	VXORPS       Z28, Z28, Z28
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
+DATA lanes7f800000<>+0(SB)/4, $0x7f800000
+DATA lanes7f800000<>+4(SB)/4, $0x7f800000
+DATA lanes7f800000<>+8(SB)/4, $0x7f800000
+DATA lanes7f800000<>+12(SB)/4, $0x7f800000
+DATA lanes7f800000<>+16(SB)/4, $0x7f800000
+DATA lanes7f800000<>+20(SB)/4, $0x7f800000
+DATA lanes7f800000<>+24(SB)/4, $0x7f800000
+DATA lanes7f800000<>+28(SB)/4, $0x7f800000
+GLOBL lanes7f800000<>(SB), RODATA|NOPTR, $32
 
-column10:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
+DATA nibbleOfBin0<>+0(SB)/4, $0x00000001
+DATA nibbleOfBin0<>+4(SB)/4, $0x00000100
+DATA nibbleOfBin0<>+8(SB)/4, $0x00010000
+DATA nibbleOfBin0<>+12(SB)/4, $0x01000000
+DATA nibbleOfBin0<>+16(SB)/4, $0x00000010
+DATA nibbleOfBin0<>+20(SB)/4, $0x00001000
+DATA nibbleOfBin0<>+24(SB)/4, $0x00100000
+DATA nibbleOfBin0<>+28(SB)/4, $0x10000000
+DATA nibbleOfBin0<>+32(SB)/4, $0x00000000
+DATA nibbleOfBin0<>+36(SB)/4, $0x00000000
+DATA nibbleOfBin0<>+40(SB)/4, $0x00000000
+DATA nibbleOfBin0<>+44(SB)/4, $0x00000000
+DATA nibbleOfBin0<>+48(SB)/4, $0x00000000
+DATA nibbleOfBin0<>+52(SB)/4, $0x00000000
+DATA nibbleOfBin0<>+56(SB)/4, $0x00000000
+DATA nibbleOfBin0<>+60(SB)/4, $0x00000000
+GLOBL nibbleOfBin0<>(SB), RODATA|NOPTR, $64
+
+DATA nibbleOfBin1<>+0(SB)/4, $0x00000000
+DATA nibbleOfBin1<>+4(SB)/4, $0x00000000
+DATA nibbleOfBin1<>+8(SB)/4, $0x00000000
+DATA nibbleOfBin1<>+12(SB)/4, $0x00000000
+DATA nibbleOfBin1<>+16(SB)/4, $0x00000000
+DATA nibbleOfBin1<>+20(SB)/4, $0x00000000
+DATA nibbleOfBin1<>+24(SB)/4, $0x00000000
+DATA nibbleOfBin1<>+28(SB)/4, $0x00000000
+DATA nibbleOfBin1<>+32(SB)/4, $0x00000001
+DATA nibbleOfBin1<>+36(SB)/4, $0x00000100
+DATA nibbleOfBin1<>+40(SB)/4, $0x00010000
+DATA nibbleOfBin1<>+44(SB)/4, $0x01000000
+DATA nibbleOfBin1<>+48(SB)/4, $0x00000010
+DATA nibbleOfBin1<>+52(SB)/4, $0x00001000
+DATA nibbleOfBin1<>+56(SB)/4, $0x00100000
+DATA nibbleOfBin1<>+60(SB)/4, $0x10000000
+GLOBL nibbleOfBin1<>(SB), RODATA|NOPTR, $64
+
+DATA lanes00000008<>+0(SB)/4, $0x00000008
+DATA lanes00000008<>+4(SB)/4, $0x00000008
+DATA lanes00000008<>+8(SB)/4, $0x00000008
+DATA lanes00000008<>+12(SB)/4, $0x00000008
+DATA lanes00000008<>+16(SB)/4, $0x00000008
+DATA lanes00000008<>+20(SB)/4, $0x00000008
+DATA lanes00000008<>+24(SB)/4, $0x00000008
+DATA lanes00000008<>+28(SB)/4, $0x00000008
+GLOBL lanes00000008<>(SB), RODATA|NOPTR, $32
+
+DATA lanes00000004<>+0(SB)/4, $0x00000004
+DATA lanes00000004<>+4(SB)/4, $0x00000004
+DATA lanes00000004<>+8(SB)/4, $0x00000004
+DATA lanes00000004<>+12(SB)/4, $0x00000004
+DATA lanes00000004<>+16(SB)/4, $0x00000004
+DATA lanes00000004<>+20(SB)/4, $0x00000004
+DATA lanes00000004<>+24(SB)/4, $0x00000004
+DATA lanes00000004<>+28(SB)/4, $0x00000004
+GLOBL lanes00000004<>(SB), RODATA|NOPTR, $32
+
+DATA lanes00000002<>+0(SB)/4, $0x00000002
+DATA lanes00000002<>+4(SB)/4, $0x00000002
+DATA lanes00000002<>+8(SB)/4, $0x00000002
+DATA lanes00000002<>+12(SB)/4, $0x00000002
+DATA lanes00000002<>+16(SB)/4, $0x00000002
+DATA lanes00000002<>+20(SB)/4, $0x00000002
+DATA lanes00000002<>+24(SB)/4, $0x00000002
+DATA lanes00000002<>+28(SB)/4, $0x00000002
+GLOBL lanes00000002<>(SB), RODATA|NOPTR, $32
+
+DATA lanes00000001<>+0(SB)/4, $0x00000001
+DATA lanes00000001<>+4(SB)/4, $0x00000001
+DATA lanes00000001<>+8(SB)/4, $0x00000001
+DATA lanes00000001<>+12(SB)/4, $0x00000001
+DATA lanes00000001<>+16(SB)/4, $0x00000001
+DATA lanes00000001<>+20(SB)/4, $0x00000001
+DATA lanes00000001<>+24(SB)/4, $0x00000001
+DATA lanes00000001<>+28(SB)/4, $0x00000001
+GLOBL lanes00000001<>(SB), RODATA|NOPTR, $32
+
+DATA lanes0f0f0f0f<>+0(SB)/4, $0x0f0f0f0f
+DATA lanes0f0f0f0f<>+4(SB)/4, $0x0f0f0f0f
+DATA lanes0f0f0f0f<>+8(SB)/4, $0x0f0f0f0f
+DATA lanes0f0f0f0f<>+12(SB)/4, $0x0f0f0f0f
+DATA lanes0f0f0f0f<>+16(SB)/4, $0x0f0f0f0f
+DATA lanes0f0f0f0f<>+20(SB)/4, $0x0f0f0f0f
+DATA lanes0f0f0f0f<>+24(SB)/4, $0x0f0f0f0f
+DATA lanes0f0f0f0f<>+28(SB)/4, $0x0f0f0f0f
+GLOBL lanes0f0f0f0f<>(SB), RODATA|NOPTR, $32
+
+// func countInCylinderAVX512(below *int64, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, BMI, BMI2
+TEXT ·countInCylinderAVX512(SB), NOSPLIT, $0-48
+	MOVQ         below+0(FP), AX
+	MOVQ         squaredEdges+32(FP), CX
+	MOVQ         edges+40(FP), DX
+	MOVQ         a+8(FP), BX
+	MOVQ         b+16(FP), SI
+	MOVQ         metric+24(FP), DI
 	XORQ         R8, R8
+	VPBROADCASTD 384(SI), Z3
+	VPSUBD       64(BX), Z3, Z3
+	VPABSD       Z3, Z3
+	VPBROADCASTD 396(SI), Z1
+	VPMAXUD      Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPBROADCASTD 388(SI), Z0
+	VPSUBD       192(BX), Z0, Z0
+	VPABSD       Z0, Z0
+	VPBROADCASTD 400(SI), Z1
+	VPMAXUD      Z1, Z0, Z0
+	VPSUBD       Z1, Z0, Z0
+	VPBROADCASTD 392(SI), Z4
+	VPSUBD       320(BX), Z4, Z4
+	VPABSD       Z4, Z4
+	VPBROADCASTD 404(SI), Z1
+	VPMAXUD      Z1, Z4, Z4
+	VPSUBD       Z1, Z4, Z4
+	VCVTDQ2PS    Z0, Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z0, Z0
+	VFMADD231PS  Z3, Z3, Z0
+	VBROADCASTSS -4(CX)(DX*4), Z1
+	VPBROADCASTD 8(DI), Z3
+	VCMPPS       $0x11, Z1, Z0, K1
+	VPCMPUD      $0x02, Z3, Z4, K1, K1
+	KMOVW        K1, R9
+	SHLQ         $0x10, R8
+	ORQ          R9, R8
+	VPBROADCASTD 384(SI), Z3
+	VPSUBD       (BX), Z3, Z3
+	VPABSD       Z3, Z3
+	VPBROADCASTD 396(SI), Z1
+	VPMAXUD      Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPBROADCASTD 388(SI), Z0
+	VPSUBD       128(BX), Z0, Z0
+	VPABSD       Z0, Z0
+	VPBROADCASTD 400(SI), Z1
+	VPMAXUD      Z1, Z0, Z0
+	VPSUBD       Z1, Z0, Z0
+	VPBROADCASTD 392(SI), Z4
+	VPSUBD       256(BX), Z4, Z4
+	VPABSD       Z4, Z4
+	VPBROADCASTD 404(SI), Z1
+	VPMAXUD      Z1, Z4, Z4
+	VPSUBD       Z1, Z4, Z4
+	VCVTDQ2PS    Z0, Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z0, Z0
+	VFMADD231PS  Z3, Z3, Z0
+	VBROADCASTSS -4(CX)(DX*4), Z1
+	VPBROADCASTD 8(DI), Z3
+	VCMPPS       $0x11, Z1, Z0, K1
+	VPCMPUD      $0x02, Z3, Z4, K1, K1
+	KMOVW        K1, R9
+	SHLQ         $0x10, R8
+	ORQ          R9, R8
+	MOVL         408(BX), R9
+	BZHIQ        R9, R8, R8
+	VPBROADCASTD 4(DI), Z5
+	TESTQ        R8, R8
+	JZ           done
+	VPTERNLOGD   $0xff, Z7, Z7, Z7
+	CMPQ         DX, $0x01
+	JNE          moreThan1
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z9, Z9, Z9
 
-point10:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
-	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K2
-	VPSUBD        Z31, Z20, K2, Z20
-	VCMPPS        $0x11, Z9, Z5, K1, K2
-	VPSUBD        Z31, Z21, K2, Z21
-	VCMPPS        $0x11, Z10, Z5, K1, K2
-	VPSUBD        Z31, Z22, K2, Z22
-	VCMPPS        $0x11, Z11, Z5, K1, K2
-	VPSUBD        Z31, Z23, K2, Z23
-	VCMPPS        $0x11, Z12, Z5, K1, K2
-	VPSUBD        Z31, Z24, K2, Z24
-	VCMPPS        $0x11, Z13, Z5, K1, K2
-	VPSUBD        Z31, Z25, K2, Z25
-	VCMPPS        $0x11, Z14, Z5, K1, K2
-	VPSUBD        Z31, Z26, K2, Z26
-	VCMPPS        $0x11, Z15, Z5, K1, K2
-	VPSUBD        Z31, Z27, K2, Z27
-	VCMPPS        $0x11, Z16, Z5, K1, K1
-	VPSUBD        Z31, Z28, K1, Z28
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point10
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column10
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
-	VEXTRACTF32X8 $0x01, Z21, Y4
-	VPADDD        Y21, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 8(AX)
-	VEXTRACTF32X8 $0x01, Z22, Y4
-	VPADDD        Y22, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 12(AX)
-	VEXTRACTF32X8 $0x01, Z23, Y4
-	VPADDD        Y23, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 16(AX)
-	VEXTRACTF32X8 $0x01, Z24, Y4
-	VPADDD        Y24, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 20(AX)
-	VEXTRACTF32X8 $0x01, Z25, Y4
-	VPADDD        Y25, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 24(AX)
-	VEXTRACTF32X8 $0x01, Z26, Y4
-	VPADDD        Y26, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 28(AX)
-	VEXTRACTF32X8 $0x01, Z27, Y4
-	VPADDD        Y27, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 32(AX)
-	VEXTRACTF32X8 $0x01, Z28, Y4
-	VPADDD        Y28, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 36(AX)
+point1:
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  (DI), Z4
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPADDD        Z4, Z2, Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z9, K1, Z9
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z9, K1, Z9
+	BLSRQ         R8, R8
+	JNZ           point1
+	VEXTRACTF32X8 $0x01, Z9, Y3
+	VPADDD        Y9, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
 	VZEROUPPER
 	RET
 
-moreThan10:
-	CMPQ         R8, $0x0b
-	JNE          moreThan11
-	VBROADCASTSS (DI), Z7
-	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
-	VXORPS       Z20, Z20, Z20
-	VBROADCASTSS 8(DI), Z9
-	VXORPS       Z21, Z21, Z21
-	VBROADCASTSS 12(DI), Z10
-	VXORPS       Z22, Z22, Z22
-	VBROADCASTSS 16(DI), Z11
-	VXORPS       Z23, Z23, Z23
-	VBROADCASTSS 20(DI), Z12
-	VXORPS       Z24, Z24, Z24
-	VBROADCASTSS 24(DI), Z13
-	VXORPS       Z25, Z25, Z25
-	VBROADCASTSS 28(DI), Z14
-	VXORPS       Z26, Z26, Z26
-	VBROADCASTSS 32(DI), Z15
-	VXORPS       Z27, Z27, Z27
-	VBROADCASTSS 36(DI), Z16
-	VXORPS       Z28, Z28, Z28
-	VBROADCASTSS 40(DI), Z17
-	VXORPS       Z29, Z29, Z29
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
+moreThan1:
+	CMPQ         DX, $0x02
+	JNE          moreThan2
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z10, Z10, Z10
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z11, Z11, Z11
 
-column11:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
-	XORQ         R8, R8
-
-point11:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
-	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K2
-	VPSUBD        Z31, Z20, K2, Z20
-	VCMPPS        $0x11, Z9, Z5, K1, K2
-	VPSUBD        Z31, Z21, K2, Z21
-	VCMPPS        $0x11, Z10, Z5, K1, K2
-	VPSUBD        Z31, Z22, K2, Z22
-	VCMPPS        $0x11, Z11, Z5, K1, K2
-	VPSUBD        Z31, Z23, K2, Z23
-	VCMPPS        $0x11, Z12, Z5, K1, K2
-	VPSUBD        Z31, Z24, K2, Z24
-	VCMPPS        $0x11, Z13, Z5, K1, K2
-	VPSUBD        Z31, Z25, K2, Z25
-	VCMPPS        $0x11, Z14, Z5, K1, K2
-	VPSUBD        Z31, Z26, K2, Z26
-	VCMPPS        $0x11, Z15, Z5, K1, K2
-	VPSUBD        Z31, Z27, K2, Z27
-	VCMPPS        $0x11, Z16, Z5, K1, K2
-	VPSUBD        Z31, Z28, K2, Z28
-	VCMPPS        $0x11, Z17, Z5, K1, K1
-	VPSUBD        Z31, Z29, K1, Z29
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point11
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column11
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
-	VEXTRACTF32X8 $0x01, Z21, Y4
-	VPADDD        Y21, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 8(AX)
-	VEXTRACTF32X8 $0x01, Z22, Y4
-	VPADDD        Y22, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 12(AX)
-	VEXTRACTF32X8 $0x01, Z23, Y4
-	VPADDD        Y23, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 16(AX)
-	VEXTRACTF32X8 $0x01, Z24, Y4
-	VPADDD        Y24, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 20(AX)
-	VEXTRACTF32X8 $0x01, Z25, Y4
-	VPADDD        Y25, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 24(AX)
-	VEXTRACTF32X8 $0x01, Z26, Y4
-	VPADDD        Y26, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 28(AX)
-	VEXTRACTF32X8 $0x01, Z27, Y4
-	VPADDD        Y27, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 32(AX)
-	VEXTRACTF32X8 $0x01, Z28, Y4
-	VPADDD        Y28, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 36(AX)
-	VEXTRACTF32X8 $0x01, Z29, Y4
-	VPADDD        Y29, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 40(AX)
+point2:
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  (DI), Z4
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPADDD        Z4, Z2, Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z10, K1, Z10
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z11, K1, Z11
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z10, K1, Z10
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z11, K1, Z11
+	BLSRQ         R8, R8
+	JNZ           point2
+	VEXTRACTF32X8 $0x01, Z10, Y3
+	VPADDD        Y10, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z11, Y3
+	VPADDD        Y11, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
 	VZEROUPPER
 	RET
 
-moreThan11:
-	CMPQ         R8, $0x0c
-	JNE          moreThan12
-	VBROADCASTSS (DI), Z7
-	VXORPS       Z19, Z19, Z19
-	VBROADCASTSS 4(DI), Z8
-	VXORPS       Z20, Z20, Z20
-	VBROADCASTSS 8(DI), Z9
-	VXORPS       Z21, Z21, Z21
-	VBROADCASTSS 12(DI), Z10
-	VXORPS       Z22, Z22, Z22
-	VBROADCASTSS 16(DI), Z11
-	VXORPS       Z23, Z23, Z23
-	VBROADCASTSS 20(DI), Z12
-	VXORPS       Z24, Z24, Z24
-	VBROADCASTSS 24(DI), Z13
-	VXORPS       Z25, Z25, Z25
-	VBROADCASTSS 28(DI), Z14
-	VXORPS       Z26, Z26, Z26
-	VBROADCASTSS 32(DI), Z15
-	VXORPS       Z27, Z27, Z27
-	VBROADCASTSS 36(DI), Z16
-	VXORPS       Z28, Z28, Z28
-	VBROADCASTSS 40(DI), Z17
-	VXORPS       Z29, Z29, Z29
-	VBROADCASTSS 44(DI), Z18
-	VXORPS       Z30, Z30, Z30
-	VPTERNLOGD   $0xff, Z31, Z31, Z31
-	XORQ         DI, DI
+moreThan2:
+	CMPQ         DX, $0x03
+	JNE          moreThan3
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z11, Z11, Z11
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z12, Z12, Z12
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z13, Z13, Z13
 
-column12:
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      128(DX)(DI*1), Z1
-	VBROADCASTSS shift+40(FP), Z2
-	VPADDD       256(DX)(DI*1), Z2, Z2
-	VMOVUPS      (SI)(DI*1), Z3
-	XORQ         R8, R8
-
-point12:
-	VPSUBD.BCST   (CX)(R8*4), Z0, Z4
-	VPSUBD.BCST   128(CX)(R8*4), Z1, Z5
-	VPSUBD.BCST   256(CX)(R8*4), Z2, Z6
-	VCVTDQ2PS     Z4, Z4
-	VCVTDQ2PS     Z5, Z5
-	VMULPS        Z5, Z5, Z5
-	VFMADD231PS   Z4, Z4, Z5
-	VPCMPGTD      Z6, Z3, K1
-	VCMPPS        $0x11, Z7, Z5, K1, K2
-	VPSUBD        Z31, Z19, K2, Z19
-	VCMPPS        $0x11, Z8, Z5, K1, K2
-	VPSUBD        Z31, Z20, K2, Z20
-	VCMPPS        $0x11, Z9, Z5, K1, K2
-	VPSUBD        Z31, Z21, K2, Z21
-	VCMPPS        $0x11, Z10, Z5, K1, K2
-	VPSUBD        Z31, Z22, K2, Z22
-	VCMPPS        $0x11, Z11, Z5, K1, K2
-	VPSUBD        Z31, Z23, K2, Z23
-	VCMPPS        $0x11, Z12, Z5, K1, K2
-	VPSUBD        Z31, Z24, K2, Z24
-	VCMPPS        $0x11, Z13, Z5, K1, K2
-	VPSUBD        Z31, Z25, K2, Z25
-	VCMPPS        $0x11, Z14, Z5, K1, K2
-	VPSUBD        Z31, Z26, K2, Z26
-	VCMPPS        $0x11, Z15, Z5, K1, K2
-	VPSUBD        Z31, Z27, K2, Z27
-	VCMPPS        $0x11, Z16, Z5, K1, K2
-	VPSUBD        Z31, Z28, K2, Z28
-	VCMPPS        $0x11, Z17, Z5, K1, K2
-	VPSUBD        Z31, Z29, K2, Z29
-	VCMPPS        $0x11, Z18, Z5, K1, K1
-	VPSUBD        Z31, Z30, K1, Z30
-	INCQ          R8
-	CMPQ          R8, BX
-	JLT           point12
-	ADDQ          $0x40, DI
-	CMPQ          DI, $0x00000080
-	JLT           column12
-	VEXTRACTF32X8 $0x01, Z19, Y4
-	VPADDD        Y19, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, (AX)
-	VEXTRACTF32X8 $0x01, Z20, Y4
-	VPADDD        Y20, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 4(AX)
-	VEXTRACTF32X8 $0x01, Z21, Y4
-	VPADDD        Y21, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 8(AX)
-	VEXTRACTF32X8 $0x01, Z22, Y4
-	VPADDD        Y22, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 12(AX)
-	VEXTRACTF32X8 $0x01, Z23, Y4
-	VPADDD        Y23, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 16(AX)
-	VEXTRACTF32X8 $0x01, Z24, Y4
-	VPADDD        Y24, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 20(AX)
-	VEXTRACTF32X8 $0x01, Z25, Y4
-	VPADDD        Y25, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 24(AX)
-	VEXTRACTF32X8 $0x01, Z26, Y4
-	VPADDD        Y26, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 28(AX)
-	VEXTRACTF32X8 $0x01, Z27, Y4
-	VPADDD        Y27, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 32(AX)
-	VEXTRACTF32X8 $0x01, Z28, Y4
-	VPADDD        Y28, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 36(AX)
-	VEXTRACTF32X8 $0x01, Z29, Y4
-	VPADDD        Y29, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 40(AX)
-	VEXTRACTF32X8 $0x01, Z30, Y4
-	VPADDD        Y30, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDD        X4, X5, X4
-	VPSHUFD       $0x4e, X4, X5
-	VPADDD        X5, X4, X4
-	VPSHUFD       $0xb1, X4, X5
-	VPADDD        X5, X4, X4
-	VMOVD         X4, 44(AX)
+point3:
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  (DI), Z4
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPADDD        Z4, Z2, Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z11, K1, Z11
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z12, K1, Z12
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z11, K1, Z11
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z12, K1, Z12
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	BLSRQ         R8, R8
+	JNZ           point3
+	VEXTRACTF32X8 $0x01, Z11, Y3
+	VPADDD        Y11, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z12, Y3
+	VPADDD        Y12, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z13, Y3
+	VPADDD        Y13, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
 	VZEROUPPER
 	RET
 
-moreThan12:
+moreThan3:
+	CMPQ         DX, $0x04
+	JNE          moreThan4
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z12, Z12, Z12
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z13, Z13, Z13
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z14, Z14, Z14
+	VBROADCASTSS 12(CX), Z11
+	VXORPS       Z15, Z15, Z15
+
+point4:
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  (DI), Z4
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPADDD        Z4, Z2, Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z12, K1, Z12
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z12, K1, Z12
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	BLSRQ         R8, R8
+	JNZ           point4
+	VEXTRACTF32X8 $0x01, Z12, Y3
+	VPADDD        Y12, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z13, Y3
+	VPADDD        Y13, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z14, Y3
+	VPADDD        Y14, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
+	VEXTRACTF32X8 $0x01, Z15, Y3
+	VPADDD        Y15, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 24(AX)
+	VZEROUPPER
 	RET
+
+moreThan4:
+	CMPQ         DX, $0x05
+	JNE          moreThan5
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z13, Z13, Z13
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z14, Z14, Z14
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z15, Z15, Z15
+	VBROADCASTSS 12(CX), Z11
+	VXORPS       Z16, Z16, Z16
+	VBROADCASTSS 16(CX), Z12
+	VXORPS       Z17, Z17, Z17
+
+point5:
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  (DI), Z4
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPADDD        Z4, Z2, Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z13, K1, Z13
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	BLSRQ         R8, R8
+	JNZ           point5
+	VEXTRACTF32X8 $0x01, Z13, Y3
+	VPADDD        Y13, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z14, Y3
+	VPADDD        Y14, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z15, Y3
+	VPADDD        Y15, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
+	VEXTRACTF32X8 $0x01, Z16, Y3
+	VPADDD        Y16, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 24(AX)
+	VEXTRACTF32X8 $0x01, Z17, Y3
+	VPADDD        Y17, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 32(AX)
+	VZEROUPPER
+	RET
+
+moreThan5:
+	CMPQ         DX, $0x06
+	JNE          moreThan6
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z14, Z14, Z14
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z15, Z15, Z15
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z16, Z16, Z16
+	VBROADCASTSS 12(CX), Z11
+	VXORPS       Z17, Z17, Z17
+	VBROADCASTSS 16(CX), Z12
+	VXORPS       Z18, Z18, Z18
+	VBROADCASTSS 20(CX), Z13
+	VXORPS       Z19, Z19, Z19
+
+point6:
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  (DI), Z4
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPADDD        Z4, Z2, Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z14, K1, Z14
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	BLSRQ         R8, R8
+	JNZ           point6
+	VEXTRACTF32X8 $0x01, Z14, Y3
+	VPADDD        Y14, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z15, Y3
+	VPADDD        Y15, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z16, Y3
+	VPADDD        Y16, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
+	VEXTRACTF32X8 $0x01, Z17, Y3
+	VPADDD        Y17, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 24(AX)
+	VEXTRACTF32X8 $0x01, Z18, Y3
+	VPADDD        Y18, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 32(AX)
+	VEXTRACTF32X8 $0x01, Z19, Y3
+	VPADDD        Y19, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 40(AX)
+	VZEROUPPER
+	RET
+
+moreThan6:
+	CMPQ         DX, $0x07
+	JNE          moreThan7
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z15, Z15, Z15
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z16, Z16, Z16
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z17, Z17, Z17
+	VBROADCASTSS 12(CX), Z11
+	VXORPS       Z18, Z18, Z18
+	VBROADCASTSS 16(CX), Z12
+	VXORPS       Z19, Z19, Z19
+	VBROADCASTSS 20(CX), Z13
+	VXORPS       Z20, Z20, Z20
+	VBROADCASTSS 24(CX), Z14
+	VXORPS       Z21, Z21, Z21
+
+point7:
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  (DI), Z4
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPADDD        Z4, Z2, Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z20, K1, Z20
+	VCMPPS        $0x11, Z14, Z6, K1
+	VPSUBD        Z7, Z21, K1, Z21
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z15, K1, Z15
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z20, K1, Z20
+	VCMPPS        $0x11, Z14, Z6, K1
+	VPSUBD        Z7, Z21, K1, Z21
+	BLSRQ         R8, R8
+	JNZ           point7
+	VEXTRACTF32X8 $0x01, Z15, Y3
+	VPADDD        Y15, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z16, Y3
+	VPADDD        Y16, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z17, Y3
+	VPADDD        Y17, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
+	VEXTRACTF32X8 $0x01, Z18, Y3
+	VPADDD        Y18, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 24(AX)
+	VEXTRACTF32X8 $0x01, Z19, Y3
+	VPADDD        Y19, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 32(AX)
+	VEXTRACTF32X8 $0x01, Z20, Y3
+	VPADDD        Y20, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 40(AX)
+	VEXTRACTF32X8 $0x01, Z21, Y3
+	VPADDD        Y21, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 48(AX)
+	VZEROUPPER
+	RET
+
+moreThan7:
+	CMPQ         DX, $0x08
+	JNE          moreThan8
+	VBROADCASTSS (CX), Z8
+	VXORPS       Z16, Z16, Z16
+	VBROADCASTSS 4(CX), Z9
+	VXORPS       Z17, Z17, Z17
+	VBROADCASTSS 8(CX), Z10
+	VXORPS       Z18, Z18, Z18
+	VBROADCASTSS 12(CX), Z11
+	VXORPS       Z19, Z19, Z19
+	VBROADCASTSS 16(CX), Z12
+	VXORPS       Z20, Z20, Z20
+	VBROADCASTSS 20(CX), Z13
+	VXORPS       Z21, Z21, Z21
+	VBROADCASTSS 24(CX), Z14
+	VXORPS       Z22, Z22, Z22
+	VBROADCASTSS 28(CX), Z15
+	VXORPS       Z23, Z23, Z23
+
+point8:
+	TZCNTQ        R8, CX
+	VPBROADCASTD  (BX)(CX*4), Z0
+	VPBROADCASTD  128(BX)(CX*4), Z1
+	VPBROADCASTD  (DI), Z4
+	VPBROADCASTD  256(BX)(CX*4), Z2
+	VPADDD        Z4, Z2, Z2
+	VPSUBD        (SI), Z0, Z3
+	VPSUBD        128(SI), Z1, Z6
+	VPSUBD        256(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z20, K1, Z20
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z21, K1, Z21
+	VCMPPS        $0x11, Z14, Z6, K1
+	VPSUBD        Z7, Z22, K1, Z22
+	VCMPPS        $0x11, Z15, Z6, K1
+	VPSUBD        Z7, Z23, K1, Z23
+	VPSUBD        64(SI), Z0, Z3
+	VPSUBD        192(SI), Z1, Z6
+	VPSUBD        320(SI), Z2, Z4
+	VCVTDQ2PS     Z6, Z6
+	VCVTDQ2PS     Z3, Z3
+	VMULPS        Z6, Z6, Z6
+	VFMADD231PS   Z3, Z3, Z6
+	VPCMPD        $0x05, Z5, Z4, K1
+	VPTERNLOGD    $0xff, Z6, Z6, K1, Z6
+	VCMPPS        $0x11, Z8, Z6, K1
+	VPSUBD        Z7, Z16, K1, Z16
+	VCMPPS        $0x11, Z9, Z6, K1
+	VPSUBD        Z7, Z17, K1, Z17
+	VCMPPS        $0x11, Z10, Z6, K1
+	VPSUBD        Z7, Z18, K1, Z18
+	VCMPPS        $0x11, Z11, Z6, K1
+	VPSUBD        Z7, Z19, K1, Z19
+	VCMPPS        $0x11, Z12, Z6, K1
+	VPSUBD        Z7, Z20, K1, Z20
+	VCMPPS        $0x11, Z13, Z6, K1
+	VPSUBD        Z7, Z21, K1, Z21
+	VCMPPS        $0x11, Z14, Z6, K1
+	VPSUBD        Z7, Z22, K1, Z22
+	VCMPPS        $0x11, Z15, Z6, K1
+	VPSUBD        Z7, Z23, K1, Z23
+	BLSRQ         R8, R8
+	JNZ           point8
+	VEXTRACTF32X8 $0x01, Z16, Y3
+	VPADDD        Y16, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, (AX)
+	VEXTRACTF32X8 $0x01, Z17, Y3
+	VPADDD        Y17, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 8(AX)
+	VEXTRACTF32X8 $0x01, Z18, Y3
+	VPADDD        Y18, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 16(AX)
+	VEXTRACTF32X8 $0x01, Z19, Y3
+	VPADDD        Y19, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 24(AX)
+	VEXTRACTF32X8 $0x01, Z20, Y3
+	VPADDD        Y20, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 32(AX)
+	VEXTRACTF32X8 $0x01, Z21, Y3
+	VPADDD        Y21, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 40(AX)
+	VEXTRACTF32X8 $0x01, Z22, Y3
+	VPADDD        Y22, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 48(AX)
+	VEXTRACTF32X8 $0x01, Z23, Y3
+	VPADDD        Y23, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDD        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDD        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VPADDD        X4, X3, X3
+	VMOVD         X3, CX
+	ADDQ          CX, 56(AX)
+	VZEROUPPER
+	RET
+
+moreThan8:
+	MOVQ         $-1, R9
+	BZHIQ        DX, R9, R9
+	SHRQ         $0x07, R9
+	KMOVW        R9, K1
+	VPBROADCASTD lanes7f800000<>+0(SB), Z8
+	VMOVUPS      28(CX), K1, Z8
+	MOVQ         $-1, R9
+	BZHIQ        DX, R9, R9
+	SHRQ         $0x03, R9
+	KMOVW        R9, K1
+	VPBROADCASTD lanes7f800000<>+0(SB), Z9
+	VMOVUPS      12(CX), K1, Z9
+	MOVQ         $-1, R9
+	BZHIQ        DX, R9, R9
+	SHRQ         $0x01, R9
+	KMOVW        R9, K1
+	VPBROADCASTD lanes7f800000<>+0(SB), Z10
+	VMOVUPS      4(CX), K1, Z10
+	MOVQ         $-1, R9
+	BZHIQ        DX, R9, R9
+	SHRQ         $0x00, R9
+	KMOVW        R9, K1
+	VPBROADCASTD lanes7f800000<>+0(SB), Z11
+	VMOVUPS      (CX), K1, Z11
+	VBROADCASTSS X8, Z8
+	VMOVUPS      nibbleOfBin0<>+0(SB), Z12
+	VMOVUPS      nibbleOfBin1<>+0(SB), Z13
+	VXORPS       Z18, Z18, Z18
+	VXORPS       Z19, Z19, Z19
+	VXORPS       Z20, Z20, Z20
+	VXORPS       Z21, Z21, Z21
+	VXORPS       Z22, Z22, Z22
+	VXORPS       Z23, Z23, Z23
+	VXORPS       Z24, Z24, Z24
+	VXORPS       Z25, Z25, Z25
+	VBROADCASTSS lanes00000008<>+0(SB), Z26
+	VBROADCASTSS lanes00000004<>+0(SB), Z27
+	VBROADCASTSS lanes00000002<>+0(SB), Z28
+	VBROADCASTSS lanes00000001<>+0(SB), Z29
+	MOVQ         $0x0000000f, CX
+
+searched:
+	TZCNTQ       R8, R9
+	VPBROADCASTD (BX)(R9*4), Z0
+	VPBROADCASTD 128(BX)(R9*4), Z1
+	VPBROADCASTD (DI), Z4
+	VPBROADCASTD 256(BX)(R9*4), Z2
+	VPADDD       Z4, Z2, Z2
+	VPSUBD       (SI), Z0, Z3
+	VPSUBD       128(SI), Z1, Z14
+	VPSUBD       256(SI), Z2, Z4
+	VCVTDQ2PS    Z14, Z14
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z14, Z14, Z14
+	VFMADD231PS  Z3, Z3, Z14
+	VPCMPD       $0x05, Z5, Z4, K1
+	VPTERNLOGD   $0xff, Z14, Z14, K1, Z14
+	VPSUBD       64(SI), Z0, Z3
+	VPSUBD       192(SI), Z1, Z15
+	VPSUBD       320(SI), Z2, Z4
+	VCVTDQ2PS    Z15, Z15
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z15, Z15, Z15
+	VFMADD231PS  Z3, Z3, Z15
+	VPCMPD       $0x05, Z5, Z4, K1
+	VPTERNLOGD   $0xff, Z15, Z15, K1, Z15
+	VCMPPS       $0x15, Z8, Z14, K1
+	VMOVDQA32.Z  Z26, K1, Z16
+	VCMPPS       $0x15, Z8, Z15, K1
+	VMOVDQA32.Z  Z26, K1, Z17
+	VPERMPS      Z9, Z16, Z3
+	VCMPPS       $0x15, Z3, Z14, K1
+	VPADDD       Z27, Z16, K1, Z16
+	VPERMPS      Z9, Z17, Z4
+	VCMPPS       $0x15, Z4, Z15, K1
+	VPADDD       Z27, Z17, K1, Z17
+	VPERMPS      Z10, Z16, Z3
+	VCMPPS       $0x15, Z3, Z14, K1
+	VPADDD       Z28, Z16, K1, Z16
+	VPERMPS      Z10, Z17, Z4
+	VCMPPS       $0x15, Z4, Z15, K1
+	VPADDD       Z28, Z17, K1, Z17
+	VPERMPS      Z11, Z16, Z3
+	VCMPPS       $0x15, Z3, Z14, K1
+	VPADDD       Z29, Z16, K1, Z16
+	VPERMPS      Z11, Z17, Z4
+	VCMPPS       $0x15, Z4, Z15, K1
+	VPADDD       Z29, Z17, K1, Z17
+	VPERMD       Z12, Z16, Z3
+	VPADDD       Z3, Z18, Z18
+	VPERMD       Z13, Z16, Z3
+	VPADDD       Z3, Z19, Z19
+	VPERMD       Z12, Z17, Z3
+	VPADDD       Z3, Z20, Z20
+	VPERMD       Z13, Z17, Z3
+	VPADDD       Z3, Z21, Z21
+	DECQ         CX
+	JNZ          roomLeft
+	VPSRLD       $0x04, Z18, Z3
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z18, Z18
+	VPADDD       Z18, Z22, Z22
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD       Z3, Z23, Z23
+	VXORPS       Z18, Z18, Z18
+	VPSRLD       $0x04, Z19, Z3
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z19, Z19
+	VPADDD       Z19, Z24, Z24
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD       Z3, Z25, Z25
+	VXORPS       Z19, Z19, Z19
+	VPSRLD       $0x04, Z20, Z3
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z20, Z20
+	VPADDD       Z20, Z22, Z22
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD       Z3, Z23, Z23
+	VXORPS       Z20, Z20, Z20
+	VPSRLD       $0x04, Z21, Z3
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z21, Z21
+	VPADDD       Z21, Z24, Z24
+	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD       Z3, Z25, Z25
+	VXORPS       Z21, Z21, Z21
+	MOVQ         $0x0000000f, CX
+
+roomLeft:
+	BLSRQ         R8, R8
+	JNZ           searched
+	VPSRLD        $0x04, Z18, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z18, Z18
+	VPADDD        Z18, Z22, Z22
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z23, Z23
+	VXORPS        Z18, Z18, Z18
+	VPSRLD        $0x04, Z19, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z19, Z19
+	VPADDD        Z19, Z24, Z24
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z25, Z25
+	VXORPS        Z19, Z19, Z19
+	VPSRLD        $0x04, Z20, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z20, Z20
+	VPADDD        Z20, Z22, Z22
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z23, Z23
+	VXORPS        Z20, Z20, Z20
+	VPSRLD        $0x04, Z21, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z21, Z21
+	VPADDD        Z21, Z24, Z24
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z25, Z25
+	VXORPS        Z21, Z21, Z21
+	XORQ          CX, CX
+	VEXTRACTF32X8 $0x01, Z22, Y3
+	VPADDB        Y22, Y3, Y3
+	VPMOVZXBW     Y3, Z3
+	VEXTRACTF32X8 $0x01, Z3, Y4
+	VPADDW        Y3, Y4, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDW        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDW        X3, X4, X3
+	VMOVQ         X3, BX
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, (AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 8(AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 16(AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 24(AX)
+	VEXTRACTF32X8 $0x01, Z23, Y3
+	VPADDB        Y23, Y3, Y3
+	VPMOVZXBW     Y3, Z3
+	VEXTRACTF32X8 $0x01, Z3, Y4
+	VPADDW        Y3, Y4, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDW        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDW        X3, X4, X3
+	VMOVQ         X3, BX
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 32(AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 40(AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 48(AX)
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 56(AX)
+	VEXTRACTF32X8 $0x01, Z24, Y3
+	VPADDB        Y24, Y3, Y3
+	VPMOVZXBW     Y3, Z3
+	VEXTRACTF32X8 $0x01, Z3, Y4
+	VPADDW        Y3, Y4, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDW        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDW        X3, X4, X3
+	VMOVQ         X3, BX
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 64(AX)
+	CMPQ          DX, $0x09
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 72(AX)
+	CMPQ          DX, $0x0a
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 80(AX)
+	CMPQ          DX, $0x0b
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 88(AX)
+	VEXTRACTF32X8 $0x01, Z25, Y3
+	VPADDB        Y25, Y3, Y3
+	VPMOVZXBW     Y3, Z3
+	VEXTRACTF32X8 $0x01, Z3, Y4
+	VPADDW        Y3, Y4, Y3
+	VEXTRACTI128  $0x01, Y3, X4
+	VPADDW        X3, X4, X3
+	VPSHUFD       $0x4e, X3, X4
+	VPADDW        X3, X4, X3
+	VMOVQ         X3, BX
+	CMPQ          DX, $0x0c
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 96(AX)
+	CMPQ          DX, $0x0d
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 104(AX)
+	CMPQ          DX, $0x0e
+	JLE           done
+	MOVWQZX       BX, SI
+	SHRQ          $0x10, BX
+	ADDQ          SI, CX
+	ADDQ          CX, 112(AX)
+
+done:
+	VZEROUPPER
+	RET
+
+// func binPairsAVX512(cells *int32, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int, reach float32) (n int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI, BMI2
+TEXT ·binPairsAVX512(SB), NOSPLIT, $0-64
+	MOVQ         cells+0(FP), AX
+	MOVQ         squaredEdges+32(FP), CX
+	MOVQ         edges+40(FP), DX
+	MOVQ         a+8(FP), SI
+	MOVQ         b+16(FP), DI
+	MOVQ         metric+24(FP), R8
+	VBROADCASTSS lanes3f800000<>+0(SB), Z15
+	VBROADCASTSS lanes7fffffff<>+0(SB), Z16
+	VBROADCASTSS lanes00000001<>+0(SB), Z17
+	XORQ         BX, BX
+	XORQ         R9, R9
+	VPBROADCASTD 384(DI), Z3
+	VPSUBD       64(SI), Z3, Z3
+	VPABSD       Z3, Z3
+	VPBROADCASTD 396(DI), Z1
+	VPMAXUD      Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPBROADCASTD 388(DI), Z0
+	VPSUBD       192(SI), Z0, Z0
+	VPABSD       Z0, Z0
+	VPBROADCASTD 400(DI), Z1
+	VPMAXUD      Z1, Z0, Z0
+	VPSUBD       Z1, Z0, Z0
+	VPBROADCASTD 392(DI), Z4
+	VPSUBD       320(SI), Z4, Z4
+	VPABSD       Z4, Z4
+	VPBROADCASTD 404(DI), Z1
+	VPMAXUD      Z1, Z4, Z4
+	VPSUBD       Z1, Z4, Z4
+	VCVTDQ2PS    Z0, Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z0, Z0
+	VFMADD231PS  Z3, Z3, Z0
+	VCVTDQ2PS    Z4, Z4
+	VFMADD231PS  Z4, Z4, Z0
+	VBROADCASTSS reach+48(FP), Z1
+	VPBROADCASTD 8(R8), Z3
+	VCMPPS       $0x11, Z1, Z0, K1
+	VPCMPUD      $0x02, Z3, Z4, K1, K1
+	KMOVW        K1, R10
+	SHLQ         $0x10, R9
+	ORQ          R10, R9
+	VPBROADCASTD 384(DI), Z3
+	VPSUBD       (SI), Z3, Z3
+	VPABSD       Z3, Z3
+	VPBROADCASTD 396(DI), Z1
+	VPMAXUD      Z1, Z3, Z3
+	VPSUBD       Z1, Z3, Z3
+	VPBROADCASTD 388(DI), Z0
+	VPSUBD       128(SI), Z0, Z0
+	VPABSD       Z0, Z0
+	VPBROADCASTD 400(DI), Z1
+	VPMAXUD      Z1, Z0, Z0
+	VPSUBD       Z1, Z0, Z0
+	VPBROADCASTD 392(DI), Z4
+	VPSUBD       256(SI), Z4, Z4
+	VPABSD       Z4, Z4
+	VPBROADCASTD 404(DI), Z1
+	VPMAXUD      Z1, Z4, Z4
+	VPSUBD       Z1, Z4, Z4
+	VCVTDQ2PS    Z0, Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z0, Z0
+	VFMADD231PS  Z3, Z3, Z0
+	VCVTDQ2PS    Z4, Z4
+	VFMADD231PS  Z4, Z4, Z0
+	VBROADCASTSS reach+48(FP), Z1
+	VPBROADCASTD 8(R8), Z3
+	VCMPPS       $0x11, Z1, Z0, K1
+	VPCMPUD      $0x02, Z3, Z4, K1, K1
+	KMOVW        K1, R10
+	SHLQ         $0x10, R9
+	ORQ          R10, R9
+	MOVL         408(SI), R10
+	BZHIQ        R10, R9, R9
+	VPBROADCASTD 4(R8), Z5
+	TESTQ        R9, R9
+	JZ           done
+	VPTERNLOGD   $0xff, Z6, Z6, Z6
+	VBROADCASTSS 12(R8), Z13
+	VCVTPS2DQ    Z13, Z14
+
+point:
+	TZCNTQ       R9, R8
+	VPBROADCASTD (SI)(R8*4), Z0
+	VPBROADCASTD 128(SI)(R8*4), Z1
+	VPBROADCASTD 256(SI)(R8*4), Z2
+	VPSUBD       (DI), Z0, Z3
+	VPSUBD       128(DI), Z1, Z7
+	VPSUBD       256(DI), Z2, Z4
+	VCVTDQ2PS    Z7, Z7
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z7, Z7, Z7
+	VFMADD231PS  Z3, Z3, Z7
+	VCVTDQ2PS    Z4, Z4
+	VFMADD231PS  Z4, Z4, Z7
+	VPANDD       Z16, Z4, Z4
+	VMAXPS       Z15, Z7, Z11
+	VSQRTPS      Z11, Z11
+	VDIVPS       Z11, Z4, Z11
+	VXORPS       Z9, Z9, Z9
+	VPSUBD       64(DI), Z0, Z3
+	VPSUBD       192(DI), Z1, Z8
+	VPSUBD       320(DI), Z2, Z4
+	VCVTDQ2PS    Z8, Z8
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z8, Z8, Z8
+	VFMADD231PS  Z3, Z3, Z8
+	VCVTDQ2PS    Z4, Z4
+	VFMADD231PS  Z4, Z4, Z8
+	VPANDD       Z16, Z4, Z4
+	VMAXPS       Z15, Z8, Z12
+	VSQRTPS      Z12, Z12
+	VDIVPS       Z12, Z4, Z12
+	VXORPS       Z10, Z10, Z10
+	MOVQ         DX, R8
+	TESTQ        R8, R8
+	JZ           binned0
+
+edge0:
+	VBROADCASTSS -4(CX)(R8*4), Z4
+	VCMPPS       $0x1d, Z4, Z7, K1
+	VPSUBD       Z6, Z9, K1, Z9
+	VCMPPS       $0x1d, Z4, Z8, K1
+	VPSUBD       Z6, Z10, K1, Z10
+	DECQ         R8
+	JNZ          edge0
+
+binned0:
+	VPSUBD     Z17, Z14, Z4
+	VMULPS     Z13, Z11, Z11
+	VCVTTPS2DQ Z11, Z11
+	VPMINSD    Z4, Z11, Z11
+	VPMULLD    Z14, Z9, Z9
+	VPADDD     Z11, Z9, Z9
+	VMOVUPS    Z9, (AX)(BX*4)
+	VMULPS     Z13, Z12, Z12
+	VCVTTPS2DQ Z12, Z12
+	VPMINSD    Z4, Z12, Z12
+	VPMULLD    Z14, Z10, Z10
+	VPADDD     Z12, Z10, Z10
+	VMOVUPS    Z10, 64(AX)(BX*4)
+	ADDQ       $0x20, BX
+	BLSRQ      R9, R9
+	JNZ        point
+
+done:
+	MOVQ BX, n+56(FP)
+	VZEROUPPER
+	RET
+
+DATA lanes3f800000<>+0(SB)/4, $0x3f800000
+DATA lanes3f800000<>+4(SB)/4, $0x3f800000
+DATA lanes3f800000<>+8(SB)/4, $0x3f800000
+DATA lanes3f800000<>+12(SB)/4, $0x3f800000
+DATA lanes3f800000<>+16(SB)/4, $0x3f800000
+DATA lanes3f800000<>+20(SB)/4, $0x3f800000
+DATA lanes3f800000<>+24(SB)/4, $0x3f800000
+DATA lanes3f800000<>+28(SB)/4, $0x3f800000
+GLOBL lanes3f800000<>(SB), RODATA|NOPTR, $32
+
+DATA lanes7fffffff<>+0(SB)/4, $0x7fffffff
+DATA lanes7fffffff<>+4(SB)/4, $0x7fffffff
+DATA lanes7fffffff<>+8(SB)/4, $0x7fffffff
+DATA lanes7fffffff<>+12(SB)/4, $0x7fffffff
+DATA lanes7fffffff<>+16(SB)/4, $0x7fffffff
+DATA lanes7fffffff<>+20(SB)/4, $0x7fffffff
+DATA lanes7fffffff<>+24(SB)/4, $0x7fffffff
+DATA lanes7fffffff<>+28(SB)/4, $0x7fffffff
+GLOBL lanes7fffffff<>(SB), RODATA|NOPTR, $32
 
 // func forwardAVX2(out *float32, in *float32, weights *float32, inputs int, nodes int)
 // Requires: AVX, AVX2, FMA3
@@ -3770,274 +4998,1357 @@ next:
 	VZEROUPPER
 	RET
 
-// func countPairsAVX2(counts *int32, a *uint32, b *uint32, pointsInA int, limits *int32, shift uint32, squaredEdges *float32, edges int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·countPairsAVX2(SB), NOSPLIT, $0-64
-	MOVQ         counts+0(FP), AX
-	MOVQ         a+8(FP), CX
-	MOVQ         b+16(FP), DX
-	MOVQ         pointsInA+24(FP), BX
-	MOVQ         limits+32(FP), SI
-	MOVQ         squaredEdges+48(FP), DI
-	MOVQ         edges+56(FP), R8
-	CMPQ         R8, $0x01
-	JNE          moreThan1
-	VBROADCASTSS (DI), Y7
-	VXORPS       Y11, Y11, Y11
-	XORQ         DI, DI
-
-column1:
-	VMOVUPS      (DX)(DI*1), Y0
-	VMOVUPS      128(DX)(DI*1), Y1
-	VBROADCASTSS shift+40(FP), Y2
-	VPADDD       256(DX)(DI*1), Y2, Y2
-	VMOVUPS      (SI)(DI*1), Y3
+// func countInSphereAVX2(below *int64, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int)
+// Requires: AVX, AVX2, BMI, BMI2, FMA3
+TEXT ·countInSphereAVX2(SB), NOSPLIT, $0-48
+	MOVQ         below+0(FP), AX
+	MOVQ         squaredEdges+32(FP), CX
+	MOVQ         edges+40(FP), DX
+	MOVQ         a+8(FP), BX
+	MOVQ         b+16(FP), SI
+	MOVQ         metric+24(FP), DI
 	XORQ         R8, R8
+	VPBROADCASTD 384(SI), Y3
+	VPSUBD       96(BX), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(SI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(SI), Y0
+	VPSUBD       224(BX), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(SI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(SI), Y4
+	VPSUBD       352(BX), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(SI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS -4(CX)(DX*4), Y1
+	VPBROADCASTD 8(DI), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R9
+	SHLQ         $0x08, R8
+	ORQ          R9, R8
+	VPBROADCASTD 384(SI), Y3
+	VPSUBD       64(BX), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(SI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(SI), Y0
+	VPSUBD       192(BX), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(SI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(SI), Y4
+	VPSUBD       320(BX), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(SI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS -4(CX)(DX*4), Y1
+	VPBROADCASTD 8(DI), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R9
+	SHLQ         $0x08, R8
+	ORQ          R9, R8
+	VPBROADCASTD 384(SI), Y3
+	VPSUBD       32(BX), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(SI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(SI), Y0
+	VPSUBD       160(BX), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(SI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(SI), Y4
+	VPSUBD       288(BX), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(SI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS -4(CX)(DX*4), Y1
+	VPBROADCASTD 8(DI), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R9
+	SHLQ         $0x08, R8
+	ORQ          R9, R8
+	VPBROADCASTD 384(SI), Y3
+	VPSUBD       (BX), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(SI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(SI), Y0
+	VPSUBD       128(BX), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(SI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(SI), Y4
+	VPSUBD       256(BX), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(SI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS -4(CX)(DX*4), Y1
+	VPBROADCASTD 8(DI), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R9
+	SHLQ         $0x08, R8
+	ORQ          R9, R8
+	MOVL         408(BX), R9
+	BZHIQ        R9, R8, R8
+	VPBROADCASTD 4(DI), Y5
+	TESTQ        R8, R8
+	JZ           done
+	CMPQ         DX, $0x01
+	JNE          moreThan1
+	VBROADCASTSS (CX), Y8
+	VXORPS       Y9, Y9, Y9
 
 point1:
-	VPBROADCASTD (CX)(R8*4), Y4
-	VPSUBD       Y4, Y0, Y4
-	VPBROADCASTD 128(CX)(R8*4), Y5
-	VPSUBD       Y5, Y1, Y5
-	VPBROADCASTD 256(CX)(R8*4), Y6
-	VPSUBD       Y6, Y2, Y6
+	TZCNTQ       R8, CX
+	VPBROADCASTD (BX)(CX*4), Y0
+	VPBROADCASTD 128(BX)(CX*4), Y1
+	VPBROADCASTD 256(BX)(CX*4), Y2
+	VPSUBD       (SI), Y0, Y3
+	VPSUBD       128(SI), Y1, Y6
+	VPSUBD       256(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
 	VCVTDQ2PS    Y4, Y4
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y5, Y5, Y5
-	VFMADD231PS  Y4, Y4, Y5
-	VPCMPGTD     Y3, Y6, Y4
-	VPCMPEQD     Y3, Y6, Y6
-	VPOR         Y4, Y6, Y6
-	VPOR         Y6, Y5, Y5
-	VCMPPS       $0x11, Y7, Y5, Y4
-	VPSUBD       Y4, Y11, Y11
-	INCQ         R8
-	CMPQ         R8, BX
-	JLT          point1
-	ADDQ         $0x20, DI
-	CMPQ         DI, $0x00000080
-	JLT          column1
-	VEXTRACTI128 $0x01, Y11, X5
-	VPADDD       X11, X5, X4
-	VPSHUFD      $0x4e, X4, X5
-	VPADDD       X5, X4, X4
-	VPSHUFD      $0xb1, X4, X5
-	VPADDD       X5, X4, X4
-	VMOVD        X4, (AX)
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y9, Y9
+	VPSUBD       32(SI), Y0, Y3
+	VPSUBD       160(SI), Y1, Y6
+	VPSUBD       288(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y9, Y9
+	VPSUBD       64(SI), Y0, Y3
+	VPSUBD       192(SI), Y1, Y6
+	VPSUBD       320(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y9, Y9
+	VPSUBD       96(SI), Y0, Y3
+	VPSUBD       224(SI), Y1, Y6
+	VPSUBD       352(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y9, Y9
+	BLSRQ        R8, R8
+	JNZ          point1
+	VEXTRACTI128 $0x01, Y9, X4
+	VPADDD       X9, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, (AX)
 	VZEROUPPER
 	RET
 
 moreThan1:
-	CMPQ         R8, $0x02
+	CMPQ         DX, $0x02
 	JNE          moreThan2
-	VBROADCASTSS (DI), Y7
+	VBROADCASTSS (CX), Y8
+	VXORPS       Y10, Y10, Y10
+	VBROADCASTSS 4(CX), Y9
 	VXORPS       Y11, Y11, Y11
-	VBROADCASTSS 4(DI), Y8
-	VXORPS       Y12, Y12, Y12
-	XORQ         DI, DI
-
-column2:
-	VMOVUPS      (DX)(DI*1), Y0
-	VMOVUPS      128(DX)(DI*1), Y1
-	VBROADCASTSS shift+40(FP), Y2
-	VPADDD       256(DX)(DI*1), Y2, Y2
-	VMOVUPS      (SI)(DI*1), Y3
-	XORQ         R8, R8
 
 point2:
-	VPBROADCASTD (CX)(R8*4), Y4
-	VPSUBD       Y4, Y0, Y4
-	VPBROADCASTD 128(CX)(R8*4), Y5
-	VPSUBD       Y5, Y1, Y5
-	VPBROADCASTD 256(CX)(R8*4), Y6
-	VPSUBD       Y6, Y2, Y6
+	TZCNTQ       R8, CX
+	VPBROADCASTD (BX)(CX*4), Y0
+	VPBROADCASTD 128(BX)(CX*4), Y1
+	VPBROADCASTD 256(BX)(CX*4), Y2
+	VPSUBD       (SI), Y0, Y3
+	VPSUBD       128(SI), Y1, Y6
+	VPSUBD       256(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
 	VCVTDQ2PS    Y4, Y4
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y5, Y5, Y5
-	VFMADD231PS  Y4, Y4, Y5
-	VPCMPGTD     Y3, Y6, Y4
-	VPCMPEQD     Y3, Y6, Y6
-	VPOR         Y4, Y6, Y6
-	VPOR         Y6, Y5, Y5
-	VCMPPS       $0x11, Y7, Y5, Y4
-	VPSUBD       Y4, Y11, Y11
-	VCMPPS       $0x11, Y8, Y5, Y4
-	VPSUBD       Y4, Y12, Y12
-	INCQ         R8
-	CMPQ         R8, BX
-	JLT          point2
-	ADDQ         $0x20, DI
-	CMPQ         DI, $0x00000080
-	JLT          column2
-	VEXTRACTI128 $0x01, Y11, X5
-	VPADDD       X11, X5, X4
-	VPSHUFD      $0x4e, X4, X5
-	VPADDD       X5, X4, X4
-	VPSHUFD      $0xb1, X4, X5
-	VPADDD       X5, X4, X4
-	VMOVD        X4, (AX)
-	VEXTRACTI128 $0x01, Y12, X5
-	VPADDD       X12, X5, X4
-	VPSHUFD      $0x4e, X4, X5
-	VPADDD       X5, X4, X4
-	VPSHUFD      $0xb1, X4, X5
-	VPADDD       X5, X4, X4
-	VMOVD        X4, 4(AX)
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y10, Y10
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VPSUBD       32(SI), Y0, Y3
+	VPSUBD       160(SI), Y1, Y6
+	VPSUBD       288(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y10, Y10
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VPSUBD       64(SI), Y0, Y3
+	VPSUBD       192(SI), Y1, Y6
+	VPSUBD       320(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y10, Y10
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VPSUBD       96(SI), Y0, Y3
+	VPSUBD       224(SI), Y1, Y6
+	VPSUBD       352(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y10, Y10
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	BLSRQ        R8, R8
+	JNZ          point2
+	VEXTRACTI128 $0x01, Y10, X4
+	VPADDD       X10, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, (AX)
+	VEXTRACTI128 $0x01, Y11, X4
+	VPADDD       X11, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 8(AX)
 	VZEROUPPER
 	RET
 
 moreThan2:
-	CMPQ         R8, $0x03
+	CMPQ         DX, $0x03
 	JNE          moreThan3
-	VBROADCASTSS (DI), Y7
+	VBROADCASTSS (CX), Y8
 	VXORPS       Y11, Y11, Y11
-	VBROADCASTSS 4(DI), Y8
+	VBROADCASTSS 4(CX), Y9
 	VXORPS       Y12, Y12, Y12
-	VBROADCASTSS 8(DI), Y9
+	VBROADCASTSS 8(CX), Y10
 	VXORPS       Y13, Y13, Y13
-	XORQ         DI, DI
-
-column3:
-	VMOVUPS      (DX)(DI*1), Y0
-	VMOVUPS      128(DX)(DI*1), Y1
-	VBROADCASTSS shift+40(FP), Y2
-	VPADDD       256(DX)(DI*1), Y2, Y2
-	VMOVUPS      (SI)(DI*1), Y3
-	XORQ         R8, R8
 
 point3:
-	VPBROADCASTD (CX)(R8*4), Y4
-	VPSUBD       Y4, Y0, Y4
-	VPBROADCASTD 128(CX)(R8*4), Y5
-	VPSUBD       Y5, Y1, Y5
-	VPBROADCASTD 256(CX)(R8*4), Y6
-	VPSUBD       Y6, Y2, Y6
+	TZCNTQ       R8, CX
+	VPBROADCASTD (BX)(CX*4), Y0
+	VPBROADCASTD 128(BX)(CX*4), Y1
+	VPBROADCASTD 256(BX)(CX*4), Y2
+	VPSUBD       (SI), Y0, Y3
+	VPSUBD       128(SI), Y1, Y6
+	VPSUBD       256(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
 	VCVTDQ2PS    Y4, Y4
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y5, Y5, Y5
-	VFMADD231PS  Y4, Y4, Y5
-	VPCMPGTD     Y3, Y6, Y4
-	VPCMPEQD     Y3, Y6, Y6
-	VPOR         Y4, Y6, Y6
-	VPOR         Y6, Y5, Y5
-	VCMPPS       $0x11, Y7, Y5, Y4
-	VPSUBD       Y4, Y11, Y11
-	VCMPPS       $0x11, Y8, Y5, Y4
-	VPSUBD       Y4, Y12, Y12
-	VCMPPS       $0x11, Y9, Y5, Y4
-	VPSUBD       Y4, Y13, Y13
-	INCQ         R8
-	CMPQ         R8, BX
-	JLT          point3
-	ADDQ         $0x20, DI
-	CMPQ         DI, $0x00000080
-	JLT          column3
-	VEXTRACTI128 $0x01, Y11, X5
-	VPADDD       X11, X5, X4
-	VPSHUFD      $0x4e, X4, X5
-	VPADDD       X5, X4, X4
-	VPSHUFD      $0xb1, X4, X5
-	VPADDD       X5, X4, X4
-	VMOVD        X4, (AX)
-	VEXTRACTI128 $0x01, Y12, X5
-	VPADDD       X12, X5, X4
-	VPSHUFD      $0x4e, X4, X5
-	VPADDD       X5, X4, X4
-	VPSHUFD      $0xb1, X4, X5
-	VPADDD       X5, X4, X4
-	VMOVD        X4, 4(AX)
-	VEXTRACTI128 $0x01, Y13, X5
-	VPADDD       X13, X5, X4
-	VPSHUFD      $0x4e, X4, X5
-	VPADDD       X5, X4, X4
-	VPSHUFD      $0xb1, X4, X5
-	VPADDD       X5, X4, X4
-	VMOVD        X4, 8(AX)
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VPSUBD       32(SI), Y0, Y3
+	VPSUBD       160(SI), Y1, Y6
+	VPSUBD       288(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VPSUBD       64(SI), Y0, Y3
+	VPSUBD       192(SI), Y1, Y6
+	VPSUBD       320(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VPSUBD       96(SI), Y0, Y3
+	VPSUBD       224(SI), Y1, Y6
+	VPSUBD       352(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	BLSRQ        R8, R8
+	JNZ          point3
+	VEXTRACTI128 $0x01, Y11, X4
+	VPADDD       X11, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, (AX)
+	VEXTRACTI128 $0x01, Y12, X4
+	VPADDD       X12, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 8(AX)
+	VEXTRACTI128 $0x01, Y13, X4
+	VPADDD       X13, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 16(AX)
 	VZEROUPPER
 	RET
 
 moreThan3:
-	CMPQ         R8, $0x04
+	CMPQ         DX, $0x04
 	JNE          moreThan4
-	VBROADCASTSS (DI), Y7
-	VXORPS       Y11, Y11, Y11
-	VBROADCASTSS 4(DI), Y8
+	VBROADCASTSS (CX), Y8
 	VXORPS       Y12, Y12, Y12
-	VBROADCASTSS 8(DI), Y9
+	VBROADCASTSS 4(CX), Y9
 	VXORPS       Y13, Y13, Y13
-	VBROADCASTSS 12(DI), Y10
+	VBROADCASTSS 8(CX), Y10
 	VXORPS       Y14, Y14, Y14
-	XORQ         DI, DI
-
-column4:
-	VMOVUPS      (DX)(DI*1), Y0
-	VMOVUPS      128(DX)(DI*1), Y1
-	VBROADCASTSS shift+40(FP), Y2
-	VPADDD       256(DX)(DI*1), Y2, Y2
-	VMOVUPS      (SI)(DI*1), Y3
-	XORQ         R8, R8
+	VBROADCASTSS 12(CX), Y11
+	VXORPS       Y15, Y15, Y15
 
 point4:
-	VPBROADCASTD (CX)(R8*4), Y4
-	VPSUBD       Y4, Y0, Y4
-	VPBROADCASTD 128(CX)(R8*4), Y5
-	VPSUBD       Y5, Y1, Y5
-	VPBROADCASTD 256(CX)(R8*4), Y6
-	VPSUBD       Y6, Y2, Y6
+	TZCNTQ       R8, CX
+	VPBROADCASTD (BX)(CX*4), Y0
+	VPBROADCASTD 128(BX)(CX*4), Y1
+	VPBROADCASTD 256(BX)(CX*4), Y2
+	VPSUBD       (SI), Y0, Y3
+	VPSUBD       128(SI), Y1, Y6
+	VPSUBD       256(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
 	VCVTDQ2PS    Y4, Y4
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y5, Y5, Y5
-	VFMADD231PS  Y4, Y4, Y5
-	VPCMPGTD     Y3, Y6, Y4
-	VPCMPEQD     Y3, Y6, Y6
-	VPOR         Y4, Y6, Y6
-	VPOR         Y6, Y5, Y5
-	VCMPPS       $0x11, Y7, Y5, Y4
-	VPSUBD       Y4, Y11, Y11
-	VCMPPS       $0x11, Y8, Y5, Y4
-	VPSUBD       Y4, Y12, Y12
-	VCMPPS       $0x11, Y9, Y5, Y4
-	VPSUBD       Y4, Y13, Y13
-	VCMPPS       $0x11, Y10, Y5, Y4
-	VPSUBD       Y4, Y14, Y14
-	INCQ         R8
-	CMPQ         R8, BX
-	JLT          point4
-	ADDQ         $0x20, DI
-	CMPQ         DI, $0x00000080
-	JLT          column4
-	VEXTRACTI128 $0x01, Y11, X5
-	VPADDD       X11, X5, X4
-	VPSHUFD      $0x4e, X4, X5
-	VPADDD       X5, X4, X4
-	VPSHUFD      $0xb1, X4, X5
-	VPADDD       X5, X4, X4
-	VMOVD        X4, (AX)
-	VEXTRACTI128 $0x01, Y12, X5
-	VPADDD       X12, X5, X4
-	VPSHUFD      $0x4e, X4, X5
-	VPADDD       X5, X4, X4
-	VPSHUFD      $0xb1, X4, X5
-	VPADDD       X5, X4, X4
-	VMOVD        X4, 4(AX)
-	VEXTRACTI128 $0x01, Y13, X5
-	VPADDD       X13, X5, X4
-	VPSHUFD      $0x4e, X4, X5
-	VPADDD       X5, X4, X4
-	VPSHUFD      $0xb1, X4, X5
-	VPADDD       X5, X4, X4
-	VMOVD        X4, 8(AX)
-	VEXTRACTI128 $0x01, Y14, X5
-	VPADDD       X14, X5, X4
-	VPSHUFD      $0x4e, X4, X5
-	VPADDD       X5, X4, X4
-	VPSHUFD      $0xb1, X4, X5
-	VPADDD       X5, X4, X4
-	VMOVD        X4, 12(AX)
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y14, Y14
+	VCMPPS       $0x11, Y11, Y6, Y3
+	VPSUBD       Y3, Y15, Y15
+	VPSUBD       32(SI), Y0, Y3
+	VPSUBD       160(SI), Y1, Y6
+	VPSUBD       288(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y14, Y14
+	VCMPPS       $0x11, Y11, Y6, Y3
+	VPSUBD       Y3, Y15, Y15
+	VPSUBD       64(SI), Y0, Y3
+	VPSUBD       192(SI), Y1, Y6
+	VPSUBD       320(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y14, Y14
+	VCMPPS       $0x11, Y11, Y6, Y3
+	VPSUBD       Y3, Y15, Y15
+	VPSUBD       96(SI), Y0, Y3
+	VPSUBD       224(SI), Y1, Y6
+	VPSUBD       352(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y14, Y14
+	VCMPPS       $0x11, Y11, Y6, Y3
+	VPSUBD       Y3, Y15, Y15
+	BLSRQ        R8, R8
+	JNZ          point4
+	VEXTRACTI128 $0x01, Y12, X4
+	VPADDD       X12, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, (AX)
+	VEXTRACTI128 $0x01, Y13, X4
+	VPADDD       X13, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 8(AX)
+	VEXTRACTI128 $0x01, Y14, X4
+	VPADDD       X14, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 16(AX)
+	VEXTRACTI128 $0x01, Y15, X4
+	VPADDD       X15, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 24(AX)
 	VZEROUPPER
 	RET
 
 moreThan4:
+done:
+	VZEROUPPER
+	RET
+
+// func countInCylinderAVX2(below *int64, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int)
+// Requires: AVX, AVX2, BMI, BMI2, FMA3
+TEXT ·countInCylinderAVX2(SB), NOSPLIT, $0-48
+	MOVQ         below+0(FP), AX
+	MOVQ         squaredEdges+32(FP), CX
+	MOVQ         edges+40(FP), DX
+	MOVQ         a+8(FP), BX
+	MOVQ         b+16(FP), SI
+	MOVQ         metric+24(FP), DI
+	XORQ         R8, R8
+	VPBROADCASTD 384(SI), Y3
+	VPSUBD       96(BX), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(SI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(SI), Y0
+	VPSUBD       224(BX), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(SI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(SI), Y4
+	VPSUBD       352(BX), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(SI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VBROADCASTSS -4(CX)(DX*4), Y1
+	VPBROADCASTD 8(DI), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R9
+	SHLQ         $0x08, R8
+	ORQ          R9, R8
+	VPBROADCASTD 384(SI), Y3
+	VPSUBD       64(BX), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(SI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(SI), Y0
+	VPSUBD       192(BX), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(SI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(SI), Y4
+	VPSUBD       320(BX), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(SI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VBROADCASTSS -4(CX)(DX*4), Y1
+	VPBROADCASTD 8(DI), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R9
+	SHLQ         $0x08, R8
+	ORQ          R9, R8
+	VPBROADCASTD 384(SI), Y3
+	VPSUBD       32(BX), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(SI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(SI), Y0
+	VPSUBD       160(BX), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(SI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(SI), Y4
+	VPSUBD       288(BX), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(SI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VBROADCASTSS -4(CX)(DX*4), Y1
+	VPBROADCASTD 8(DI), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R9
+	SHLQ         $0x08, R8
+	ORQ          R9, R8
+	VPBROADCASTD 384(SI), Y3
+	VPSUBD       (BX), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(SI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(SI), Y0
+	VPSUBD       128(BX), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(SI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(SI), Y4
+	VPSUBD       256(BX), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(SI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VBROADCASTSS -4(CX)(DX*4), Y1
+	VPBROADCASTD 8(DI), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R9
+	SHLQ         $0x08, R8
+	ORQ          R9, R8
+	MOVL         408(BX), R9
+	BZHIQ        R9, R8, R8
+	VPBROADCASTD 4(DI), Y5
+	TESTQ        R8, R8
+	JZ           done
+	CMPQ         DX, $0x01
+	JNE          moreThan1
+	VBROADCASTSS (CX), Y8
+	VXORPS       Y9, Y9, Y9
+
+point1:
+	TZCNTQ       R8, CX
+	VPBROADCASTD (BX)(CX*4), Y0
+	VPBROADCASTD 128(BX)(CX*4), Y1
+	VPBROADCASTD (DI), Y4
+	VPBROADCASTD 256(BX)(CX*4), Y2
+	VPADDD       Y4, Y2, Y2
+	VPSUBD       (SI), Y0, Y3
+	VPSUBD       128(SI), Y1, Y6
+	VPSUBD       256(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y9, Y9
+	VPSUBD       32(SI), Y0, Y3
+	VPSUBD       160(SI), Y1, Y6
+	VPSUBD       288(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y9, Y9
+	VPSUBD       64(SI), Y0, Y3
+	VPSUBD       192(SI), Y1, Y6
+	VPSUBD       320(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y9, Y9
+	VPSUBD       96(SI), Y0, Y3
+	VPSUBD       224(SI), Y1, Y6
+	VPSUBD       352(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y9, Y9
+	BLSRQ        R8, R8
+	JNZ          point1
+	VEXTRACTI128 $0x01, Y9, X4
+	VPADDD       X9, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, (AX)
+	VZEROUPPER
+	RET
+
+moreThan1:
+	CMPQ         DX, $0x02
+	JNE          moreThan2
+	VBROADCASTSS (CX), Y8
+	VXORPS       Y10, Y10, Y10
+	VBROADCASTSS 4(CX), Y9
+	VXORPS       Y11, Y11, Y11
+
+point2:
+	TZCNTQ       R8, CX
+	VPBROADCASTD (BX)(CX*4), Y0
+	VPBROADCASTD 128(BX)(CX*4), Y1
+	VPBROADCASTD (DI), Y4
+	VPBROADCASTD 256(BX)(CX*4), Y2
+	VPADDD       Y4, Y2, Y2
+	VPSUBD       (SI), Y0, Y3
+	VPSUBD       128(SI), Y1, Y6
+	VPSUBD       256(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y10, Y10
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VPSUBD       32(SI), Y0, Y3
+	VPSUBD       160(SI), Y1, Y6
+	VPSUBD       288(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y10, Y10
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VPSUBD       64(SI), Y0, Y3
+	VPSUBD       192(SI), Y1, Y6
+	VPSUBD       320(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y10, Y10
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VPSUBD       96(SI), Y0, Y3
+	VPSUBD       224(SI), Y1, Y6
+	VPSUBD       352(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y10, Y10
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	BLSRQ        R8, R8
+	JNZ          point2
+	VEXTRACTI128 $0x01, Y10, X4
+	VPADDD       X10, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, (AX)
+	VEXTRACTI128 $0x01, Y11, X4
+	VPADDD       X11, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 8(AX)
+	VZEROUPPER
+	RET
+
+moreThan2:
+	CMPQ         DX, $0x03
+	JNE          moreThan3
+	VBROADCASTSS (CX), Y8
+	VXORPS       Y11, Y11, Y11
+	VBROADCASTSS 4(CX), Y9
+	VXORPS       Y12, Y12, Y12
+	VBROADCASTSS 8(CX), Y10
+	VXORPS       Y13, Y13, Y13
+
+point3:
+	TZCNTQ       R8, CX
+	VPBROADCASTD (BX)(CX*4), Y0
+	VPBROADCASTD 128(BX)(CX*4), Y1
+	VPBROADCASTD (DI), Y4
+	VPBROADCASTD 256(BX)(CX*4), Y2
+	VPADDD       Y4, Y2, Y2
+	VPSUBD       (SI), Y0, Y3
+	VPSUBD       128(SI), Y1, Y6
+	VPSUBD       256(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VPSUBD       32(SI), Y0, Y3
+	VPSUBD       160(SI), Y1, Y6
+	VPSUBD       288(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VPSUBD       64(SI), Y0, Y3
+	VPSUBD       192(SI), Y1, Y6
+	VPSUBD       320(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VPSUBD       96(SI), Y0, Y3
+	VPSUBD       224(SI), Y1, Y6
+	VPSUBD       352(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y11, Y11
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	BLSRQ        R8, R8
+	JNZ          point3
+	VEXTRACTI128 $0x01, Y11, X4
+	VPADDD       X11, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, (AX)
+	VEXTRACTI128 $0x01, Y12, X4
+	VPADDD       X12, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 8(AX)
+	VEXTRACTI128 $0x01, Y13, X4
+	VPADDD       X13, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 16(AX)
+	VZEROUPPER
+	RET
+
+moreThan3:
+	CMPQ         DX, $0x04
+	JNE          moreThan4
+	VBROADCASTSS (CX), Y8
+	VXORPS       Y12, Y12, Y12
+	VBROADCASTSS 4(CX), Y9
+	VXORPS       Y13, Y13, Y13
+	VBROADCASTSS 8(CX), Y10
+	VXORPS       Y14, Y14, Y14
+	VBROADCASTSS 12(CX), Y11
+	VXORPS       Y15, Y15, Y15
+
+point4:
+	TZCNTQ       R8, CX
+	VPBROADCASTD (BX)(CX*4), Y0
+	VPBROADCASTD 128(BX)(CX*4), Y1
+	VPBROADCASTD (DI), Y4
+	VPBROADCASTD 256(BX)(CX*4), Y2
+	VPADDD       Y4, Y2, Y2
+	VPSUBD       (SI), Y0, Y3
+	VPSUBD       128(SI), Y1, Y6
+	VPSUBD       256(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y14, Y14
+	VCMPPS       $0x11, Y11, Y6, Y3
+	VPSUBD       Y3, Y15, Y15
+	VPSUBD       32(SI), Y0, Y3
+	VPSUBD       160(SI), Y1, Y6
+	VPSUBD       288(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y14, Y14
+	VCMPPS       $0x11, Y11, Y6, Y3
+	VPSUBD       Y3, Y15, Y15
+	VPSUBD       64(SI), Y0, Y3
+	VPSUBD       192(SI), Y1, Y6
+	VPSUBD       320(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y14, Y14
+	VCMPPS       $0x11, Y11, Y6, Y3
+	VPSUBD       Y3, Y15, Y15
+	VPSUBD       96(SI), Y0, Y3
+	VPSUBD       224(SI), Y1, Y6
+	VPSUBD       352(SI), Y2, Y4
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y3, Y3, Y6
+	VPMAXSD      Y5, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPOR         Y3, Y6, Y6
+	VCMPPS       $0x11, Y8, Y6, Y3
+	VPSUBD       Y3, Y12, Y12
+	VCMPPS       $0x11, Y9, Y6, Y3
+	VPSUBD       Y3, Y13, Y13
+	VCMPPS       $0x11, Y10, Y6, Y3
+	VPSUBD       Y3, Y14, Y14
+	VCMPPS       $0x11, Y11, Y6, Y3
+	VPSUBD       Y3, Y15, Y15
+	BLSRQ        R8, R8
+	JNZ          point4
+	VEXTRACTI128 $0x01, Y12, X4
+	VPADDD       X12, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, (AX)
+	VEXTRACTI128 $0x01, Y13, X4
+	VPADDD       X13, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 8(AX)
+	VEXTRACTI128 $0x01, Y14, X4
+	VPADDD       X14, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 16(AX)
+	VEXTRACTI128 $0x01, Y15, X4
+	VPADDD       X15, X4, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPADDD       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, CX
+	ADDQ         CX, 24(AX)
+	VZEROUPPER
+	RET
+
+moreThan4:
+done:
+	VZEROUPPER
+	RET
+
+// func binPairsAVX2(cells *int32, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int, reach float32) (n int)
+// Requires: AVX, AVX2, BMI, BMI2, FMA3
+TEXT ·binPairsAVX2(SB), NOSPLIT, $0-64
+	MOVQ         cells+0(FP), AX
+	MOVQ         squaredEdges+32(FP), CX
+	MOVQ         edges+40(FP), DX
+	MOVQ         a+8(FP), SI
+	MOVQ         b+16(FP), DI
+	MOVQ         metric+24(FP), R8
+	XORQ         BX, BX
+	XORQ         R9, R9
+	VPBROADCASTD 384(DI), Y3
+	VPSUBD       96(SI), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(DI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(DI), Y0
+	VPSUBD       224(SI), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(DI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(DI), Y4
+	VPSUBD       352(SI), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(DI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS reach+48(FP), Y1
+	VPBROADCASTD 8(R8), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R10
+	SHLQ         $0x08, R9
+	ORQ          R10, R9
+	VPBROADCASTD 384(DI), Y3
+	VPSUBD       64(SI), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(DI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(DI), Y0
+	VPSUBD       192(SI), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(DI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(DI), Y4
+	VPSUBD       320(SI), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(DI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS reach+48(FP), Y1
+	VPBROADCASTD 8(R8), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R10
+	SHLQ         $0x08, R9
+	ORQ          R10, R9
+	VPBROADCASTD 384(DI), Y3
+	VPSUBD       32(SI), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(DI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(DI), Y0
+	VPSUBD       160(SI), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(DI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(DI), Y4
+	VPSUBD       288(SI), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(DI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS reach+48(FP), Y1
+	VPBROADCASTD 8(R8), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R10
+	SHLQ         $0x08, R9
+	ORQ          R10, R9
+	VPBROADCASTD 384(DI), Y3
+	VPSUBD       (SI), Y3, Y3
+	VPABSD       Y3, Y3
+	VPBROADCASTD 396(DI), Y1
+	VPMAXUD      Y1, Y3, Y3
+	VPSUBD       Y1, Y3, Y3
+	VPBROADCASTD 388(DI), Y0
+	VPSUBD       128(SI), Y0, Y0
+	VPABSD       Y0, Y0
+	VPBROADCASTD 400(DI), Y1
+	VPMAXUD      Y1, Y0, Y0
+	VPSUBD       Y1, Y0, Y0
+	VPBROADCASTD 392(DI), Y4
+	VPSUBD       256(SI), Y4, Y4
+	VPABSD       Y4, Y4
+	VPBROADCASTD 404(DI), Y1
+	VPMAXUD      Y1, Y4, Y4
+	VPSUBD       Y1, Y4, Y4
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y3, Y3, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VBROADCASTSS reach+48(FP), Y1
+	VPBROADCASTD 8(R8), Y3
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VPMINUD      Y3, Y4, Y3
+	VPCMPEQD     Y3, Y4, Y3
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, R10
+	SHLQ         $0x08, R9
+	ORQ          R10, R9
+	MOVL         408(SI), R10
+	BZHIQ        R10, R9, R9
+	VPBROADCASTD 4(R8), Y5
+	TESTQ        R9, R9
+	JZ           done
+	VBROADCASTSS 12(R8), Y13
+	VCVTPS2DQ    Y13, Y14
+
+point:
+	TZCNTQ       R9, R8
+	VPBROADCASTD (SI)(R8*4), Y0
+	VPBROADCASTD 128(SI)(R8*4), Y1
+	VPBROADCASTD 256(SI)(R8*4), Y2
+	VPSUBD       (DI), Y0, Y3
+	VPSUBD       128(DI), Y1, Y7
+	VPSUBD       256(DI), Y2, Y4
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y7, Y7, Y7
+	VFMADD231PS  Y3, Y3, Y7
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y7
+	VPAND        lanes7fffffff<>+0(SB), Y4, Y4
+	VMAXPS       lanes3f800000<>+0(SB), Y7, Y11
+	VSQRTPS      Y11, Y11
+	VDIVPS       Y11, Y4, Y11
+	VXORPS       Y9, Y9, Y9
+	VPSUBD       32(DI), Y0, Y3
+	VPSUBD       160(DI), Y1, Y8
+	VPSUBD       288(DI), Y2, Y4
+	VCVTDQ2PS    Y8, Y8
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y8, Y8, Y8
+	VFMADD231PS  Y3, Y3, Y8
+	VCVTDQ2PS    Y4, Y4
+	VFMADD231PS  Y4, Y4, Y8
+	VPAND        lanes7fffffff<>+0(SB), Y4, Y4
+	VMAXPS       lanes3f800000<>+0(SB), Y8, Y12
+	VSQRTPS      Y12, Y12
+	VDIVPS       Y12, Y4, Y12
+	VXORPS       Y10, Y10, Y10
+	MOVQ         DX, R8
+	TESTQ        R8, R8
+	JZ           binned0
+
+edge0:
+	VBROADCASTSS -4(CX)(R8*4), Y4
+	VCMPPS       $0x1d, Y4, Y7, Y3
+	VPSUBD       Y3, Y9, Y9
+	VCMPPS       $0x1d, Y4, Y8, Y3
+	VPSUBD       Y3, Y10, Y10
+	DECQ         R8
+	JNZ          edge0
+
+binned0:
+	VPSUBD      lanes00000001<>+0(SB), Y14, Y4
+	VMULPS      Y13, Y11, Y11
+	VCVTTPS2DQ  Y11, Y11
+	VPMINSD     Y4, Y11, Y11
+	VPMULLD     Y14, Y9, Y9
+	VPADDD      Y11, Y9, Y9
+	VMOVUPS     Y9, (AX)(BX*4)
+	VMULPS      Y13, Y12, Y12
+	VCVTTPS2DQ  Y12, Y12
+	VPMINSD     Y4, Y12, Y12
+	VPMULLD     Y14, Y10, Y10
+	VPADDD      Y12, Y10, Y10
+	VMOVUPS     Y10, 32(AX)(BX*4)
+	VPSUBD      64(DI), Y0, Y3
+	VPSUBD      192(DI), Y1, Y7
+	VPSUBD      320(DI), Y2, Y4
+	VCVTDQ2PS   Y7, Y7
+	VCVTDQ2PS   Y3, Y3
+	VMULPS      Y7, Y7, Y7
+	VFMADD231PS Y3, Y3, Y7
+	VCVTDQ2PS   Y4, Y4
+	VFMADD231PS Y4, Y4, Y7
+	VPAND       lanes7fffffff<>+0(SB), Y4, Y4
+	VMAXPS      lanes3f800000<>+0(SB), Y7, Y11
+	VSQRTPS     Y11, Y11
+	VDIVPS      Y11, Y4, Y11
+	VXORPS      Y9, Y9, Y9
+	VPSUBD      96(DI), Y0, Y3
+	VPSUBD      224(DI), Y1, Y8
+	VPSUBD      352(DI), Y2, Y4
+	VCVTDQ2PS   Y8, Y8
+	VCVTDQ2PS   Y3, Y3
+	VMULPS      Y8, Y8, Y8
+	VFMADD231PS Y3, Y3, Y8
+	VCVTDQ2PS   Y4, Y4
+	VFMADD231PS Y4, Y4, Y8
+	VPAND       lanes7fffffff<>+0(SB), Y4, Y4
+	VMAXPS      lanes3f800000<>+0(SB), Y8, Y12
+	VSQRTPS     Y12, Y12
+	VDIVPS      Y12, Y4, Y12
+	VXORPS      Y10, Y10, Y10
+	MOVQ        DX, R8
+	TESTQ       R8, R8
+	JZ          binned2
+
+edge2:
+	VBROADCASTSS -4(CX)(R8*4), Y4
+	VCMPPS       $0x1d, Y4, Y7, Y3
+	VPSUBD       Y3, Y9, Y9
+	VCMPPS       $0x1d, Y4, Y8, Y3
+	VPSUBD       Y3, Y10, Y10
+	DECQ         R8
+	JNZ          edge2
+
+binned2:
+	VPSUBD     lanes00000001<>+0(SB), Y14, Y4
+	VMULPS     Y13, Y11, Y11
+	VCVTTPS2DQ Y11, Y11
+	VPMINSD    Y4, Y11, Y11
+	VPMULLD    Y14, Y9, Y9
+	VPADDD     Y11, Y9, Y9
+	VMOVUPS    Y9, 64(AX)(BX*4)
+	VMULPS     Y13, Y12, Y12
+	VCVTTPS2DQ Y12, Y12
+	VPMINSD    Y4, Y12, Y12
+	VPMULLD    Y14, Y10, Y10
+	VPADDD     Y12, Y10, Y10
+	VMOVUPS    Y10, 96(AX)(BX*4)
+	ADDQ       $0x20, BX
+	BLSRQ      R9, R9
+	JNZ        point
+
+done:
+	MOVQ BX, n+56(FP)
+	VZEROUPPER
 	RET
 
 // func prefetchRow(row *float32)

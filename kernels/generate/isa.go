@@ -83,22 +83,25 @@ func (p *pool) one() reg.VecPhysical { return p.take(1)[0] }
 
 var literals = map[uint32]Mem{}
 
-// bits is a vector with the same bits in each lane: a register on AVX-512, which has enough
-// of them, and memory on AVX2.
-func (p *pool) bits(value uint32) Op {
-	literal, known := literals[value]
-	if !known {
-		literal = GLOBL(fmt.Sprintf("lanes%08x", value), RODATA|NOPTR)
+// literal is 32 bytes of memory with the same bits in each lane.
+func literal(value uint32) Mem {
+	if _, known := literals[value]; !known {
+		literals[value] = GLOBL(fmt.Sprintf("lanes%08x", value), RODATA|NOPTR)
 		for lane := range avx2.lanes {
 			DATA(4*lane, U32(value))
 		}
-		literals[value] = literal
 	}
+	return literals[value]
+}
+
+// bits is a vector with the same bits in each lane: a register on AVX-512, which has enough
+// of them, and memory on AVX2.
+func (p *pool) bits(value uint32) Op {
 	if !p.masked() {
-		return literal
+		return literal(value)
 	}
 	r := p.one()
-	VBROADCASTSS(literal, r)
+	VBROADCASTSS(literal(value), r)
 	return r
 }
 

@@ -19,7 +19,9 @@ func main() {
 		set.gradient()
 		set.affine()
 		set.locate()
-		set.countPairs()
+		set.countPairs("countInSphere", false)
+		set.countPairs("countInCylinder", true)
+		set.binPairs()
 	}
 	prefetch()
 	splitWords()

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
 	"galaxynet/src/cosmology"
 	"galaxynet/src/figure"
@@ -74,11 +73,7 @@ func setUp(j *job.Job, sources []*catalogue.Snapshot, needs shard.Needs, outputs
 			j.Printf("No cell of %v is left, so it does not count", obs.Statistic(statistic))
 		}
 	}
-	var shape *kernels.Shape
-	if needs.Model != nil {
-		shape = &needs.Model.Shape
-	}
-	return &problem{snapshots, loss.NewEvaluator(j.World, j.Pool, cells, snapshots, j.Scatter, j.Seed, shape)}, nil
+	return &problem{snapshots, loss.NewEvaluator(j.World, j.Device, cells, snapshots, j.Scatter, j.Seed)}, nil
 }
 
 // printScores prints a line of losses by statistic under each name.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"galaxynet/kernels"
 	"galaxynet/src/draw"
 	"galaxynet/src/job"
 	"galaxynet/src/loss"
@@ -43,6 +44,7 @@ type search struct {
 	values   []float64 // the exact value of each cell, for Best
 	exact    *loss.Evaluator
 	estimate *loss.Estimate // nil if every evaluation is exact
+	networks []*kernels.Network
 }
 
 // newSearch goes on from the state, or starts from the model if that is empty.
@@ -56,7 +58,7 @@ func newSearch(j *job.Job, p *problem, model *network.Model, state *searchState)
 		return thinned
 	}
 	if j.Thinning > 0 {
-		s.estimate = loss.NewEstimate(p.exact, thin(j.Thinning), model, j.Scatter, j.Seed)
+		s.estimate = loss.NewEstimate(p.exact, thin(j.Thinning), j.Scatter, j.Seed)
 	}
 	if s.Swarm != nil {
 		s.anchor(s.Anchor)
@@ -74,7 +76,7 @@ func newSearch(j *job.Job, p *problem, model *network.Model, state *searchState)
 // anchor returns exact model values, and ties the estimate to them if they are finite.
 func (s *search) anchor(parameters []float64) (values []float64) {
 	if s.estimate != nil {
-		values = s.estimate.Anchor(parameters)
+		values = s.estimate.Anchor(s.pack(parameters)[0])
 	} else {
 		values = s.exactValues(parameters)
 	}
@@ -84,20 +86,26 @@ func (s *search) anchor(parameters []float64) (values []float64) {
 	return values
 }
 
-func (s *search) exactValues(parameters []float64) []float64 {
-	packed := s.model.Pack()
-	packed.SetParameters(parameters)
-	return s.exact.Model(packed)
+// pack returns networks that last until its next call.
+func (s *search) pack(candidates ...[]float64) []*kernels.Network {
+	for i, parameters := range candidates {
+		if i == len(s.networks) {
+			s.networks = append(s.networks, s.model.Pack())
+		}
+		s.networks[i].SetParameters(parameters)
+	}
+	return s.networks[:len(candidates)]
 }
 
-func (s *search) losses(candidates [][]float64) (losses []float64) {
+func (s *search) exactValues(parameters []float64) []float64 {
+	return s.exact.Model(s.pack(parameters)[0])
+}
+
+func (s *search) losses(candidates [][]float64) []float64 {
 	if s.estimate != nil {
-		return s.estimate.Losses(candidates)
+		return s.estimate.Losses(s.pack(candidates...))
 	}
-	for _, parameters := range candidates {
-		losses = append(losses, s.exact.Cells.Score(s.exactValues(parameters)).Total())
-	}
-	return losses
+	return s.exact.Losses(s.pack(candidates...))
 }
 
 // offer gives the model these parameters if their exact values are better than its own.

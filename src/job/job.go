@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"galaxynet/kernels"
+	"galaxynet/src/device"
 	"galaxynet/src/mpi"
 	"galaxynet/src/params"
 	"galaxynet/src/spool"
@@ -22,8 +23,9 @@ import (
 // Job is one run of one command, on one rank.
 type Job struct {
 	*params.Parameters
-	World mpi.Comm
-	Pool  *threads.Pool
+	World  mpi.Comm
+	Pool   *threads.Pool
+	Device device.Device
 
 	command   string
 	started   time.Time
@@ -52,13 +54,14 @@ func Run[Results any](world mpi.Comm, command string, arguments []string, work f
 	j := &Job{World: world, command: command, started: time.Now(), seconds: map[string]float64{}, signals: make(chan os.Signal, 1)}
 	signal.Notify(j.signals, syscall.SIGUSR1)
 	var err error
-	if j.Parameters, err = params.Parse(arguments); err == nil {
-		err = kernels.Use(j.Kernel)
+	j.Parameters, err = params.Parse(arguments)
+	if err = world.Agree(err); err == nil {
+		err = j.chooseKernels()
 	}
-	if err = world.Agree(err); err != nil {
+	if err != nil {
 		return err
 	}
-	size := threads.Cores(world)
+	size := threads.Cores(func(counts []int64) { mpi.SumOnNode(world, counts) })
 	if j.Threads > 0 {
 		size = j.Threads
 	}
@@ -66,6 +69,9 @@ func Run[Results any](world mpi.Comm, command string, arguments []string, work f
 	j.Printf("galaxynet %s: %s of %s, %s kernels", command, plural(world.Size, "rank"), plural(size, "thread"), kernels.Name())
 	if j.Ignored != nil {
 		j.Printf("Ignored, as only EMERGE uses them: %s", strings.Join(j.Ignored, ", "))
+	}
+	if err := j.chooseDevice(); err != nil {
+		return err
 	}
 	j.NoteInputs(j.File)
 
@@ -103,7 +109,7 @@ func (j *Job) summary(results []byte) ([]byte, error) {
 		Inputs    []string           `json:"inputs"`
 		Synthetic bool               `json:"synthetic"`
 		Seconds   map[string]float64 `json:"seconds"`
-	}{Version(), j.World.Size, j.Pool.Size(), kernels.Name(), append([]string{}, j.folder.inputs...), j.synthetic, j.seconds})
+	}{Version(), j.World.Size, j.Pool.Size(), j.Device.Name(), append([]string{}, j.folder.inputs...), j.synthetic, j.seconds})
 	members := map[string]json.RawMessage{}
 	for _, object := range [][]byte{results, common} {
 		if err == nil {

@@ -6,8 +6,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"galaxynet/kernels"
+	"galaxynet/src/device"
 	"galaxynet/src/mpi"
-	"galaxynet/src/network"
 	"galaxynet/src/params"
 	"galaxynet/src/shard"
 	"galaxynet/src/threads"
@@ -21,61 +21,53 @@ import (
 // of each cell from there, in which most of its noise cancels.
 type Estimate struct {
 	exact      *Evaluator
-	evaluators []*Evaluator       // by thread
-	networks   []*kernels.Network // by thread
-	offsets    []float64          // exact less thinned, at the anchor
-	neighbours *neighbourTable    // nil if the thinned haloes give wp exactly
+	census     device.Census
+	readers    []*reader       // by thread
+	offsets    []float64       // exact less thinned, at the anchor
+	neighbours *neighbourTable // nil if the thinned haloes give wp exactly
 }
 
 // NewEstimate prepares the estimate. Anchor must be called before Losses.
-func NewEstimate(exact *Evaluator, thinned []*shard.Snapshot, model *network.Model, keys params.Scatter, seed int64) *Estimate {
-	e := &Estimate{exact: exact}
-	observers := make([]*Observer, len(thinned))
-	for i, s := range exact.snapshots {
-		if s != nil {
-			observers[i] = s.table.observer
-		}
-	}
+func NewEstimate(exact *Evaluator, thinned []*shard.Snapshot, keys params.Scatter, seed int64) *Estimate {
 	cells := exact.Cells
 	massErrors := cells.massErrors(exact.pool, thinned, keys, seed)
+	e := &Estimate{exact: exact, census: exact.device.NewCensus(exact.populations(thinned, massErrors), true)}
 	if exact.counter != nil && int64(thinned[cells.wpSnapshot].Haloes) < thinned[cells.wpSnapshot].Total {
 		e.neighbours = &neighbourTable{haloes: thinned[cells.wpSnapshot], massErrors: massErrors, anchor: exact.counter}
 	}
 	for range exact.pool.Size() {
-		evaluator := newEvaluator(mpi.Self, threads.NewPool(1), cells, thinned, observers, massErrors, &model.Shape)
+		r := exact.newReader(mpi.Self, device.CPU(threads.NewPool(1)), thinned)
 		if e.neighbours != nil {
-			evaluator.clustering = e.neighbours.correlation
+			r.clustering = e.neighbours.correlation
 		}
-		e.evaluators, e.networks = append(e.evaluators, evaluator), append(e.networks, model.Pack())
+		e.readers = append(e.readers, r)
 	}
 	return e
 }
 
-// Anchor makes the estimate exact for these parameters, and returns their model values.
-func (e *Estimate) Anchor(parameters []float64) []float64 {
-	anchor := e.networks[0]
-	anchor.SetParameters(parameters)
-	model := e.exact.Model(anchor)
+// Anchor makes the estimate exact for a network, and returns its model values.
+func (e *Estimate) Anchor(network *kernels.Network) []float64 {
+	model := e.exact.Model(network)
 	if math.IsInf(model[0], 0) {
 		return model
 	}
 	if e.neighbours != nil {
-		e.neighbours.fill(anchor, e.evaluators[0].threads[0].workspace)
+		e.neighbours.fill(network)
 	}
-	e.offsets = floats.SubTo(make([]float64, len(model)), model, e.evaluators[0].Model(anchor))
+	e.census.Take([]*kernels.Network{network}, device.Half, func(thread, _ int, tally *device.Tally) {
+		e.offsets = floats.SubTo(make([]float64, len(model)), model, e.readers[thread].read(tally))
+	})
 	return model
 }
 
-// Losses estimates the loss of each parameter vector. Every rank calls it with the same ones.
-func (e *Estimate) Losses(candidates [][]float64) []float64 {
-	losses := make([]float64, len(candidates))
-	from, to := e.exact.world.Share(int64(len(candidates)))
-	e.exact.pool.Run(int(to-from), func(thread, task int) {
-		i := int(from) + task
-		e.networks[thread].SetParameters(candidates[i])
-		model := e.evaluators[thread].Model(e.networks[thread])
+// Losses estimates the loss of each network. Every rank calls it with the same ones.
+func (e *Estimate) Losses(networks []*kernels.Network) []float64 {
+	losses := make([]float64, len(networks))
+	from, to := e.exact.world.Share(int64(len(networks)))
+	e.census.Take(networks[from:to], device.Half, func(thread, i int, tally *device.Tally) {
+		model := e.readers[thread].read(tally)
 		floats.Add(model, e.offsets)
-		losses[i] = e.exact.Cells.Score(model).Total()
+		losses[int(from)+i] = e.exact.Cells.Score(model).Total()
 	})
 	mpi.Sum(e.exact.world, losses) // each has one term that is not 0, so the sum is exact
 	return losses

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"galaxynet/src/catalogue"
+	"galaxynet/src/device"
 	"galaxynet/src/mpi"
 	"galaxynet/src/network"
 	obs "galaxynet/src/observations"
@@ -27,7 +28,7 @@ func realBox(t *testing.T, model *network.Model) (*Evaluator, []*shard.Snapshot)
 	set.AddGlobalErrors(p.Loss)
 	snapshots := testkit.Must(shard.Load(mpi.Self, pool, sources,
 		shard.Needs{Model: model, Labels: true, Sampling: true, WholeBox: true, Clustering: ClusteringSnapshot(set, sources)}))
-	return NewEvaluator(mpi.Self, pool, testkit.Must(NewCells(set, p.Loss, snapshots)), snapshots, p.Scatter, 1, &model.Shape), snapshots
+	return NewEvaluator(mpi.Self, device.CPU(pool), testkit.Must(NewCells(set, p.Loss, snapshots)), snapshots, p.Scatter, 1), snapshots
 }
 
 // exactly is a one-point statistic at a node, galaxy by galaxy, with no grid.
@@ -53,7 +54,7 @@ func exactly(statistic obs.Statistic, s *shard.Snapshot, node float64) float64 {
 }
 
 func TestLossOfTheRealBoxMatchesADirectSum(t *testing.T) {
-	e, snapshots := realBox(t, testkit.Must(network.New(params.Defaults().Training, catalogue.HaloFields, 1)))
+	e, snapshots := realBox(t, nil)
 	got := e.Model(nil)
 	want := append([]float64(nil), got...)
 	for i, cell := range e.Cells.List {

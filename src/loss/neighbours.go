@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"galaxynet/kernels"
+	"galaxynet/src/device"
 	"galaxynet/src/mpi"
 	"galaxynet/src/pairs"
 	"galaxynet/src/shard"
@@ -25,12 +26,10 @@ type neighbourTable struct {
 }
 
 // fill counts the neighbours in the samples of the exact evaluation that has just been made.
-func (t *neighbourTable) fill(network *kernels.Network, workspace *kernels.Workspace) {
-	var logMass []float32
-	for tile := range t.haloes.Features.Len() {
-		logMass = append(logMass, network.Forward(workspace, t.haloes.Features.Tile(tile), nil)[0][:]...)
-	}
-	world, pool := t.anchor.world, t.anchor.pool
+func (t *neighbourTable) fill(network *kernels.Network) {
+	logs := make([][kernels.Outputs]kernels.Row, t.haloes.Features.Len())
+	t.anchor.device.Forward(network, device.Single, logs, t.haloes.Features.Rows)
+	world, pool := t.anchor.world, t.anchor.device.Pool()
 	t.rows, t.counts = make([][]int32, len(t.anchor.samples)), make([][]int32, len(t.anchor.samples))
 	for sample, bins := range t.anchor.bins {
 		t.rows[sample] = slices.Repeat([]int32{-1}, t.haloes.Haloes)
@@ -41,7 +40,7 @@ func (t *neighbourTable) fill(network *kernels.Network, workspace *kernels.Works
 		near.MassLow, near.MassHigh = near.MassLow-neighbourReach, near.MassHigh+neighbourReach
 		var points []pairs.Point
 		for halo, massError := range t.massErrors {
-			if near.Holds(logMass[halo] + massError) {
+			if near.Holds(logs[halo/kernels.TileSize][0][halo%kernels.TileSize] + massError) {
 				t.rows[sample][halo], points = int32(len(points)), append(points, t.haloes.Points[halo])
 			}
 		}

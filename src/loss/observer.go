@@ -136,9 +136,8 @@ func sharpen(kernel []float64, stride int) {
 	}
 }
 
-// Table holds one snapshot's statistics, and the grid that they come from.
+// Table holds one snapshot's statistics.
 type Table struct {
-	*kernels.Grid
 	// Values are smf, fq and ssfr at every node, and then csfrd alone.
 	Values [obs.WP][]float64
 
@@ -146,11 +145,11 @@ type Table struct {
 	counts, inRow, ssfrs []float64
 }
 
-// NewTable returns a table with an empty grid.
+// NewTable returns an empty table.
 func (o *Observer) NewTable() *Table {
 	t := &Table{
-		Grid: o.newGrid(), observer: o,
-		counts: make([]float64, o.mass.Nodes*columns), inRow: make([]float64, o.mass.Nodes), ssfrs: make([]float64, o.mass.Nodes),
+		observer: o,
+		counts:   make([]float64, o.mass.Nodes*columns), inRow: make([]float64, o.mass.Nodes), ssfrs: make([]float64, o.mass.Nodes),
 	}
 	for s := range obs.CSFRD {
 		t.Values[s] = make([]float64, o.nodes.Nodes)
@@ -159,14 +158,15 @@ func (o *Observer) NewTable() *Table {
 	return t
 }
 
-func (o *Observer) newGrid() *kernels.Grid { return kernels.NewGrid(o.mass, o.ssfr) }
+// NewGrid returns an empty grid for the true galaxies.
+func (o *Observer) NewGrid() *kernels.Grid { return kernels.NewGrid(o.mass, o.ssfr) }
 
 // Tabulate computes the values and empties the grid. fq, which costs the most, is computed
 // only for the nodes in [fqFrom, fqTo).
-func (t *Table) Tabulate(fqFrom, fqTo int) {
+func (t *Table) Tabulate(grid *kernels.Grid, fqFrom, fqTo int) {
 	o := t.observer
 	for row := range o.mass.Nodes {
-		sums := (*[kernels.GridStride]int64)(t.Sums[row*kernels.GridStride:])
+		sums := (*[kernels.GridStride]int64)(grid.Sums[row*kernels.GridStride:])
 		var inRow int64
 		for i := 0; i < columns; i += 4 {
 			inRow += sums[i] + sums[i+1] + sums[i+2] + sums[i+3]
@@ -179,7 +179,7 @@ func (t *Table) Tabulate(fqFrom, fqTo int) {
 		}
 		t.inRow[row], t.ssfrs[row] = float64(inRow), float64(sums[columns])
 	}
-	clear(t.Sums)
+	clear(grid.Sums)
 	for node := range o.nodes.Nodes {
 		from := o.firstNodeRow + node*o.rowsPerNode - o.reach
 		to := from + len(o.inWindow)

@@ -40,9 +40,10 @@ func TestExpectationMatchesMonteCarlo(t *testing.T) {
 			}
 		}
 		testkit.OnEveryKernel(t, func(t *testing.T) {
-			table := NewObserver(header, keys, nodes).NewTable()
-			table.Add(&logMass, &logSFR, kernels.TileSize, nil)
-			table.Tabulate(0, nodes.Nodes)
+			observer := NewObserver(header, keys, nodes)
+			table, grid := observer.NewTable(), observer.NewGrid()
+			grid.Add(&logMass, &logSFR, kernels.TileSize, nil)
+			table.Tabulate(grid, 0, nodes.Nodes)
 			for node := range nodes.Nodes {
 				name := fmt.Sprintf("%v, node %d: ", c, node)
 				testkit.Near(t, name+"smf", table.Values[obs.SMF][node], math.Log10((n[node]+0.01)/(0.2*volume)), 0.003)
@@ -51,7 +52,7 @@ func TestExpectationMatchesMonteCarlo(t *testing.T) {
 			}
 			testkit.Near(t, "csfrd", table.Values[obs.CSFRD][0], math.Log10(sfr/volume), 0.003)
 
-			table.Tabulate(0, nodes.Nodes)
+			table.Tabulate(grid, 0, nodes.Nodes)
 			testkit.Near(t, "an empty smf", table.Values[obs.SMF][3], math.Log10(0.01/(0.2*volume)), 1e-12)
 			testkit.Near(t, "an empty fq", table.Values[obs.FQ][3], 0, 0)
 			testkit.Near(t, "an empty ssfr", table.Values[obs.SSFR][3], -12, 1e-12)

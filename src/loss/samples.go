@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"galaxynet/src/device"
 	obs "galaxynet/src/observations"
 	"galaxynet/src/params"
 )
@@ -13,7 +14,18 @@ type Sample struct{ MassLow, MassHigh, PiMax float64 }
 
 // Holds reports whether a galaxy belongs to the sample.
 func (s Sample) Holds(observedLogMass float32) bool {
-	return float64(observedLogMass) >= s.MassLow && float64(observedLogMass) < s.MassHigh
+	return device.Sample{Low: s.MassLow, High: s.MassHigh}.Holds(observedLogMass)
+}
+
+// measuredSamples leaves those without a cell empty.
+func (c *Cells) measuredSamples() []device.Sample {
+	samples := slices.Repeat([]device.Sample{{Low: 99}}, len(c.samples))
+	for _, cell := range c.List {
+		if cell.Statistic == obs.WP {
+			samples[cell.sample] = device.Sample{Low: c.samples[cell.sample].MassLow, High: c.samples[cell.sample].MassHigh}
+		}
+	}
+	return samples
 }
 
 // RadialEdges are the edges of the bins in rp. There is always the first.

@@ -30,7 +30,8 @@ type survey struct {
 	*job.Job
 	header   catalogue.Header
 	errors   loss.Errors
-	table    *loss.Table
+	observer *loss.Observer
+	grid     *kernels.Grid
 	complete float64 // log mass above which the halo mass limit takes no galaxy away
 	samples  []loss.Sample
 	points   [][]pairs.Point
@@ -40,8 +41,9 @@ type survey struct {
 func newSurvey(j *job.Job, header catalogue.Header, leastLogMass float64, clustering bool) *survey {
 	s := &survey{
 		Job: j, header: header, errors: loss.NewErrors(header, j.Scatter, j.Seed), place: shard.RedshiftSpace(header),
-		table: loss.NewObserver(header, j.Scatter, loss.Nodes(j.Loss)).NewTable(),
+		observer: loss.NewObserver(header, j.Scatter, loss.Nodes(j.Loss)),
 	}
+	s.grid = s.observer.NewGrid()
 	s.complete = leastLogMass + loss.Window + 2*s.errors.Sigma
 	for i, low := range wpMassEdges[:len(wpMassEdges)-1] {
 		if clustering && low >= s.complete {
@@ -55,7 +57,7 @@ func newSurvey(j *job.Job, header catalogue.Header, leastLogMass float64, cluste
 // add takes a block of haloes, with the true log mass and log SFR of each.
 func (s *survey) add(block *catalogue.Block, logs *[kernels.Outputs][catalogue.BlockRows]float32) {
 	for from := 0; from < block.Rows; from += kernels.TileSize {
-		s.table.Add((*kernels.Row)(logs[0][from:]), (*kernels.Row)(logs[1][from:]), min(kernels.TileSize, block.Rows-from), nil)
+		s.grid.Add((*kernels.Row)(logs[0][from:]), (*kernels.Row)(logs[1][from:]), min(kernels.TileSize, block.Rows-from), nil)
 	}
 	if s.samples == nil {
 		return
@@ -73,31 +75,32 @@ func (s *survey) add(block *catalogue.Block, logs *[kernels.Outputs][catalogue.B
 // report adds the snapshot's blocks to a set. Every rank calls it.
 func (s *survey) report(set *obs.Set) error {
 	nodes, z := loss.Nodes(s.Loss), s.header.Redshift()
-	mpi.Sum(s.World, s.table.Sums)
-	s.table.Tabulate(0, nodes.Nodes)
+	mpi.Sum(s.World, s.grid.Sums)
+	table := s.observer.NewTable()
+	table.Tabulate(s.grid, 0, nodes.Nodes)
 	var points [obs.WP][]obs.Point
 	for node := 1; node < nodes.Nodes; node += 2 {
-		if nodes.Node(node) >= s.complete && s.table.Galaxies(node) >= leastGalaxies {
+		if nodes.Node(node) >= s.complete && table.Galaxies(node) >= leastGalaxies {
 			for statistic := range obs.CSFRD {
 				points[statistic] = append(points[statistic],
-					obs.Point{Redshift: z, LogMass: nodes.Node(node), Value: s.table.Values[statistic][node], Sigma: statedError, Weight: 1})
+					obs.Point{Redshift: z, LogMass: nodes.Node(node), Value: table.Values[statistic][node], Sigma: statedError, Weight: 1})
 			}
 		}
 	}
 	if points[obs.SMF] != nil {
-		points[obs.CSFRD] = []obs.Point{{Redshift: z, Value: s.table.Values[obs.CSFRD][0], Sigma: statedError, Weight: 1}}
+		points[obs.CSFRD] = []obs.Point{{Redshift: z, Value: table.Values[obs.CSFRD][0], Sigma: statedError, Weight: 1}}
 		for statistic, list := range points {
 			set[statistic] = append(set[statistic], obs.Block{Source: source, RedshiftLow: z, RedshiftHigh: z, Points: list})
 		}
 	}
 	for i, sample := range s.samples {
-		bins, err := pairs.NewBins(loss.RadialEdges(s.Loss, s.header.BoxSize), sample.PiMax, s.header.BoxSize)
+		bins, err := pairs.NewRings(loss.RadialEdges(s.Loss, s.header.BoxSize), sample.PiMax, s.header.BoxSize)
 		if err != nil {
 			return err
 		}
 		var tree pairs.Tree
-		tree.Build(s.Pool, mpi.Gather(s.World, nil, s.points[i]))
-		counts := tree.Count(s.World, s.Pool, bins)
+		tree.Build(s.Pool, mpi.Gather(s.World, nil, s.points[i]), bins)
+		counts := pairs.Count(s.World, s.Device, &tree, &tree, bins).Pairs
 		block := obs.Block{Source: source, MassLow: sample.MassLow, MassHigh: sample.MassHigh, PiMax: sample.PiMax}
 		for bin, wp := range bins.Correlation(counts, tree.Points) {
 			if counts[bin] >= 2*leastPairs && wp > 0 {

@@ -120,6 +120,14 @@ func SumOnNode(c Comm, values []int64) {
 	}
 }
 
+// RankOnNode is this rank's number among those that share its machine.
+func RankOnNode(c Comm) int {
+	present := make([]int64, c.Size)
+	present[c.Rank] = 1
+	SumOnNode(c, present)
+	return len(slices.DeleteFunc(present[:c.Rank], func(n int64) bool { return n == 0 }))
+}
+
 // Broadcast gives every rank the values of the root. All pass the same length.
 func Broadcast[T Plain](c Comm, root int, values []T) {
 	if c.Size == 1 {

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"galaxynet/src/device"
 	"galaxynet/src/mpi"
 	"galaxynet/src/testkit"
 	"galaxynet/src/threads"
@@ -29,32 +30,33 @@ func clustered(n int, spread, boxSize float64, seed uint64) (points []Point) {
 	return points
 }
 
-// bruteForce counts in float64, with every edge moved by a factor.
+// bruteForce counts in float64, with every separation and mu moved by a factor.
 func bruteForce(first, second []Point, b *Bins, factor float64) []int64 {
-	below := make([]int64, len(b.Edges))
+	counts := make([]int64, b.Len())
 	for _, p := range first {
 		for _, q := range second {
 			var d [3]float64
 			for axis := range d {
 				d[axis] = math.Remainder((float64(p[axis])-float64(q[axis]))/latticeSteps, 1) * b.BoxSize
 			}
-			for k, edge := range b.Edges {
-				if math.Abs(d[2]) < b.PiMax && d[0]*d[0]+d[1]*d[1] < edge*edge*factor {
-					below[k]++
-				}
+			s, mu := math.Sqrt(d[0]*d[0]+d[1]*d[1]+d[2]*d[2]), 0
+			if b.PiMax > 0 {
+				s = math.Sqrt(d[0]*d[0] + d[1]*d[1])
+			} else if s > 0 {
+				mu = min(int(math.Abs(d[2])/s*factor*float64(b.MuBins)), b.MuBins-1)
+			}
+			if bin := slices.IndexFunc(b.Edges, func(edge float64) bool { return s*factor < edge }) - 1; bin >= 0 && (b.PiMax == 0 || math.Abs(d[2]) < b.PiMax) {
+				counts[bin*b.MuBins+mu]++
 			}
 		}
 	}
-	for k := range b.Len() {
-		below[k] = below[k+1] - below[k]
-	}
-	return below[:b.Len()]
+	return counts
 }
 
 func count(points []Point, bins *Bins) []int64 {
 	var tree Tree
-	tree.Build(pool, slices.Clone(points))
-	return tree.Count(mpi.Self, pool, bins)
+	tree.Build(pool, slices.Clone(points), bins)
+	return Count(mpi.Self, device.CPU(pool), &tree, &tree, bins).Pairs
 }
 
 func TestCountsEqualBruteForce(t *testing.T) {
@@ -66,9 +68,12 @@ func TestCountsEqualBruteForce(t *testing.T) {
 			for n, top := rapid.IntRange(1, 30).Draw(t, "bins"), rapid.Float64Range(1, 50).Draw(t, "top"); len(edges) <= n; {
 				edges = append(edges, top*math.Pow(1.25, float64(len(edges)-n)))
 			}
-			bins := testkit.Must(NewBins(edges, rapid.Float64Range(0.1, 50).Draw(t, "pimax"), 100))
-			want := bruteForce(points, points, bins, 1-5e-7)
-			if !slices.Equal(want, bruteForce(points, points, bins, 1+5e-7)) {
+			bins := testkit.Must(NewRings(edges, rapid.Float64Range(0.1, 50).Draw(t, "pimax"), 100))
+			if muBins := rapid.SampledFrom([]int{0, 1, 1, 7}).Draw(t, "mu bins"); muBins > 0 {
+				bins = testkit.Must(NewShells(edges, muBins, 100))
+			}
+			want := bruteForce(points, points, bins, 1-3e-7)
+			if !slices.Equal(want, bruteForce(points, points, bins, 1+3e-7)) {
 				t.Skip("a pair lies within float32's rounding of an edge")
 			}
 			if edges[0] == 0 {
@@ -78,7 +83,7 @@ func TestCountsEqualBruteForce(t *testing.T) {
 				t.Fatalf("got %v, want %v", got, want)
 			}
 			var tree Tree
-			tree.Build(pool, slices.Clone(points))
+			tree.Build(pool, slices.Clone(points), bins)
 			if got, want := tree.Neighbours(bins).Around(points[0]), bruteForce(points[:1], points, bins, 1); !slices.Equal(got, want) {
 				t.Fatalf("neighbours: got %v, want %v", got, want)
 			}
@@ -87,7 +92,7 @@ func TestCountsEqualBruteForce(t *testing.T) {
 }
 
 func TestLargeTreeEqualsBruteForce(t *testing.T) {
-	points, bins := clustered(4500, 1, 100, 1), testkit.Must(NewBins([]float64{0.1, 1, 5, 20}, 15, 100))
+	points, bins := clustered(4500, 1, 100, 1), testkit.Must(NewRings([]float64{0.1, 1, 5, 20}, 15, 100))
 	if got, want := count(points, bins), bruteForce(points, points, bins, 1); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -110,18 +115,18 @@ func TestAwkwardPoints(t *testing.T) {
 		for _, x := range c.xs {
 			points = append(points, Place(x, 1, 1, c.boxSize))
 		}
-		if got := count(points, testkit.Must(NewBins([]float64{c.low, c.high}, 1, c.boxSize)))[0]; got != 2*c.pairs {
+		if got := count(points, testkit.Must(NewRings([]float64{c.low, c.high}, 1, c.boxSize)))[0]; got != 2*c.pairs {
 			t.Errorf("%s: %d, want twice %d", name, got, c.pairs)
 		}
 	}
 }
 
 func TestSmallSamplesUseNTimesNMinusOne(t *testing.T) {
-	bins := testkit.Must(NewBins([]float64{1, 2}, 2, 10))
+	bins := testkit.Must(NewRings([]float64{1, 2}, 2, 10))
 	counts := count([]Point{Place(1, 1, 1, 10), Place(2.5, 1, 1, 10)}, bins)
 	testkit.Near(t, "wp of two", bins.Correlation(counts, 2)[0], 4*(1000/(3*math.Pi*4)-1), 1e-9)
 	testkit.Near(t, "wp of one", bins.Correlation([]int64{0}, 1)[0], 0, 0)
-	_, err := NewBins([]float64{40, 60}, 10, 100)
+	_, err := NewRings([]float64{40, 60}, 10, 100)
 	testkit.Refused(t, err, "half the box, 50")
 }
 
@@ -131,15 +136,15 @@ func BenchmarkWp(b *testing.B) {
 	for k := range 13 {
 		edges = append(edges, 0.01*math.Pow(10, 0.3*float64(k)))
 	}
-	bins, tree := testkit.Must(NewBins(edges, 14.8, 200)), new(Tree)
+	bins, tree := testkit.Must(NewRings(edges, 14.8, 200)), new(Tree)
 	b.Run("build", func(b *testing.B) {
 		for b.Loop() {
-			tree.Build(single, slices.Clone(points))
+			tree.Build(single, slices.Clone(points), bins)
 		}
 	})
 	b.Run("count", func(b *testing.B) {
 		for b.Loop() {
-			tree.Count(mpi.Self, single, bins)
+			Count(mpi.Self, device.CPU(single), tree, tree, bins)
 		}
 	})
 }

@@ -26,17 +26,18 @@ func Place(x, y, z, boxSize float64) (p Point) {
 // node covers a run of leaves. Its first child follows it, and a node of n leaves has 2n - 1
 // nodes in all.
 type node struct {
-	centre, half      [3]uint32 // of a box that holds all its points
-	firstLeaf, leaves int32
+	centre, half              [3]uint32 // of a box that holds all its points
+	firstLeaf, leaves, points int32
 }
 
 func (n *node) children(index int32) (first, second int32) { return index + 1, index + 2*(n.leaves/2) }
 
 // Tree is a k-d tree whose leaves, but for the last, are full.
 type Tree struct {
-	Points int
-	nodes  []node
-	leaves []kernels.Leaf
+	Points  int
+	stretch float64
+	nodes   []node
+	leaves  []kernels.Leaf
 }
 
 // subtree is a node that is still to be built.
@@ -45,15 +46,17 @@ type subtree struct {
 	points           []Point
 }
 
-// Build makes the tree hold the points, which it reorders. A tree may be built again.
-func (t *Tree) Build(pool *threads.Pool, points []Point) {
+// Build makes the tree hold the points, which it reorders, in leaves of a shape that suits the bins.
+// A tree may be built again.
+func (t *Tree) Build(pool *threads.Pool, points []Point, bins *Bins) {
 	leaves := leavesFor(len(points))
-	if t.Points = len(points); leaves == 0 {
+	if t.Points, t.stretch = len(points), bins.stretch(); leaves == 0 {
 		return
 	}
 	if cap(t.leaves) < leaves {
 		t.leaves, t.nodes = make([]kernels.Leaf, leaves+leaves/8), make([]node, 2*(leaves+leaves/8))
 	}
+	t.leaves = t.leaves[:leaves]
 	// The top is split level by level, until every thread has subtrees of its own.
 	level := []subtree{{points: points}}
 	for len(level) < 2*pool.Size()-1 && len(level[0].points) > 64*kernels.LeafSize {
@@ -73,9 +76,8 @@ func (t *Tree) build(s subtree) {
 		t.build(second)
 		return
 	}
-	t.bound(s)
-	leaf := &t.leaves[s.firstLeaf]
-	leaf.Points = len(s.points)
+	n, leaf := t.bound(s), &t.leaves[s.firstLeaf]
+	leaf.Points, leaf.Centre, leaf.Half = n.points, n.centre, n.half
 	for i, p := range s.points {
 		leaf.X[i], leaf.Y[i], leaf.Z[i] = p[0], p[1], p[2]
 	}
@@ -90,7 +92,7 @@ func (t *Tree) bound(s subtree) *node {
 		x1, y1, z1 = max(x1, p[0]), max(y1, p[1]), max(z1, p[2])
 	}
 	n := &t.nodes[s.index]
-	n.firstLeaf, n.leaves = s.firstLeaf, int32(leavesFor(len(s.points)))
+	n.firstLeaf, n.leaves, n.points = s.firstLeaf, int32(leavesFor(len(s.points))), int32(len(s.points))
 	n.centre = [3]uint32{x0 + (x1-x0)/2, y0 + (y1-y0)/2, z0 + (z1-z0)/2}
 	n.half = [3]uint32{x1 - n.centre[0], y1 - n.centre[1], z1 - n.centre[2]}
 	return n
@@ -99,10 +101,11 @@ func (t *Tree) bound(s subtree) *node {
 // split divides a subtree across its longest side, at a whole number of leaves.
 func (t *Tree) split(s subtree) (first, second subtree) {
 	n, axis := t.bound(s), 0
-	for other := range n.half {
-		if n.half[other] > n.half[axis] {
-			axis = other
-		}
+	if n.half[1] > n.half[0] {
+		axis = 1
+	}
+	if float64(n.half[2]) > t.stretch*float64(n.half[axis]) {
+		axis = 2
 	}
 	middle := int(n.leaves/2) * kernels.LeafSize
 	selectLowest(s.points, middle, axis)

@@ -35,6 +35,11 @@ func (p *Parameters) Changed(groups ...string) map[string]string {
 	return changed
 }
 
+// Has reports whether a command uses a key.
+func Has(command, name string) bool {
+	return slices.ContainsFunc(new(Parameters).keys(), func(k key) bool { return k.name == name && slices.Contains(k.commands, command) })
+}
+
 // Help lists a command's keys with their defaults.
 func Help(command string) string {
 	var help strings.Builder

@@ -7,6 +7,7 @@ package params
 // A number without a default is NaN until it is given. A group's `for` tag names its commands.
 type Parameters struct {
 	General      `for:"mock features train fit loss populate"`
+	Accelerator  `for:"train fit loss populate"`
 	Restart      `for:"train fit"`
 	Simulation   `for:"mock features train fit loss populate"`
 	Input        `for:"features train fit loss populate"`
@@ -33,8 +34,12 @@ type General struct {
 	ModelName string `default:"galaxynet" help:"Name of the folder of results, which commands share"`
 	Seed      int64  `default:"1" help:"Seed of every random draw"`
 	Threads   int    `default:"0" in:"[0,1024]" help:"Threads per rank; 0 takes the cores that the rank has"`
-	Device    string `default:"auto" in:"auto cpu" help:"Where the network runs; there is no GPU code yet"`
 	Kernel    string `default:"auto" in:"auto avx512 avx2 go" help:"Instruction set; auto takes the fastest"`
+}
+
+// Accelerator chooses where the heavy work runs.
+type Accelerator struct {
+	Device string `default:"auto" in:"auto cpu cuda" help:"auto takes a GPU if every rank finds one"`
 }
 
 // Restart sets when work that can be resumed is saved and stopped.

@@ -6,22 +6,24 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
+	"galaxynet/src/device"
 	"galaxynet/src/job"
 	"galaxynet/src/loss"
 	"galaxynet/src/network"
+	"galaxynet/src/shard"
 )
 
 // painter adds the galaxies to the blocks of one snapshot.
 type painter struct {
 	*job.Job
-	source     *catalogue.Snapshot
-	network    *kernels.Network
-	encoder    *network.Encoder
-	valid      network.Range
-	errors     loss.Errors
-	workspaces []*kernels.Workspace // by thread
-	features   [][]kernels.Row      // by thread
-	kept       []int
+	source   *catalogue.Snapshot
+	network  *kernels.Network
+	encoder  *network.Encoder
+	valid    network.Range
+	errors   loss.Errors
+	features shard.Tiles
+	logs     [][kernels.Outputs]kernels.Row
+	kept     []int
 
 	haloes, outOfRange, orphans int64
 }
@@ -31,18 +33,17 @@ func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot) *p
 		Job: j, source: source, network: model.Pack(), encoder: model.Encoder(source.Header),
 		valid: model.Range(source.Header), errors: loss.NewErrors(source.Header, j.Scatter, j.Seed),
 	}
-	for range j.Pool.Size() {
-		p.workspaces = append(p.workspaces, kernels.NewWorkspace(model.Shape))
-		p.features = append(p.features, make([]kernels.Row, len(model.Features)))
-	}
+	p.features.Width, p.logs = len(model.Features), make([][kernels.Outputs]kernels.Row, kernels.Tiles(catalogue.BlockRows))
+	p.features.Resize(catalogue.BlockRows)
 	return p
 }
 
 func (p *painter) paint(block *catalogue.Block) error {
 	mass, sfr := &block.Values[catalogue.StellarMass], &block.Values[catalogue.SFR]
-	p.Pool.Ranges(block.Rows, kernels.TileSize, func(thread, from, to int) {
-		p.encoder.Encode(p.features[thread], 0, block, from, to)
-		logs := p.network.Forward(p.workspaces[thread], p.features[thread], nil)
+	p.Pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { p.encoder.Encode(p.features.Tile(from/kernels.TileSize), 0, block, from, to) })
+	p.Device.Forward(p.network, device.Single, p.logs[:kernels.Tiles(block.Rows)], p.features.Rows)
+	p.Pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) {
+		logs := &p.logs[from/kernels.TileSize]
 		for row := from; row < to; row++ {
 			mass[row], sfr[row] = logs[0][row-from], float32(math.Exp(math.Ln10*float64(logs[1][row-from])))
 		}

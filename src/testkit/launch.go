@@ -13,6 +13,9 @@ import (
 
 const launchedMark = "GALAXYNET_TEST_LAUNCHED"
 
+// ProgramVariable names a built program for Command to run instead.
+const ProgramVariable = "GALAXYNET_TEST_PROGRAM"
+
 // Main serves as a package's TestMain. In a process that Launch started, it runs the program in
 // place of the tests.
 func Main(m *testing.M, program func()) {
@@ -28,7 +31,7 @@ func Main(m *testing.M, program func()) {
 // hangs, it is ended and the test fails.
 func Command(t testing.TB, ranks int, arguments ...string) *exec.Cmd {
 	t.Helper()
-	words := append([]string{Must(os.Executable())}, arguments...)
+	words := append([]string{cmp.Or(os.Getenv(ProgramVariable), Must(os.Executable()))}, arguments...)
 	if ranks > 1 {
 		words = append([]string{cmp.Or(os.Getenv("MPIRUN"), "mpirun"), "-n", strconv.Itoa(ranks)}, words...)
 	}

@@ -72,7 +72,7 @@ func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot, state *St
 	if j.TrainSchedule == "cosine" {
 		scaling, centres = standardise(j.World, streams, model.Shape.Features), nil
 	}
-	t := newTrainer(j.World, j.Pool, model, state, centres, count*kernels.TileSize)
+	t := newTrainer(j.World, j.Device, model, state, centres, count*kernels.TileSize)
 	j.Printf("Training %d parameters (%s) on %s", len(model.Parameters), j.Layers, j.Features)
 	results := &Results{PublishedLabels: needs.Published, ResumedFromEpoch: state.Epochs}
 	if err := learn(j, t, streams, reached); err != nil {

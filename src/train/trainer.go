@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"galaxynet/kernels"
+	"galaxynet/src/device"
 	"galaxynet/src/draw"
 	"galaxynet/src/mpi"
 	"galaxynet/src/network"
@@ -34,35 +35,36 @@ type State struct {
 // as whole numbers, so every rank keeps the same parameters without being sent them.
 type trainer struct {
 	world     mpi.Comm
+	device    device.Device
 	pool      *threads.Pool
 	model     *network.Model
 	network   *kernels.Network // with outputs in the scaled units of the labels
 	threads   []*trainerThread
 	batchSize int
 
-	gradient []float64
+	batch, next    [][]kernels.Row
+	sums, gradient []float64
 	*State
 }
 
 type trainerThread struct {
-	*kernels.Gradient
-	derivatives *[kernels.Outputs]kernels.Row
-	errors      errorSum
-	_           [64]byte // keeps threads off each other's cache line
+	*kernels.Workspace
+	errors errorSum
+	_      [64]byte // keeps threads off each other's cache line
 }
 
-func newTrainer(world mpi.Comm, pool *threads.Pool, model *network.Model, state *State, centres []float64, batchSize int) *trainer {
+func newTrainer(world mpi.Comm, d device.Device, model *network.Model, state *State, centres []float64, batchSize int) *trainer {
 	n := len(model.Parameters)
 	if state.Epochs == 0 {
 		*state = State{Parameters: slices.Clone(model.Parameters), Mean: make([]float32, n), MeanSquare: make([]float32, n), LeastError: math.Inf(1)}
 	}
 	t := &trainer{
-		world: world, pool: pool, model: model, batchSize: batchSize,
-		network:  kernels.NewNetwork(model.Shape, [kernels.Outputs]kernels.Affine{{Scale: 1}, {Scale: 1}}),
-		gradient: make([]float64, n), State: state,
+		world: world, device: d, pool: d.Pool(), model: model, batchSize: batchSize,
+		network: kernels.NewNetwork(model.Shape, [kernels.Outputs]kernels.Affine{{Scale: 1}, {Scale: 1}}),
+		sums:    kernels.NewGradient(model.Shape).Sums, gradient: make([]float64, n), State: state,
 	}
-	for range pool.Size() {
-		t.threads = append(t.threads, &trainerThread{Gradient: kernels.NewGradient(model.Shape), derivatives: new([kernels.Outputs]kernels.Row)})
+	for range t.pool.Size() {
+		t.threads = append(t.threads, &trainerThread{Workspace: kernels.NewWorkspace(model.Shape)})
 	}
 	t.network.Centres = centres
 	t.network.SetParameters(t.Parameters)
@@ -78,31 +80,14 @@ func shuffle(streams []*stream, steps int, key draw.Key) {
 
 // step learns from one tile of each stream.
 func (t *trainer) step(streams []*stream, step int, learningRate float64) {
-	features := t.model.Shape.Features
-	t.pool.Run(len(streams), func(thread, i int) {
-		s, g := streams[i], t.threads[thread]
-		tile := s.Tile(s.order[step])
-		if len(tile) == 0 {
-			return
-		}
-		outputs := t.network.Forward(g.Workspace, tile, s.Tile(s.order[(step+1)%len(s.order)]))
-		weights := &tile[features+kernels.Outputs]
-		for target := range outputs {
-			y, label, derivative := &outputs[target], &tile[features+target], &g.derivatives[target]
-			for k := range derivative { // the weight, with the sign of y - label
-				derivative[k] = math.Float32frombits(math.Float32bits(weights[k]) | math.Float32bits(y[k]-label[k])&(1<<31))
-			}
-		}
-		t.network.Backward(g.Gradient, g.derivatives)
-	})
-	sums := t.threads[0].Sums
-	for _, other := range t.threads[1:] {
-		floats.Add(sums, other.Sums)
-		clear(other.Sums)
+	t.batch, t.next = t.batch[:0], t.next[:0]
+	for _, s := range streams {
+		t.batch, t.next = append(t.batch, s.Tile(s.order[step])), append(t.next, s.Tile(s.order[(step+1)%len(s.order)]))
 	}
-	mpi.Sum(t.world, sums)
-	t.network.Unpack(t.gradient, sums)
-	clear(sums)
+	t.device.Learn(t.network, t.sums, t.batch, t.next)
+	mpi.Sum(t.world, t.sums)
+	t.network.Unpack(t.gradient, t.sums)
+	clear(t.sums)
 	t.update(learningRate)
 }
 

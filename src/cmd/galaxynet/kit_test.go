@@ -51,6 +51,7 @@ type summary struct {
 	Ranks, Threads, Cells, Evaluations int
 	ResumedFromStep                    int `json:"resumed_from_step"`
 	Synthetic                          bool
+	Kernel                             string
 	Loss                               losses
 	StartLoss                          losses  `json:"start_loss"`
 	ValidationError                    float64 `json:"validation_error"`

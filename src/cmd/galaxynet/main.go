@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"galaxynet/src/device"
 	"galaxynet/src/features"
 	"galaxynet/src/fit"
 	"galaxynet/src/job"
@@ -43,11 +44,20 @@ func main() {
 			Use: "version", Short: "Print the commit that this program was built from", Args: cobra.NoArgs,
 			Run: func(*cobra.Command, []string) { fmt.Println("galaxynet", job.Version()) },
 		},
+		&cobra.Command{Use: job.ProbeCommand, Hidden: true, RunE: func(*cobra.Command, []string) error {
+			if gpus, err := device.GPUs(); err != nil || gpus > 0 {
+				return err
+			}
+			return errors.New("the driver sees no GPU")
+		}},
 	)
 	defer func() {
 		// A fault on one rank cannot be agreed on, so it takes the others with it.
 		if fault := recover(); fault != nil {
-			fmt.Fprintf(os.Stderr, "galaxynet: error: rank %d: %v\n%s", world.Rank, fault, debug.Stack())
+			fmt.Fprintf(os.Stderr, "galaxynet: error: rank %d: %v\n", world.Rank, fault)
+			if _, ofGPU := fault.(device.Fault); !ofGPU {
+				debug.PrintStack()
+			}
 			mpi.Abort()
 		}
 	}()
@@ -72,6 +82,7 @@ func command[Results any](world *mpi.Comm, name, summary, example string, work f
 		Example:               "  galaxynet " + name + " " + example,
 		DisableFlagsInUseLine: true,
 		RunE: func(_ *cobra.Command, arguments []string) (err error) {
+			job.HandOver(name, arguments)
 			if *world, err = mpi.Start(); err != nil {
 				return err
 			}

@@ -1,0 +1,20 @@
+#!/bin/bash
+# Populates a large box with a fitted model, and measures its clustering. It queues again as fit-cpu does.
+#   sbatch jobs/hugemdpl.sbatch PARAMETER_FILE [Key=Value ...]
+
+# Your site's settings. Add --partition and --account if it needs them.
+#SBATCH --job-name=galaxynet-hugemdpl
+#SBATCH --nodes=4
+#SBATCH --ntasks-per-node=8
+#SBATCH --cpus-per-task=4
+#SBATCH --mem-per-cpu=1G
+#SBATCH --time=04:00:00
+#SBATCH --signal=USR1@300
+#SBATCH --requeue
+#SBATCH --open-mode=append
+GALAXYNET=${GALAXYNET:-$SLURM_SUBMIT_DIR}  # the folder with bin/ and jobs/
+SRUN_MPI=${SRUN_MPI:-pmix}                  # pmi2 for MPICH; see `srun --mpi=list`
+# module load gcc openmpi hdf5
+
+source "$GALAXYNET/jobs/common.sh" || exit
+run populate "$@"

@@ -1,0 +1,179 @@
+//go:build cuda
+
+package device
+
+import (
+	"math/bits"
+	"slices"
+
+	"galaxynet/kernels"
+)
+
+// stretch is a run of tiles of one population; kernels/cuda/census.cuh has its twin.
+type stretch struct {
+	features, weights, massErrors, samples    uint64
+	grid, members                             int64
+	firstBlock, haloes                        int32
+	sampleCount, wordsPerSample, firstHalo, _ int32
+	axes                                      [6]float32
+}
+
+// batch is the haloes of one launch.
+type batch struct {
+	stretches   []stretch
+	populations []*Population // of each
+	tiles       int
+	bytes       int
+	memory      *buffer
+	resident    bool // or else it is sent before each launch, to memory that it shares
+}
+
+// Limits of one launch, whose number of blocks must stay below 2^31.
+const (
+	mostTiles    = 1 << 20
+	mostNetworks = 1 << 10
+)
+
+type gpuCensus struct {
+	*gpu
+	populations []Population
+	spread      bool
+	tallies     []*Tally // by thread
+
+	// A network's tally on the device is a mark of failure, the grids, and a bit for each sample and halo.
+	tallyLength, firstMember, wordsPerSample int
+	networksAtOnce                           int
+	batches                                  []*batch
+	samples, stretches, results              buffer
+	downloaded                               []int64
+}
+
+func (g *gpu) NewCensus(populations []Population, spread bool) Census {
+	c := &gpuCensus{gpu: g, populations: populations, spread: spread, tallies: []*Tally{newTally(populations)}}
+	for spread && len(c.tallies) < g.pool.Size() {
+		c.tallies = append(c.tallies, newTally(populations))
+	}
+	g.do(c.place)
+	return c
+}
+
+func aligned(bytes int) int { return (bytes + 255) &^ 255 }
+
+// place divides the haloes into batches, and leaves as many on the device as half its free memory
+// holds. The rest is for the tallies, for batches that come and go, and for other ranks.
+func (c *gpuCensus) place() {
+	for free := freeBytes(); !c.placeIn(free) && free > 0; { // another rank has taken its own meanwhile
+		free = min(free/2, freeBytes())
+	}
+	c.batches[0].send()
+}
+
+func (c *gpuCensus) placeIn(free int) (fits bool) {
+	staging := new(buffer)
+	c.firstMember = 1
+	for _, grid := range c.tallies[0].Grids {
+		c.firstMember += len(grid.Sums)
+	}
+	b, room, grid := &batch{memory: new(buffer), resident: true}, free/2, 1
+	c.batches = []*batch{b}
+	for index := range c.populations {
+		p := &c.populations[index]
+		s := stretch{grid: int64(grid), axes: c.tallies[0].Grids[index].Axes()}
+		grid += len(c.tallies[0].Grids[index].Sums)
+		if p.Samples != nil {
+			c.wordsPerSample = (p.Haloes + 63) / 64
+			s.samples, s.sampleCount, s.members, s.wordsPerSample = upload(&c.samples, p.Samples), int32(len(p.Samples)), int64(c.firstMember), int32(c.wordsPerSample)
+		}
+		for first := 0; first < p.Haloes; {
+			tileBytes := (len(p.Tiles)/kernels.Tiles(p.Haloes) + 2) * kernels.TileSize * 4
+			tiles := min(kernels.Tiles(p.Haloes-first), (room-b.bytes)/tileBytes, mostTiles-b.tiles)
+			if tiles == 0 {
+				b, room = &batch{memory: staging}, max(free/8, tileBytes)
+				c.batches = append(c.batches, b)
+				continue
+			}
+			s.firstBlock, s.firstHalo, s.haloes = int32(b.tiles), int32(first), int32(min(tiles*kernels.TileSize, p.Haloes-first))
+			b.stretches, b.populations = append(b.stretches, s), append(b.populations, p)
+			b.tiles, b.bytes, first = b.tiles+tiles, b.bytes+tiles*tileBytes, first+int(s.haloes)
+		}
+	}
+	c.tallyLength = c.firstMember + len(c.tallies[0].Members)*c.wordsPerSample
+	c.networksAtOnce = min(max(1, min(free/8, 1<<30)/(8*c.tallyLength)), mostNetworks)
+	return c.batches[0].memory.tryReserve(c.batches[0].bytes)
+}
+
+// send copies a batch's haloes to the device, and notes where they are.
+func (b *batch) send() {
+	next := b.memory.reserve(b.bytes)
+	for i, p := range b.populations {
+		s := &b.stretches[i]
+		first, end, width := int(s.firstHalo), int(s.firstHalo+s.haloes), len(p.Tiles)/kernels.Tiles(p.Haloes)
+		s.features = put(&next, p.Tiles[first/kernels.TileSize*width:kernels.Tiles(end)*width])
+		if p.Weights != nil {
+			s.weights = put(&next, p.Weights[first:end])
+		}
+		if p.Samples != nil {
+			s.massErrors = put(&next, p.MassErrors[first:end])
+		}
+	}
+}
+
+func put[T comparable](next *uint64, values []T) (address uint64) {
+	address, *next = *next, *next+uint64(aligned(sizeOf(values)))
+	copyTo(address, values)
+	return address
+}
+
+func (c *gpuCensus) Take(networks []*kernels.Network, precision Precision, visit func(thread, network int, tally *Tally)) {
+	for first := 0; first < len(networks); first += c.networksAtOnce {
+		group := networks[first:min(first+c.networksAtOnce, len(networks))]
+		c.downloaded = slices.Grow(c.downloaded[:0], len(group)*c.tallyLength)[:len(group)*c.tallyLength]
+		c.do(func() {
+			l, results := c.load(group, precision, false), c.results.zeroed(sizeOf(c.downloaded))
+			for _, b := range c.batches {
+				if !b.resident {
+					b.send()
+				}
+				if b.tiles > 0 {
+					c.launch("census", [2]int{b.tiles * len(group), 1}, kernels.TileSize, l.sharedBytes, l.layout, l.weights, l.halves,
+						uint64(len(group)), upload(&c.stretches, b.stretches), uint64(len(b.stretches)), results, uint64(c.tallyLength))
+				}
+			}
+			download(c.downloaded, results)
+		})
+		hand := func(thread, i int) {
+			c.unpack(c.tallies[thread], c.downloaded[i*c.tallyLength:][:c.tallyLength])
+			visit(thread, first+i, c.tallies[thread])
+		}
+		if c.spread {
+			c.pool.Run(len(group), hand)
+			continue
+		}
+		for i := range group {
+			hand(0, i)
+		}
+	}
+}
+
+func (c *gpuCensus) Close() {
+	c.do(func() {
+		for _, b := range []*buffer{&c.samples, &c.stretches, &c.results, c.batches[0].memory, c.batches[len(c.batches)-1].memory} {
+			b.free()
+		}
+	})
+}
+
+func (c *gpuCensus) unpack(t *Tally, words []int64) {
+	t.reset()
+	t.Failed, words = words[0] != 0, words[1:]
+	for _, grid := range t.Grids {
+		words = words[copy(grid.Sums, words):]
+	}
+	for sample := range t.Members {
+		for i, word := range words[sample*c.wordsPerSample:][:c.wordsPerSample] {
+			for ; word != 0; word &= word - 1 {
+				t.Members[sample] = append(t.Members[sample], int32(64*i+bits.TrailingZeros64(uint64(word))))
+			}
+		}
+	}
+}

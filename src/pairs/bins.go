@@ -1,0 +1,99 @@
+package pairs
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"galaxynet/kernels"
+)
+
+// Limits of the bins.
+const (
+	MostEdges  = 10000
+	MostMuBins = 1000
+)
+
+// Bins are shells in s, each divided evenly in mu = |dz| / s, or else rings in rp out to
+// |dz| < PiMax. Every bin is [low, high). Cells count through mu first.
+type Bins struct {
+	Edges   []float64
+	MuBins  int
+	PiMax   float64 // 0 for shells
+	BoxSize float64
+	metric  *kernels.Metric
+}
+
+// NewShells returns bins in three dimensions.
+func NewShells(edges []float64, muBins int, boxSize float64) (*Bins, error) {
+	b := &Bins{Edges: edges, MuBins: muBins, BoxSize: boxSize}
+	squared, err := b.squaredEdges()
+	b.metric = kernels.NewSphere(squared, muBins)
+	return b, err
+}
+
+// NewRings returns bins across z.
+func NewRings(edges []float64, piMax, boxSize float64) (*Bins, error) {
+	b := &Bins{Edges: edges, MuBins: 1, PiMax: piMax, BoxSize: boxSize}
+	squared, err := b.squaredEdges()
+	b.metric = kernels.NewCylinder(squared, uint32(math.Ceil(piMax/boxSize*latticeSteps)-1))
+	return b, err
+}
+
+// squaredEdges refuses separations beyond half the box, where a pair would have two of them.
+func (b *Bins) squaredEdges() (squared []float32, err error) {
+	if len(b.Edges) > MostEdges {
+		return nil, fmt.Errorf("there may be at most %d edges of bins", MostEdges)
+	}
+	if reach := max(b.Edges[len(b.Edges)-1], b.PiMax); reach > b.BoxSize/2 {
+		return nil, fmt.Errorf("a separation of %g exceeds the limit of half the box, %g", reach, b.BoxSize/2)
+	}
+	for i, edge := range b.Edges {
+		if edge < 0 || i > 0 && edge <= b.Edges[i-1] {
+			return nil, errors.New("the edges of the bins must rise, from 0 or more")
+		}
+		steps := edge / b.BoxSize * latticeSteps
+		squared = append(squared, float32(steps*steps))
+	}
+	return squared, nil
+}
+
+// Len is the number of cells.
+func (b *Bins) Len() int { return (len(b.Edges) - 1) * b.MuBins }
+
+// Volume is the volume of one cell.
+func (b *Bins) Volume(cell int) float64 {
+	low, high := b.Edges[cell/b.MuBins], b.Edges[cell/b.MuBins+1]
+	if b.metric.Cylinder {
+		return math.Pi * (high*high - low*low) * 2 * b.PiMax
+	}
+	return 4 * math.Pi / 3 * (high*high*high - low*low*low) / float64(b.MuBins)
+}
+
+// Xi is DD / RR - 1, given the share of all possible pairs that lies in the cell.
+func (b *Bins) Xi(cell int, share float64) float64 {
+	return share*b.BoxSize*b.BoxSize*b.BoxSize/b.Volume(cell) - 1
+}
+
+// Wp is 2 pimax times that.
+func (b *Bins) Wp(ring int, share float64) float64 { return 2 * b.PiMax * b.Xi(ring, share) }
+
+// Correlation is wp in each ring, from the counts of Count; it is 0 for fewer than two points.
+func (b *Bins) Correlation(counts []int64, points int) []float64 {
+	wp := make([]float64, b.Len())
+	if n := float64(points); n > 1 {
+		for ring := range wp {
+			wp[ring] = b.Wp(ring, float64(counts[ring])/(n*(n-1)))
+		}
+	}
+	return wp
+}
+
+// stretch is how much longer along z than across it leaves should be. The window along z costs the
+// same at any length, but each edge that a pair of leaves straddles costs more.
+func (b *Bins) stretch() float64 {
+	if !b.metric.Cylinder {
+		return 1
+	}
+	return min(max(2*b.PiMax/b.Edges[len(b.Edges)-1], 1), 16)
+}
