@@ -17,4 +17,7 @@ SRUN_MPI=${SRUN_MPI:-pmix}                  # pmi2 for MPICH; see `srun --mpi=li
 # module load gcc openmpi hdf5
 
 source "$GALAXYNET/jobs/common.sh" || exit
-run populate "$@"
+# A job that has queued again has its galaxies already.
+[ -e "populated-$SLURM_JOB_ID" ] || { run populate "$@"; touch "populated-$SLURM_JOB_ID"; }
+run cluster "$@"
+rm "populated-$SLURM_JOB_ID"

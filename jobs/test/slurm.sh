@@ -90,9 +90,11 @@ job=$(SRUN_MPI=none submit "$GALAXYNET/jobs/fit-cpu.sbatch" $keys)
 await job_has "$job" JobState=FAILED
 grep -Eq "srun --mpi=|PMI" "slurm-$job.out"
 
-echo "A box is populated and measured"
-ends_as "$(submit "$GALAXYNET/jobs/hugemdpl.sbatch" $keys)" COMPLETED 0
-test -s output/galaxynet/galaxies.z1.000.h5
+echo "A box is populated once, and measured in two goes"
+job=$(submit "$GALAXYNET/jobs/hugemdpl.sbatch" $keys ClusterMassBins=10,11 TimeLimit=0)
+ends_as "$job" COMPLETED 0
+job_has "$job" Restarts=1
+grep -q '^wp,1,10,11,passive' output/galaxynet/cluster.csv
 
 if [ -e "$GALAXYNET/.tools/emulator/libcuda.so.1" ]; then
   echo "The V100 script runs, on the emulator of 'make test-cuda'"

@@ -2,9 +2,12 @@
 package catalogue
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
+
+	"galaxynet/src/textfile"
 )
 
 // Field is a column of a catalogue.
@@ -63,6 +66,18 @@ func FieldNamed(name string) (Field, bool) {
 		}
 	}
 	return 0, false
+}
+
+// ParseFields reads a list of names.
+func ParseFields(list string) (fields Fields, err error) {
+	for _, name := range textfile.Fields(list) {
+		field, known := FieldNamed(name)
+		if !known {
+			return 0, fmt.Errorf("there is no field %.40q; choose from %v", name, HaloFields|GalaxyFields)
+		}
+		fields |= field.Set()
+	}
+	return fields, nil
 }
 
 // Fields is a set of fields.

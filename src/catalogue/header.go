@@ -18,6 +18,23 @@ type Header struct {
 	Synthetic      bool
 	// HlistDefinitions says which meaning the fields in DefinedTwice have.
 	HlistDefinitions bool
+	Trusted          MassRange
+}
+
+// MassRange is the log stellar masses between which a box is complete and its model valid.
+type MassRange struct {
+	Known     bool
+	Low, High float64
+}
+
+func (r MassRange) String() string {
+	switch {
+	case !r.Known:
+		return "the range of complete masses is unknown"
+	case r.Low >= r.High:
+		return "at no stellar mass is the box complete and the model valid"
+	}
+	return fmt.Sprintf("complete and valid from log mass %g to %g", r.Low, r.High)
 }
 
 // Redshift is the snapshot's redshift, rounded to the three decimals that identify it.
@@ -46,21 +63,24 @@ const (
 	minStellarMass
 	synthetic
 	hlistDefinitions
+	completeMass
+	validMass
 	attributeCount
 )
 
 var attributeNames = [attributeCount]string{
 	"Scale Factor", "Hubble Parameter", "Omega_0", "Omega_Lambda", "Omega_Baryon", "Box Size", "Minimum Stellar Mass", "Synthetic",
-	"Hlist Definitions",
+	"Hlist Definitions", "Complete From Stellar Mass", "Valid To Stellar Mass",
 }
 
 func (h Header) attributes() (attributes []hdf5.Attribute) {
 	values := [attributeCount]float64{
 		h.Scale, h.Cosmology.H, h.Cosmology.OmegaMatter, h.Cosmology.OmegaLambda, h.Cosmology.OmegaBaryon, h.BoxSize, h.MinStellarMass, 1, 1,
+		h.Trusted.Low, h.Trusted.High,
 	}
 	absent := [attributeCount]bool{
 		omegaBaryon: h.Cosmology.OmegaBaryon == 0, minStellarMass: math.IsInf(h.MinStellarMass, 0), synthetic: !h.Synthetic,
-		hlistDefinitions: !h.HlistDefinitions,
+		hlistDefinitions: !h.HlistDefinitions, completeMass: !h.Trusted.Known, validMass: !h.Trusted.Known,
 	}
 	for a, value := range values {
 		if !absent[a] {

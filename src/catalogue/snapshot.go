@@ -43,6 +43,9 @@ func (s *Snapshot) add(f *file) {
 	s.Fields &= f.fields
 	s.Synthetic = s.Synthetic || f.attributes[synthetic].value != 0
 	s.HlistDefinitions = s.HlistDefinitions || f.attributes[hlistDefinitions].value != 0
+	if low, high := f.attributes[completeMass], f.attributes[validMass]; low.path != "" && high.path != "" {
+		s.Trusted = MassRange{true, low.value, high.value}
+	}
 	if least := f.attributes[minStellarMass]; least.path != "" && least.value > s.MinStellarMass {
 		s.MinStellarMass = least.value
 	}

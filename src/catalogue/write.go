@@ -1,6 +1,7 @@
 package catalogue
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -66,6 +67,12 @@ func Write(world mpi.Comm, path string, header Header, fields Fields, rows int64
 		err = fmt.Errorf("%s: %d rows were announced but %d came", path, rows, written)
 	}
 	return total, world.Agree(err)
+}
+
+// SetTrusted fills in the range of a file that was written with a Known one.
+func SetTrusted(path string, r MassRange) error {
+	return cmp.Or(hdf5.Amend(path, dataset, hdf5.Attribute{Name: attributeNames[completeMass], Value: r.Low}),
+		hdf5.Amend(path, dataset, hdf5.Attribute{Name: attributeNames[validMass], Value: r.High}))
 }
 
 func writeAt(path string, offset int64, fill func(io.Writer) error) error {

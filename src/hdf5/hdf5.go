@@ -131,6 +131,17 @@ static haddr_t create_table(const char *path, const char *name, hsize_t rows, si
 	return offset;
 }
 
+static void amend(const char *path, const char *name, const char *attribute, double value, char *message) {
+	begin(message);
+	hid_t file = H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT);
+	if (file > 0) {
+		hid_t data = H5Dopen2(file, name, H5P_DEFAULT), existing = H5Aopen(data, attribute, H5P_DEFAULT);
+		H5Awrite(existing, H5T_NATIVE_DOUBLE, &value);
+		H5Aclose(existing), H5Dclose(data), H5Fclose(file);
+	}
+	end();
+}
+
 // Many cluster file systems have no locks, and none is needed: results are renamed into place.
 // Cleaning up at exit is switched off, because it crashes after a failed write.
 static void set_up(void) {
@@ -265,4 +276,14 @@ func Create(path, dataset string, rows int64, rowSize int, members []Member, att
 		return 0, fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return offset, nil
+}
+
+// Amend gives a new value to an attribute that Create made.
+func Amend(path, dataset string, a Attribute) error {
+	if err := call(func(message *C.char) {
+		C.amend(cString(path), cString(dataset), cString(a.Name), C.double(a.Value), message)
+	}); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
 }

@@ -20,13 +20,21 @@ func (j *Job) OpenHaloes(redshifts []float64) (snapshots []*catalogue.Snapshot, 
 	if err = j.World.Agree(err); err != nil {
 		return nil, err
 	}
-	j.NoteInputs(paths...)
-	by := catalogue.Readers{World: j.World, Threads: j.Pool.Size(), Scratch: &j.scratch}
 	if areTrees {
-		return j.growTrees(paths, redshifts, by)
+		return j.growTrees(paths, redshifts, j.readers())
 	}
+	return j.OpenCatalogues(paths)
+}
+
+func (j *Job) readers() catalogue.Readers {
+	return catalogue.Readers{World: j.World, Threads: j.Pool.Size(), Scratch: &j.scratch}
+}
+
+// OpenCatalogues finds the snapshots in some files.
+func (j *Job) OpenCatalogues(paths []string) ([]*catalogue.Snapshot, error) {
 	defer j.Time("read")()
-	snapshots, err = catalogue.Open(paths, j.Input, &j.Simulation, by)
+	j.NoteInputs(paths...)
+	snapshots, err := catalogue.Open(paths, j.Input, &j.Simulation, j.readers())
 	j.synthetic = j.synthetic || slices.ContainsFunc(snapshots, func(s *catalogue.Snapshot) bool { return s.Synthetic })
 	return snapshots, err
 }
@@ -46,6 +54,7 @@ func (j *Job) findHaloes() (paths []string, areTrees bool, err error) {
 }
 
 func (j *Job) growTrees(paths []string, redshifts []float64, by catalogue.Readers) ([]*catalogue.Snapshot, error) {
+	j.NoteInputs(paths...)
 	if err := j.Prepare(); err != nil {
 		return nil, err
 	}

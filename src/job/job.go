@@ -124,8 +124,12 @@ func (j *Job) summary(results []byte) ([]byte, error) {
 
 // Printf prints a line, once for all ranks.
 func (j *Job) Printf(format string, values ...any) {
+	text := fmt.Sprintf(format, values...)
+	if j.command == "pairs" { // whose table goes to the same place
+		text = "# " + strings.ReplaceAll(text, "\n", "\n# ")
+	}
 	if j.World.Rank == 0 {
-		fmt.Printf(format+"\n", values...)
+		fmt.Println(text)
 	}
 }
 

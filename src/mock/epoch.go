@@ -21,7 +21,7 @@ const (
 type epoch struct {
 	catalogue.Header
 	*emerge.Timeline
-	field        *field
+	web          web
 	massFunction massFunction
 	key          draw.Key
 	firstHost    int64 // of all snapshots' hosts, which keeps IDs apart
@@ -35,7 +35,7 @@ type epoch struct {
 	meanGrowth          []float64 // fall of (M / 1e12 Msun)^-0.1 in each step
 }
 
-func newEpoch(header catalogue.Header, keys params.Emerge, f *field, v variances, key draw.Key, firstHost int64) *epoch {
+func newEpoch(header catalogue.Header, keys params.Emerge, v variances, key draw.Key, firstHost int64) *epoch {
 	c, a := header.Cosmology, header.Scale
 	var scales []float64
 	for scale := a; scale > earliestScale; scale *= math.Exp(-lnScaleStep) {
@@ -43,8 +43,8 @@ func newEpoch(header catalogue.Header, keys params.Emerge, f *field, v variances
 	}
 	slices.Reverse(scales)
 	e := &epoch{
-		Header: header, Timeline: emerge.NewTimeline(c, keys, scales), field: f, key: key, firstHost: firstHost,
-		leastPeakMass: math.Pow(10, v.leastLogMass), startMass: math.Pow(10, min(v.leastLogMass, 10.5)-0.7),
+		Header: header, Timeline: emerge.NewTimeline(c, keys, scales), key: key, firstHost: firstHost,
+		leastPeakMass: math.Pow(10, v.leastLogMass), startMass: math.Pow(10, max(min(v.leastLogMass, 10.5)-0.7, v.leastLogMass-1.7)),
 		growth: c.Growth(a), meanGrowth: make([]float64, len(scales)),
 	}
 	e.lostMass, e.velocityPerMpc = e.leastPeakMass*0.7, a*c.Hubble(a)*c.GrowthRate(a)*e.growth

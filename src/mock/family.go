@@ -21,6 +21,7 @@ type breeder struct {
 	random          *rand.Rand
 	host, satellite *emerge.Galaxy
 	masses          []float64
+	biases          biasTally
 }
 
 func (e *epoch) newBreeder() *breeder {
@@ -91,6 +92,7 @@ func (b *breeder) family(haloes []catalogue.Row, number int64) []catalogue.Row {
 	}
 	haloes[first] = b.describe(b.host, catalogue.Central, now)
 	b.place(haloes[first:], mass, bias)
+	b.biases.add(haloes[first:], linearBias(bias, b.growth))
 	hostID := (b.firstHost + number) << memberBits
 	for i := range haloes[first:] {
 		haloes[first+i].HaloID, haloes[first+i].UpID = hostID+int64(i), hostID
@@ -140,12 +142,11 @@ func (b *breeder) fallIn(haloes []catalogue.Row, x float64) []catalogue.Row {
 
 // place moves the host with the density field, and spreads its satellites through it.
 func (b *breeder) place(family []catalogue.Row, mass, bias float64) {
-	start, displacement := b.field.site(b.random, b.massFunction.lagrangianRadius(mass), bias)
+	centre, displacement := b.web.site(b.random, b.massFunction.lagrangianRadius(mass), bias, b.growth)
 	physicalRadius := float64(family[0].Values[catalogue.HaloRadius]) / 1e3
 	dispersion := math.Sqrt(cosmology.Gravity * mass / physicalRadius / 2)
-	var centre, velocity [3]float64
+	var velocity [3]float64
 	for axis := range centre {
-		centre[axis] = start[axis] + b.growth*displacement[axis]
 		velocity[axis] = b.velocityPerMpc*displacement[axis] + 100*b.growth*b.random.NormFloat64()
 	}
 	for i := range family {

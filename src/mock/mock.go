@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -24,6 +25,7 @@ const (
 	setName      = "mock"
 	paperBoxSize = 200 // Mpc
 	leastBoxSize = 10  // Mpc
+	largeBoxSize = 500 // Mpc; beyond it a box is made of clumps
 	mostHosts    = 1e9 // in a snapshot
 	mostRedshift = 15
 	hostsPerTask = 256
@@ -31,7 +33,8 @@ const (
 
 // Results joins the summary.
 type Results struct {
-	Haloes int64 `json:"haloes"`
+	Haloes int64       `json:"haloes"`
+	Bias   []KnownBias `json:"known_bias,omitempty"`
 }
 
 // headers fills in the keys that were not given, and describes each snapshot.
@@ -98,12 +101,9 @@ func Run(j *job.Job) (*Results, error) {
 	results := new(Results)
 	var set obs.Set
 	for _, e := range epochs {
-		haloes, err := writeSnapshot(j, e, e == clustering, &set)
-		if err != nil {
+		if err := writeSnapshot(j, e, e == clustering && e.BoxSize <= largeBoxSize, &set, results); err != nil {
 			return nil, err
 		}
-		results.Haloes += haloes
-		j.Printf("z = %g: %d synthetic haloes", e.Redshift(), haloes)
 	}
 
 	// mock.param, the record of this run, is also the parameter file for the other commands.
@@ -128,21 +128,30 @@ func newEpochs(j *job.Job, snapshots []catalogue.Header) (epochs []*epoch, err e
 	defer j.Time("field")()
 	c := snapshots[0].Cosmology
 	spectrum := c.Spectrum(j.Sigma8, j.SpectralIndex)
-	v, f := newVariances(c, spectrum, j.MockMassLimit), new(field)
+	v := newVariances(c, spectrum, j.MockMassLimit)
 	var hosts int64
 	for _, header := range snapshots {
-		e := newEpoch(header, j.Emerge, f, v, draw.NewKey(j.Seed, draw.MockHalo).With(int64(1000*header.Redshift())), hosts)
+		e := newEpoch(header, j.Emerge, v, draw.NewKey(j.Seed, draw.MockHalo).With(int64(1000*header.Redshift())), hosts)
 		if e.hosts > mostHosts || e.hosts < 0 {
 			return nil, fmt.Errorf("this box would hold over %.0g hosts at z = %g: lower BoxSize or raise MockMassLimit", mostHosts, e.Redshift())
 		}
 		epochs, hosts = append(epochs, e), hosts+e.hosts
 	}
-	*f = *newField(j.Pool, spectrum, snapshots[0].BoxSize, draw.NewKey(j.Seed, draw.MockField))
+	var structure web
+	if size, key := snapshots[0].BoxSize, draw.NewKey(j.Seed, draw.MockField); size > largeBoxSize {
+		structure = newClumps(j.Pool, spectrum.Power, size, key)
+	} else {
+		structure = newField(j.Pool, spectrum.Power, size, key)
+	}
+	debug.FreeOSMemory() // the transforms took more than all that follows
+	for _, e := range epochs {
+		e.web = structure
+	}
 	return epochs, nil
 }
 
 // writeSnapshot streams this rank's families to the catalogue, and surveys them on the way.
-func writeSnapshot(j *job.Job, e *epoch, clustering bool, set *obs.Set) (int64, error) {
+func writeSnapshot(j *job.Job, e *epoch, clustering bool, set *obs.Set, results *Results) error {
 	// The observations come from other galaxies than the labels, so that a fit has something to recover.
 	var truths []*published.Relations
 	var breeders []*breeder
@@ -191,7 +200,11 @@ func writeSnapshot(j *job.Job, e *epoch, clustering bool, set *obs.Set) (int64, 
 			return nil
 		})
 	if err != nil {
-		return 0, err
+		return err
 	}
-	return haloes, s.report(set)
+	j.Printf("z = %g: %d synthetic haloes", e.Redshift(), haloes)
+	if results.Haloes += haloes; e.BoxSize > largeBoxSize {
+		results.Bias = append(results.Bias, knownBias(j.World, breeders)...)
+	}
+	return s.report(set)
 }

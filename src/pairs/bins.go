@@ -8,11 +8,7 @@ import (
 	"galaxynet/kernels"
 )
 
-// Limits of the bins.
-const (
-	MostEdges  = 10000
-	MostMuBins = 1000
-)
+const mostCells = 100000
 
 // Bins are shells in s, each divided evenly in mu = |dz| / s, or else rings in rp out to
 // |dz| < PiMax. Every bin is [low, high). Cells count through mu first.
@@ -42,8 +38,8 @@ func NewRings(edges []float64, piMax, boxSize float64) (*Bins, error) {
 
 // squaredEdges refuses separations beyond half the box, where a pair would have two of them.
 func (b *Bins) squaredEdges() (squared []float32, err error) {
-	if len(b.Edges) > MostEdges {
-		return nil, fmt.Errorf("there may be at most %d edges of bins", MostEdges)
+	if b.Len() > mostCells {
+		return nil, fmt.Errorf("there may be at most %d bins, with those in mu", mostCells)
 	}
 	if reach := max(b.Edges[len(b.Edges)-1], b.PiMax); reach > b.BoxSize/2 {
 		return nil, fmt.Errorf("a separation of %g exceeds the limit of half the box, %g", reach, b.BoxSize/2)
@@ -96,4 +92,29 @@ func (b *Bins) stretch() float64 {
 		return 1
 	}
 	return min(max(2*b.PiMax/b.Edges[len(b.Edges)-1], 1), 16)
+}
+
+// Reach is the greatest difference, in lattice steps along each axis, that a pair in the bins can have.
+func (b *Bins) Reach() [3]int64 {
+	steps := func(length float64) int64 { return int64(length/b.BoxSize*latticeSteps*(1+1e-6)) + 1 } // with room for rounding
+	across := steps(b.Edges[len(b.Edges)-1])
+	if b.metric.Cylinder {
+		return [3]int64{across, across, steps(b.PiMax)}
+	}
+	return [3]int64{across, across, across}
+}
+
+// Separations spreads an even number of vectors through a cell, in opposite pairs, on a golden spiral.
+func (b *Bins) Separations(cell, n int) (vectors [][3]float64) {
+	radius := (b.Edges[cell/b.MuBins] + b.Edges[cell/b.MuBins+1]) / 2
+	for i := range n / 2 {
+		height := (float64(cell%b.MuBins) + (float64(i)+0.5)/float64(n/2)) / float64(b.MuBins)
+		across, z := radius*math.Sqrt(1-height*height), radius*height
+		if b.metric.Cylinder {
+			across, z = radius, b.PiMax*height
+		}
+		sin, cos := math.Sincos(2 * math.Pi / math.Phi * float64(cell*n/2+i))
+		vectors = append(vectors, [3]float64{across * cos, across * sin, z}, [3]float64{-across * cos, -across * sin, -z})
+	}
+	return vectors
 }

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"galaxynet/src/textfile"
 )
@@ -42,7 +45,7 @@ func Defaults() *Parameters {
 	for _, k := range p.keys() {
 		if k.value.Kind() == reflect.Float64 && k.preset == "" {
 			k.value.SetFloat(math.NaN())
-		} else if err := k.set(k.preset); err != nil {
+		} else if err := k.set(k.preset); err != nil && k.preset != "" {
 			panic("params: the default of " + k.name + ": " + err.Error())
 		}
 	}
@@ -68,18 +71,9 @@ func (k key) set(text string) error {
 		}
 		k.value.SetBool(index%2 == 1)
 	case reflect.Slice:
-		var numbers []float64
-		for _, field := range textfile.Fields(text) {
-			number, err := k.number(field)
-			if err != nil {
-				return err
-			}
-			numbers = append(numbers, number)
-		}
-		if numbers == nil {
-			return errors.New("it needs a list of numbers")
-		}
+		numbers, err := k.list(text)
 		k.value.Set(reflect.ValueOf(numbers))
+		return err
 	case reflect.Float64:
 		number, err := k.number(text)
 		k.value.SetFloat(number)
@@ -98,6 +92,39 @@ func (k key) set(text string) error {
 		k.value.SetInt(whole)
 	}
 	return nil
+}
+
+var evenSteps = regexp.MustCompile(`^(?i)(lin|log):([^:]*):([^:]*):([1-9]\d{0,3})$`)
+
+// list reads numbers, or the edges of equal bins as lin:LOW:HIGH:BINS or log:LOW:HIGH:BINS.
+func (k key) list(text string) (numbers []float64, err error) {
+	fields, steps := textfile.Fields(text), evenSteps.FindStringSubmatch(text)
+	if steps != nil {
+		fields = steps[2:4]
+	}
+	for _, field := range fields {
+		number, err := k.number(field)
+		if err != nil {
+			return nil, err
+		}
+		numbers = append(numbers, number)
+	}
+	if numbers == nil {
+		return nil, errors.New("it needs a list of numbers")
+	}
+	if steps == nil {
+		return numbers, nil
+	}
+	bins, _ := strconv.Atoi(steps[4]) // the pattern admits only digits
+	edges := floats.Span(make([]float64, bins+1), numbers[0], numbers[1])
+	if strings.EqualFold(steps[1], "log") {
+		if min(numbers[0], numbers[1]) <= 0 {
+			return nil, errors.New("logarithmic bins must start above 0")
+		}
+		floats.LogSpan(edges, numbers[0], numbers[1])
+	}
+	edges[0], edges[bins] = numbers[0], numbers[1]
+	return edges, nil
 }
 
 func (k key) number(text string) (float64, error) {

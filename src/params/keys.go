@@ -6,20 +6,24 @@ package params
 // of its default, unit, allowed values and help. An `in` tag lists words or gives an interval.
 // A number without a default is NaN until it is given. A group's `for` tag names its commands.
 type Parameters struct {
-	General      `for:"mock features train fit loss populate"`
-	Accelerator  `for:"train fit loss populate"`
-	Restart      `for:"train fit"`
-	Simulation   `for:"mock features train fit loss populate"`
-	Input        `for:"features train fit loss populate"`
+	General      `for:"mock features train fit loss populate cluster pairs"`
+	Accelerator  `for:"train fit loss populate cluster pairs"`
+	Restart      `for:"train fit cluster"`
+	Simulation   `for:"mock features train fit loss populate cluster pairs"`
+	Input        `for:"features train fit loss populate cluster"`
 	Fitted       `for:"train fit loss"`
 	Written      `for:"mock features populate"`
 	Model        `for:"fit loss populate"`
 	Observations `for:"fit loss"`
-	Scatter      `for:"mock features fit loss populate"`
+	Scatter      `for:"mock features fit loss populate cluster"`
 	Loss         `for:"mock fit loss"`
 	Training     `for:"train fit"`
 	Search       `for:"fit"`
 	Populate     `for:"populate"`
+	Cluster      `for:"cluster"`
+	Points       `for:"pairs"`
+	Binning      `for:"cluster pairs"`
+	Spectrum     `for:"mock cluster"`
 	Mock         `for:"mock"`
 	Emerge       `for:"mock features train fit loss populate"`
 
@@ -54,7 +58,7 @@ type Simulation struct {
 	Omega0          float64 `in:"(0,1]" help:"Matter density; from the headers, or 0.307 in a mock"`
 	OmegaLambda     float64 `in:"[0,1)" help:"Dark energy density; from the headers, or 1 - Omega0 in a mock"`
 	OmegaBaryon     float64 `in:"(0,1]" help:"Baryon density, for labels; from the headers, or else the paper's share of Omega0"`
-	BoxSize         float64 `unit:"Mpc/h" in:"(0,1e6]" help:"Side of the box; from the headers, or 200 Mpc in a mock"`
+	BoxSize         float64 `unit:"Mpc/h" in:"(0,1e9]" help:"Side of the box; from the headers, or 200 Mpc in a mock"`
 	UnitLengthInMpc float64 `key:"UnitLength_in_Mpc" default:"1" in:"(0,inf)" help:"BoxSize is in this many Mpc/h"`
 }
 
@@ -140,13 +144,43 @@ type Search struct {
 // Populate sets what populate writes.
 type Populate struct {
 	OutputMassThreshold float64 `unit:"log Msun" help:"Leave out galaxies below this true stellar mass"`
+	OutputFields        string  `help:"Comma-separated fields to write; by default all. cluster needs Stellar_mass, SFR, X_pos, Y_pos, Z_pos and Z_vel"`
+}
+
+// Cluster sets what cluster measures.
+type Cluster struct {
+	ClusterMassBins    []float64 `unit:"log Msun" in:"[0,16]" help:"Edges in true stellar mass; by default six bins where the box is complete and the model valid"`
+	ClusterStatistics  string    `default:"xi_r,xi_s,wp" help:"Which to measure; the bias needs xi_r"`
+	RpBins             []float64 `unit:"Mpc/h" in:"[0,inf)" help:"Edges for wp; by default 0.1 to 32, or to a third of the box"`
+	JackknifeDivisions int       `default:"4" in:"[2,8]" help:"Regions along each side of the box"`
+	SpectrumFile       string    `help:"Today's linear matter spectrum, as rows of k [h/Mpc] and P [(Mpc/h)^3]; by default Eisenstein and Hu's"`
+	SurveyArea         float64   `unit:"deg^2" in:"(0,41253]" help:"Of a survey whose cosmic variance is wanted"`
+	SurveyRedshifts    []float64 `in:"[0,20]" help:"The two ends of its slice"`
+}
+
+// Points names what pairs counts.
+type Points struct {
+	PointFile string `help:"Text rows of x y z, or an N x 3 .npy, in the unit of BoxSize"`
+	CrossFile string `help:"Other points to pair them with"`
+	Statistic string `default:"xi" in:"xi wp smu" help:"xi(r), wp(rp) or xi(s, mu), with the line of sight along z"`
+}
+
+// Binning sets the bins of separation: in Mpc/h for cluster, and in the unit of BoxSize for pairs.
+type Binning struct {
+	Bins   []float64 `in:"[0,inf)" help:"Edges; for cluster by default 0.125 to 150 Mpc/h, or to a third of the box"`
+	PiMax  float64   `in:"(0,inf)" help:"Greatest separation along z in wp; for cluster by default 40 Mpc/h"`
+	MuBins int       `default:"20" in:"[1,1000]" help:"Equal bins in mu from 0 to 1"`
+}
+
+// Spectrum sets Eisenstein and Hu's matter spectrum.
+type Spectrum struct {
+	Sigma8        float64 `default:"0.8288" in:"[0.3,2]" help:"Amplitude of the matter spectrum"`
+	SpectralIndex float64 `default:"0.9611" in:"[0.5,1.5]" help:"Its primordial slope"`
 }
 
 // Mock sets the synthetic box.
 type Mock struct {
 	MockMassLimit float64 `default:"10.35" unit:"log Msun" in:"[9,14.5]" help:"Least peak mass of a halo"`
-	Sigma8        float64 `default:"0.8288" in:"[0.3,2]" help:"Amplitude of the matter spectrum"`
-	SpectralIndex float64 `default:"0.9611" in:"[0.5,1.5]" help:"Its primordial slope"`
 }
 
 // Emerge holds the parameters of EMERGE's equations (Moster et al. 2021, Table 2).

@@ -24,12 +24,15 @@ type painter struct {
 	features shard.Tiles
 	logs     [][kernels.Outputs]kernels.Row
 	kept     []int
+	masses   massCensus
+	read     catalogue.Fields
 
 	haloes, outOfRange, orphans int64
 }
 
-func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot) *painter {
+func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot, read catalogue.Fields) *painter {
 	p := &painter{
+		masses: newMassCensus(), read: read,
 		Job: j, source: source, network: model.Pack(), encoder: model.Encoder(source.Header),
 		valid: model.Range(source.Header), errors: loss.NewErrors(source.Header, j.Scatter, j.Seed),
 	}
@@ -60,9 +63,10 @@ func (p *painter) paint(block *catalogue.Block) error {
 	}
 	p.haloes += int64(block.Rows)
 	p.outOfRange += int64(p.valid.Mark(block))
+	p.masses.add(block, shard.PeakMassField(p.source))
 	p.orphans += int64(block.Orphans())
 	if len(p.kept) < block.Rows {
-		block.Keep(p.kept, p.source.Fields|catalogue.GalaxyFields)
+		block.Keep(p.kept, p.read|catalogue.GalaxyFields)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@
 package populate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
 	"galaxynet/src/network"
+	"galaxynet/src/shard"
 )
 
 const setName = "galaxies"
@@ -22,14 +24,20 @@ type Results struct {
 
 // Tally counts one snapshot.
 type Tally struct {
-	Redshift   float64 `json:"z"`
-	Haloes     int64   `json:"haloes"`
-	Galaxies   int64   `json:"galaxies"`
-	OutOfRange int64   `json:"haloes_out_of_range"`
+	Redshift     float64 `json:"z"`
+	Haloes       int64   `json:"haloes"`
+	Galaxies     int64   `json:"galaxies"`
+	OutOfRange   int64   `json:"haloes_out_of_range"`
+	CompleteFrom float64 `json:"complete_from_log_mass"`
+	ValidTo      float64 `json:"valid_to_log_mass"`
 }
 
 // Run is the command populate.
 func Run(j *job.Job) (*Results, error) {
+	chosen, err := catalogue.ParseFields(j.OutputFields)
+	if err != nil {
+		return nil, fmt.Errorf("the key OutputFields: %w", err)
+	}
 	if j.ModelFile == "" {
 		j.ModelFile = j.Path(network.FittedName)
 		if err := j.World.OnRoot(func() error {
@@ -54,7 +62,8 @@ func Run(j *job.Job) (*Results, error) {
 	}
 	var names []string
 	for _, source := range sources {
-		if err := source.Require(catalogue.HaloID.Set(), "the observational errors"); err != nil {
+		if err := cmp.Or(source.Require(catalogue.HaloID.Set(), "the observational errors"), source.Require(chosen&catalogue.HaloFields, "OutputFields"),
+			source.Require(shard.PeakMassField(source).Set(), "the range of complete masses")); err != nil {
 			return nil, err
 		}
 		names = append(names, source.FileName(setName))
@@ -69,7 +78,7 @@ func Run(j *job.Job) (*Results, error) {
 	defer j.Time("populate")()
 	results := new(Results)
 	for _, source := range sources {
-		tally, err := populate(j, model, source)
+		tally, err := populate(j, model, source, chosen)
 		if err != nil {
 			return nil, err
 		}
@@ -90,14 +99,16 @@ func reportDifferences(j *job.Job, trained *network.Domain, header catalogue.Hea
 	}
 }
 
-func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot) (Tally, error) {
+func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, written catalogue.Fields) (Tally, error) {
 	header, rows := source.Header, source.Rows(j.World)
-	header.Synthetic = j.Synthetic()
+	header.Synthetic, header.Trusted = j.Synthetic(), catalogue.MassRange{Known: true}
 	if !math.IsNaN(j.OutputMassThreshold) {
 		header.MinStellarMass, rows = max(header.MinStellarMass, j.OutputMassThreshold), catalogue.UnknownRows
 	}
-	p, fields := newPainter(j, model, source), source.Fields&catalogue.HaloFields
-	galaxies, err := catalogue.Write(j.World, j.Stage(source.FileName(setName)), header, fields|catalogue.GalaxyFields, rows,
+	written = cmp.Or(written, source.Fields|catalogue.GalaxyFields)
+	fields := source.Fields & catalogue.HaloFields & (written | model.Fields() | shard.PeakMassField(source).Set() | 1<<catalogue.HaloID | 1<<catalogue.Type)
+	p, path := newPainter(j, model, source, fields), j.Stage(source.FileName(setName))
+	galaxies, err := catalogue.Write(j.World, path, header, written, rows,
 		func(emit func(*catalogue.Block) error) error {
 			return source.Read(j.World, fields, func(block *catalogue.Block) error {
 				if err := p.paint(block); err != nil {
@@ -109,8 +120,13 @@ func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot) (Tal
 	if err != nil {
 		return Tally{}, err
 	}
-	tally := Tally{source.Redshift(), mpi.Total(j.World, p.haloes), galaxies, mpi.Total(j.World, p.outOfRange)}
-	j.Printf("z = %g: %d galaxies; %d of %d haloes lie outside the model's range", tally.Redshift, galaxies, tally.OutOfRange, tally.Haloes)
+	trusted := p.masses.trusted(j.World)
+	trusted.Low = max(trusted.Low, header.MinStellarMass)
+	if err := j.World.OnRoot(func() error { return catalogue.SetTrusted(path, trusted) }); err != nil {
+		return Tally{}, err
+	}
+	tally := Tally{source.Redshift(), mpi.Total(j.World, p.haloes), galaxies, mpi.Total(j.World, p.outOfRange), trusted.Low, trusted.High}
+	j.Printf("z = %g: %d galaxies, %v; %d of %d haloes lie outside the model's range", tally.Redshift, galaxies, trusted, tally.OutOfRange, tally.Haloes)
 
 	orphanShare := float64(mpi.Total(j.World, p.orphans)) / float64(tally.Haloes)
 	if model.TrainedOn != nil && fields.Has(catalogue.Type) {

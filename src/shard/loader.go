@@ -101,7 +101,7 @@ func (l *loader) store(block *catalogue.Block) {
 		copy(l.ID[l.Haloes:], block.HaloID[:block.Rows])
 	}
 	if l.Sampling {
-		copy(l.PeakMass[l.Haloes:], block.Values[peakMassField(l.source)][:block.Rows])
+		copy(l.PeakMass[l.Haloes:], block.Values[PeakMassField(l.source)][:block.Rows])
 	}
 	if l.place != nil {
 		for i := range block.Rows {

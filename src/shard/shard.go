@@ -96,14 +96,14 @@ func (n Needs) fields(source *catalogue.Snapshot) (fields catalogue.Fields, err 
 	}
 	require(n.Labels && !n.Published, catalogue.Labels, "training, or for a loss without ModelFile")
 	require(n.Published, published.Needs(source.Fields), "labels from the published relations")
-	require(n.Sampling, catalogue.HaloID.Set()|peakMassField(source).Set(), "sampling the haloes")
+	require(n.Sampling, catalogue.HaloID.Set()|PeakMassField(source).Set(), "sampling the haloes")
 	require(source == n.Clustering, catalogue.Positions|catalogue.VZ.Set()|catalogue.HaloID.Set(), "wp")
 	require(n.WholeBox && source.Fields&catalogue.Positions == catalogue.Positions, catalogue.Positions, "")
 	return fields, err
 }
 
-// peakMassField orders haloes for thinning. Any mass serves, since weights undo the choice.
-func peakMassField(source *catalogue.Snapshot) catalogue.Field {
+// PeakMassField is the peak mass, or else the present one.
+func PeakMassField(source *catalogue.Snapshot) catalogue.Field {
 	if source.Fields.Has(catalogue.HaloMassPeak) {
 		return catalogue.HaloMassPeak
 	}

@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"io"
+	"strings"
 
 	"galaxynet/src/textfile"
 	"galaxynet/src/threads"
@@ -58,6 +59,14 @@ func Read[Row any](t *Table, r Range, workers int, parse func(*Scanner, *Row), u
 	return readInTurn(t, text, r, workers, parse, use)
 }
 
+// withByteBefore makes up the byte before the first, where a chunker is to start at that.
+func withByteBefore(source io.Reader, start int64) io.Reader {
+	if start == 0 {
+		return io.MultiReader(strings.NewReader("\n"), source)
+	}
+	return source
+}
+
 // readDirect lets each thread read its own part of the file.
 func readDirect[Row any](t *Table, text *textfile.Reader, r Range, workers int, parse func(*Scanner, *Row), use func(*Batch[Row]) error) error {
 	place := max(r.From, t.FirstRow.Offset)
@@ -71,7 +80,7 @@ func readDirect[Row any](t *Table, text *textfile.Reader, r Range, workers int, 
 		place = b.to
 		return nil
 	}, func(b *Batch[Row]) (err error) {
-		c := &chunker{Table: t, source: io.NewSectionReader(text.File, b.from-1, t.Size), offset: b.from - 1, end: b.to}
+		c := &chunker{Table: t, source: withByteBefore(io.NewSectionReader(text.File, max(b.from-1, 0), t.Size), b.from), offset: b.from - 1, end: b.to}
 		for b.Rows = b.Rows[:0]; err == nil; {
 			if err = c.next(&b.scanner); err == nil {
 				err = b.parseChunk(t, parse)
@@ -86,8 +95,8 @@ func readDirect[Row any](t *Table, text *textfile.Reader, r Range, workers int, 
 
 // readInTurn decompresses from the start, on one thread, and leaves the parsing to the others.
 func readInTurn[Row any](t *Table, text *textfile.Reader, r Range, workers int, parse func(*Scanner, *Row), use func(*Batch[Row]) error) error {
-	c := &chunker{Table: t, source: text, offset: t.FirstRow.Offset - 1, end: 1 << 62}
-	if _, err := io.CopyN(io.Discard, text, c.offset); err != nil {
+	c := &chunker{Table: t, source: withByteBefore(text, t.FirstRow.Offset), offset: t.FirstRow.Offset - 1, end: 1 << 62}
+	if _, err := io.CopyN(io.Discard, text, max(c.offset, 0)); err != nil {
 		return textfile.Unreadable(t.Path, err)
 	}
 	var consumed int64 // of the file

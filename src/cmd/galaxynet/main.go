@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"galaxynet/src/cluster"
 	"galaxynet/src/device"
 	"galaxynet/src/features"
 	"galaxynet/src/fit"
@@ -16,6 +17,7 @@ import (
 	"galaxynet/src/mock"
 	"galaxynet/src/mpi"
 	"galaxynet/src/params"
+	"galaxynet/src/points"
 	"galaxynet/src/populate"
 	"galaxynet/src/train"
 )
@@ -40,6 +42,8 @@ func main() {
 		command(&world, "fit", "Fit a network to the observations", "HaloFiles='galaxies.S*.h5' SMFfileName=smf.dat WPfileName=wp.dat", fit.Run),
 		command(&world, "loss", "Score a model, or a catalogue's labels", "HaloFiles='galaxies.S*.h5' SMFfileName=smf.dat ModelFile=model.json", fit.Score),
 		command(&world, "populate", "Give every halo its galaxy", "HaloFiles='galaxies.S*.h5' ModelFile=model.json", populate.Run),
+		command(&world, "cluster", "Measure correlation functions, BAO and bias of populated boxes", "ClusterMassBins=10.6,11,11.4 SurveyArea=1 SurveyRedshifts=0.5,1", cluster.Run),
+		command(&world, "pairs", "Count the pairs of any points in a periodic box", "PointFile=xyz.txt BoxSize=420 Statistic=wp Bins=log:0.1:20:14 PiMax=40", points.Run),
 		&cobra.Command{
 			Use: "version", Short: "Print the commit that this program was built from", Args: cobra.NoArgs,
 			Run: func(*cobra.Command, []string) { fmt.Println("galaxynet", job.Version()) },

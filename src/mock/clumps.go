@@ -1,0 +1,115 @@
+package mock
+
+import (
+	"math"
+	"math/rand/v2"
+	"sort"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"galaxynet/src/cosmology"
+	"galaxynet/src/draw"
+	"galaxynet/src/threads"
+)
+
+// clumps is the web of a large box, for which no lattice fits in memory that is fine enough. Its haloes
+// have the linear correlation function times their bias squared, from a Mpc or two to the whole box.
+//
+// There is one clustered distribution, with the spectrum mostBias^2 P(k), and a halo either follows it
+// or lies anywhere; the chance of the first sets its bias. That distribution is a sum of clumps. Their
+// profile K and number density n give it the spectrum K^2 (1 / n + Pc). The first term is made to equal
+// the goal at small scales, and the centres take the rest as their own spectrum Pc, from a lognormal
+// field on a coarse lattice.
+type clumps struct {
+	lattice
+	centres [][3]float64
+}
+
+const (
+	mostBias = 3 // against today's matter
+	// K = (1 + (k clumpSize)^2)^-clumpShape has the shape of sqrt(P) from 0.15 to 1 / Mpc.
+	clumpSize, clumpShape = 9.4, 0.575
+	matchedWaveNumber     = 0.34
+)
+
+func clumpProfile(k float64) float64 { return math.Pow(1+k*k*clumpSize*clumpSize, -clumpShape) }
+
+func newClumps(pool *threads.Pool, power cosmology.Power, boxSize float64, key draw.Key) *clumps {
+	c, volume := &clumps{lattice: newLattice(boxSize, 12, 256)}, math.Pow(boxSize, 3)
+	whole := func(k float64) float64 { return mostBias * mostBias * power(k) / math.Pow(clumpProfile(k), 2) }
+	perClump, sincs := whole(matchedWaveNumber), make([]float64, c.side)
+	for i := range sincs {
+		x := math.Pi * math.Max(1e-9, math.Abs(float64((i+c.side/2)%c.side-c.side/2))) / float64(c.side)
+		sincs[i] = math.Sin(x) / x
+	}
+	window := func(cell int) float64 { // of a uniform cell
+		i := c.indices(cell)
+		return sincs[i[0]] * sincs[i[1]] * sincs[i[2]]
+	}
+
+	// exp(g) has the correlation xi if g has ln(1 + xi).
+	grid, spectrum := make([]complex128, c.cells()), c.radial(func(k float64) float64 { return max(0, whole(k)-perClump) / volume })
+	for cell := range grid {
+		_, squared := c.wave(cell)
+		grid[cell] = complex(spectrum[squared]/(window(cell)*window(cell)), 0)
+	}
+	c.transform(pool, grid, toCells)
+	for cell, xi := range grid {
+		grid[cell] = complex(math.Log1p(max(real(xi), -0.9)), 0)
+	}
+	c.transform(pool, grid, toModes)
+	modes := c.noise(pool, key)
+	logDensity := c.filtered(pool, modes, modes, func(cell int) complex128 {
+		return complex(math.Sqrt(max(0, real(grid[cell])))/float64(c.cells()), 0)
+	})
+	c.scatter(logDensity, int(volume/perClump)+1, key.Stream(-1))
+
+	// The displacements follow from the clumps as they fell, so that the flow is that of the haloes' own density.
+	clear(modes)
+	for _, centre := range c.centres {
+		cell := 0
+		for _, x := range centre {
+			cell = cell*c.side + int(math.Round(x/boxSize*float64(c.side)))&(c.side-1)
+		}
+		modes[cell]++
+	}
+	c.transform(pool, modes, toModes)
+	profile := c.radial(func(k float64) float64 { return clumpProfile(k) / (mostBias * float64(len(c.centres))) })
+	for axis := range c.displacement {
+		c.displacement[axis] = c.filtered(pool, grid, modes, func(cell int) complex128 {
+			_, squared := c.wave(cell)
+			w := window(cell) // once for the cells, and twice for the interpolation
+			return c.gradient(cell, axis) * complex(profile[squared]/(w*w*w), 0)
+		})
+	}
+	return c
+}
+
+func (c *clumps) scatter(logDensity []float32, count int, random *rand.Rand) {
+	cumulative, total := make([]float64, len(logDensity)), 0.0
+	for cell, g := range logDensity {
+		total += math.Exp(float64(g))
+		cumulative[cell] = total
+	}
+	for range count {
+		c.centres = append(c.centres, c.within(sort.SearchFloat64s(cumulative, total*random.Float64()), random))
+	}
+}
+
+// linearBias is a host's bias against the matter of its own time.
+func linearBias(lagrangianBias, growth float64) float64 {
+	return min(growth+lagrangianBias, mostBias) / growth
+}
+
+func (c *clumps) site(random *rand.Rand, _, bias, growth float64) (position, displacement [3]float64) {
+	if mostBias*random.Float64() < growth*linearBias(bias, growth) {
+		// A Gaussian whose variance has a gamma distribution has the transform K.
+		width := clumpSize * math.Sqrt(2*distuv.Gamma{Alpha: clumpShape, Beta: 1, Src: random}.Rand())
+		for axis, x := range c.centres[random.IntN(len(c.centres))] {
+			position[axis] = x + width*random.NormFloat64()
+		}
+	} else {
+		position = [3]float64{c.boxSize * random.Float64(), c.boxSize * random.Float64(), c.boxSize * random.Float64()}
+	}
+	return position, c.displacementAt(position)
+}
