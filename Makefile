@@ -29,7 +29,7 @@ export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 export OMPI_MCA_rmaps_base_oversubscribe = 1
 export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 
-.PHONY: build build-cuda gpu-check demo test test-cuda slurm-test bench bench-readers lint kernels docs libraries toolkit
+.PHONY: build build-cuda gpu-check demo test test-cuda slurm-test bench bench-readers bench-pairs lint kernels docs libraries toolkit
 
 build: libraries
 	@echo go build -o bin/galaxynet
@@ -69,6 +69,9 @@ bench: build
 
 bench-readers: build
 	$(PYTHON) src/bench/readers.py $(BENCH)
+
+bench-pairs: build
+	$(PYTHON) src/bench/pairs.py $(BENCH)
 
 lint: libraries toolkit
 	@$(cgo) go vet -tags sitelibs ./...

@@ -39,21 +39,3 @@ var numberTables = func() (t struct {
 	t.gaps = IsGap
 	return t
 }()
-
-// Log10 is math.Log10 to within 3e-11 at several times its speed, for a positive, finite number
-// that is not denormal.
-func Log10(x float64) float64 {
-	bits := math.Float64bits(x)
-	near := &logTable[bits>>44&255]
-	r := math.Float64frombits(bits&(1<<52-1)|1023<<52)*near.inverse - 1 // under 1/256
-	return float64(int64(bits>>52)-1023)*(math.Ln2/math.Ln10) + near.log + r*(math.Log10E+r*(-math.Log10E/2+r*(math.Log10E/3)))
-}
-
-var logTable = func() (table [256]struct{ inverse, log float64 }) {
-	for i := range table {
-		x := 1 + (float64(i)+0.5)/256
-		table[i].inverse, table[i].log = 1/x, math.Log10(x)
-	}
-	table[0].inverse, table[0].log = 1, 0 // so that the log of 1 is 0
-	return table
-}()

@@ -40,9 +40,12 @@ func TestNumbersAgreeWithStrconv(t *testing.T) {
 	})
 }
 
-func TestLog10(t *testing.T) {
+func TestLog10AndExp(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 100000 {
+		if x := 1500*random.Float64() - 750; Exp(x) != math.Exp(x) && !(math.Abs(Exp(x)/math.Exp(x)-1) < 2e-13) {
+			t.Fatalf("%v: got %v, want %v", x, Exp(x), math.Exp(x))
+		}
 		if x := math.Exp(200*random.Float64() - 100); !(math.Abs(Log10(x)-math.Log10(x)) < 3e-11) {
 			t.Fatalf("%v: got %v, want %v", x, Log10(x), math.Log10(x))
 		}

@@ -1,6 +1,9 @@
 package kernels
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // LeafSize is the most points that a Leaf holds.
 const LeafSize = 32
@@ -83,10 +86,8 @@ func (t *PairTally) Add(a, b *Leaf, task *PairTask) {
 	}
 	low, high, edges := int(task.Low), int(task.High), t.SquaredEdges
 	if t.MuBins > 1 {
-		histogram := t.histogram[times][low*t.MuBins:]
-		for _, cell := range t.cells[:kernels.binPairs(t.cells, a, b, t.Metric, edges[low:high], edges[len(edges)-1])] {
-			histogram[cell]++
-		}
+		n := kernels.binPairs(t.cells, a, b, t.Metric, edges[low:high], edges[len(edges)-1])
+		increment(t.histogram[times][low*t.MuBins:(high+1)*t.MuBins], t.cells[:n])
 		return
 	}
 	below := t.below[times]
@@ -103,6 +104,23 @@ func (t *PairTally) Add(a, b *Leaf, task *PairTask) {
 		t.histogram[times][high] += int64(a.Points) * int64(b.Points)
 	} else {
 		t.histogram[times][high] += below[high-1] - earlier
+	}
+}
+
+// increment takes cells that lie in the histogram. Neighbours in the list often share a cell, and
+// would wait for each other, so it goes through four parts of the list side by side.
+func increment(histogram []int64, cells []int32) {
+	first, part := unsafe.Pointer(&histogram[0]), len(cells)/4
+	at := func(cell int32) *int64 { return (*int64)(unsafe.Add(first, 8*int(cell))) }
+	a, b, c, d := cells[:part], cells[part:][:part], cells[2*part:][:part], cells[3*part:][:part]
+	for i := range a {
+		*at(a[i])++
+		*at(b[i])++
+		*at(c[i])++
+		*at(d[i])++
+	}
+	for _, cell := range cells[4*part:] {
+		*at(cell)++
 	}
 }
 

@@ -1446,7 +1446,7 @@ TEXT ·countInSphereAVX512(SB), NOSPLIT, $0-48
 	VXORPS       Z9, Z9, Z9
 
 point1:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  256(BX)(CX*4), Z2
@@ -1496,7 +1496,7 @@ moreThan1:
 	VXORPS       Z11, Z11, Z11
 
 point2:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  256(BX)(CX*4), Z2
@@ -1562,7 +1562,7 @@ moreThan2:
 	VXORPS       Z13, Z13, Z13
 
 point3:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  256(BX)(CX*4), Z2
@@ -1644,7 +1644,7 @@ moreThan3:
 	VXORPS       Z15, Z15, Z15
 
 point4:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  256(BX)(CX*4), Z2
@@ -1742,7 +1742,7 @@ moreThan4:
 	VXORPS       Z17, Z17, Z17
 
 point5:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  256(BX)(CX*4), Z2
@@ -1856,7 +1856,7 @@ moreThan5:
 	VXORPS       Z19, Z19, Z19
 
 point6:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  256(BX)(CX*4), Z2
@@ -1986,7 +1986,7 @@ moreThan6:
 	VXORPS       Z21, Z21, Z21
 
 point7:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  256(BX)(CX*4), Z2
@@ -2132,7 +2132,7 @@ moreThan7:
 	VXORPS       Z23, Z23, Z23
 
 point8:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  256(BX)(CX*4), Z2
@@ -2276,154 +2276,208 @@ moreThan8:
 	BZHIQ        DX, DI, DI
 	SHRQ         $0x07, DI
 	KMOVW        DI, K1
-	VPBROADCASTD lanes7f800000<>+0(SB), Z8
-	VMOVUPS      28(CX), K1, Z8
+	VPBROADCASTD lanes7f800000<>+0(SB), Z6
+	VMOVUPS      28(CX), K1, Z6
 	MOVQ         $-1, DI
 	BZHIQ        DX, DI, DI
 	SHRQ         $0x03, DI
 	KMOVW        DI, K1
-	VPBROADCASTD lanes7f800000<>+0(SB), Z9
-	VMOVUPS      12(CX), K1, Z9
+	VPBROADCASTD lanes7f800000<>+0(SB), Z7
+	VMOVUPS      12(CX), K1, Z7
 	MOVQ         $-1, DI
 	BZHIQ        DX, DI, DI
 	SHRQ         $0x01, DI
 	KMOVW        DI, K1
-	VPBROADCASTD lanes7f800000<>+0(SB), Z10
-	VMOVUPS      4(CX), K1, Z10
+	VPBROADCASTD lanes7f800000<>+0(SB), Z8
+	VMOVUPS      4(CX), K1, Z8
 	MOVQ         $-1, DI
 	BZHIQ        DX, DI, DI
 	SHRQ         $0x00, DI
 	KMOVW        DI, K1
-	VPBROADCASTD lanes7f800000<>+0(SB), Z11
-	VMOVUPS      (CX), K1, Z11
-	VBROADCASTSS X8, Z8
-	VMOVUPS      nibbleOfBin0<>+0(SB), Z12
-	VMOVUPS      nibbleOfBin1<>+0(SB), Z13
-	VXORPS       Z18, Z18, Z18
-	VXORPS       Z19, Z19, Z19
+	VPBROADCASTD lanes7f800000<>+0(SB), Z9
+	VMOVUPS      (CX), K1, Z9
+	VBROADCASTSS X6, Z6
+	VMOVUPS      nibbleOfBin0<>+0(SB), Z10
+	VMOVUPS      nibbleOfBin1<>+0(SB), Z11
 	VXORPS       Z20, Z20, Z20
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
 	VXORPS       Z24, Z24, Z24
 	VXORPS       Z25, Z25, Z25
-	VBROADCASTSS lanes00000008<>+0(SB), Z26
-	VBROADCASTSS lanes00000004<>+0(SB), Z27
-	VBROADCASTSS lanes00000002<>+0(SB), Z28
-	VBROADCASTSS lanes00000001<>+0(SB), Z29
-	MOVQ         $0x0000000f, CX
+	VXORPS       Z26, Z26, Z26
+	VXORPS       Z27, Z27, Z27
+	MOVQ         $0x00000007, CX
 
 searched:
-	TZCNTQ       R8, DI
-	VPBROADCASTD (BX)(DI*4), Z0
-	VPBROADCASTD 128(BX)(DI*4), Z1
-	VPBROADCASTD 256(BX)(DI*4), Z2
-	VPSUBD       (SI), Z0, Z3
-	VPSUBD       128(SI), Z1, Z14
-	VPSUBD       256(SI), Z2, Z4
-	VCVTDQ2PS    Z14, Z14
-	VCVTDQ2PS    Z3, Z3
-	VMULPS       Z14, Z14, Z14
-	VFMADD231PS  Z3, Z3, Z14
-	VCVTDQ2PS    Z4, Z4
-	VFMADD231PS  Z4, Z4, Z14
-	VPSUBD       64(SI), Z0, Z3
-	VPSUBD       192(SI), Z1, Z15
-	VPSUBD       320(SI), Z2, Z4
-	VCVTDQ2PS    Z15, Z15
-	VCVTDQ2PS    Z3, Z3
-	VMULPS       Z15, Z15, Z15
-	VFMADD231PS  Z3, Z3, Z15
-	VCVTDQ2PS    Z4, Z4
-	VFMADD231PS  Z4, Z4, Z15
-	VCMPPS       $0x15, Z8, Z14, K1
-	VMOVDQA32.Z  Z26, K1, Z16
-	VCMPPS       $0x15, Z8, Z15, K1
-	VMOVDQA32.Z  Z26, K1, Z17
-	VPERMPS      Z9, Z16, Z3
-	VCMPPS       $0x15, Z3, Z14, K1
-	VPADDD       Z27, Z16, K1, Z16
-	VPERMPS      Z9, Z17, Z4
-	VCMPPS       $0x15, Z4, Z15, K1
-	VPADDD       Z27, Z17, K1, Z17
-	VPERMPS      Z10, Z16, Z3
-	VCMPPS       $0x15, Z3, Z14, K1
-	VPADDD       Z28, Z16, K1, Z16
-	VPERMPS      Z10, Z17, Z4
-	VCMPPS       $0x15, Z4, Z15, K1
-	VPADDD       Z28, Z17, K1, Z17
-	VPERMPS      Z11, Z16, Z3
-	VCMPPS       $0x15, Z3, Z14, K1
-	VPADDD       Z29, Z16, K1, Z16
-	VPERMPS      Z11, Z17, Z4
-	VCMPPS       $0x15, Z4, Z15, K1
-	VPADDD       Z29, Z17, K1, Z17
-	VPERMD       Z12, Z16, Z3
-	VPADDD       Z3, Z18, Z18
-	VPERMD       Z13, Z16, Z3
-	VPADDD       Z3, Z19, Z19
-	VPERMD       Z12, Z17, Z3
-	VPADDD       Z3, Z20, Z20
-	VPERMD       Z13, Z17, Z3
-	VPADDD       Z3, Z21, Z21
-	DECQ         CX
-	JNZ          roomLeft
-	VPSRLD       $0x04, Z18, Z3
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z18, Z18
-	VPADDD       Z18, Z22, Z22
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD       Z3, Z23, Z23
-	VXORPS       Z18, Z18, Z18
-	VPSRLD       $0x04, Z19, Z3
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z19, Z19
-	VPADDD       Z19, Z24, Z24
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD       Z3, Z25, Z25
-	VXORPS       Z19, Z19, Z19
-	VPSRLD       $0x04, Z20, Z3
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z20, Z20
-	VPADDD       Z20, Z22, Z22
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD       Z3, Z23, Z23
-	VXORPS       Z20, Z20, Z20
-	VPSRLD       $0x04, Z21, Z3
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z21, Z21
-	VPADDD       Z21, Z24, Z24
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD       Z3, Z25, Z25
-	VXORPS       Z21, Z21, Z21
-	MOVQ         $0x0000000f, CX
+	TZCNTL         R8, DI
+	VPBROADCASTD   (BX)(DI*4), Z0
+	VPBROADCASTD   128(BX)(DI*4), Z1
+	VPBROADCASTD   256(BX)(DI*4), Z2
+	VPSUBD         (SI), Z0, Z3
+	VPSUBD         128(SI), Z1, Z12
+	VPSUBD         256(SI), Z2, Z4
+	VCVTDQ2PS      Z12, Z12
+	VCVTDQ2PS      Z3, Z3
+	VMULPS         Z12, Z12, Z12
+	VFMADD231PS    Z3, Z3, Z12
+	VCVTDQ2PS      Z4, Z4
+	VFMADD231PS    Z4, Z4, Z12
+	VPSUBD         64(SI), Z0, Z3
+	VPSUBD         192(SI), Z1, Z13
+	VPSUBD         320(SI), Z2, Z4
+	VCVTDQ2PS      Z13, Z13
+	VCVTDQ2PS      Z3, Z3
+	VMULPS         Z13, Z13, Z13
+	VFMADD231PS    Z3, Z3, Z13
+	VCVTDQ2PS      Z4, Z4
+	VFMADD231PS    Z4, Z4, Z13
+	XORQ           DI, DI
+	BLSRQ          R8, R8
+	CMPQ           R8, $0x01
+	SBBQ           DI, DI
+	NOTQ           DI
+	KMOVW          DI, K1
+	TZCNTL         R8, DI
+	VPBROADCASTD   (BX)(DI*4), Z0
+	VPBROADCASTD   128(BX)(DI*4), Z1
+	VPBROADCASTD   256(BX)(DI*4), Z2
+	VPSUBD         (SI), Z0, Z3
+	VPSUBD         128(SI), Z1, Z14
+	VPSUBD         256(SI), Z2, Z4
+	VCVTDQ2PS      Z14, Z14
+	VCVTDQ2PS      Z3, Z3
+	VMULPS         Z14, Z14, Z14
+	VFMADD231PS    Z3, Z3, Z14
+	VCVTDQ2PS      Z4, Z4
+	VFMADD231PS    Z4, Z4, Z14
+	VPSUBD         64(SI), Z0, Z3
+	VPSUBD         192(SI), Z1, Z15
+	VPSUBD         320(SI), Z2, Z4
+	VCVTDQ2PS      Z15, Z15
+	VCVTDQ2PS      Z3, Z3
+	VMULPS         Z15, Z15, Z15
+	VFMADD231PS    Z3, Z3, Z15
+	VCVTDQ2PS      Z4, Z4
+	VFMADD231PS    Z4, Z4, Z15
+	VCMPPS         $0x15, Z6, Z12, K2
+	VCMPPS         $0x15, Z6, Z13, K3
+	VCMPPS         $0x15, Z6, Z14, K4
+	VCMPPS         $0x15, Z6, Z15, K5
+	VPBROADCASTD.Z lanes00000008<>+0(SB), K2, Z16
+	VPBROADCASTD.Z lanes00000008<>+0(SB), K3, Z17
+	VPBROADCASTD.Z lanes00000008<>+0(SB), K4, Z18
+	VPBROADCASTD.Z lanes00000008<>+0(SB), K5, Z19
+	VPERMPS        Z7, Z16, Z3
+	VPERMPS        Z7, Z17, Z4
+	VPERMPS        Z7, Z18, Z28
+	VPERMPS        Z7, Z19, Z29
+	VCMPPS         $0x15, Z3, Z12, K2
+	VCMPPS         $0x15, Z4, Z13, K3
+	VCMPPS         $0x15, Z28, Z14, K4
+	VCMPPS         $0x15, Z29, Z15, K5
+	VPADDD.BCST    lanes00000004<>+0(SB), Z16, K2, Z16
+	VPADDD.BCST    lanes00000004<>+0(SB), Z17, K3, Z17
+	VPADDD.BCST    lanes00000004<>+0(SB), Z18, K4, Z18
+	VPADDD.BCST    lanes00000004<>+0(SB), Z19, K5, Z19
+	VPERMPS        Z8, Z16, Z3
+	VPERMPS        Z8, Z17, Z4
+	VPERMPS        Z8, Z18, Z28
+	VPERMPS        Z8, Z19, Z29
+	VCMPPS         $0x15, Z3, Z12, K2
+	VCMPPS         $0x15, Z4, Z13, K3
+	VCMPPS         $0x15, Z28, Z14, K4
+	VCMPPS         $0x15, Z29, Z15, K5
+	VPADDD.BCST    lanes00000002<>+0(SB), Z16, K2, Z16
+	VPADDD.BCST    lanes00000002<>+0(SB), Z17, K3, Z17
+	VPADDD.BCST    lanes00000002<>+0(SB), Z18, K4, Z18
+	VPADDD.BCST    lanes00000002<>+0(SB), Z19, K5, Z19
+	VPERMPS        Z9, Z16, Z3
+	VPERMPS        Z9, Z17, Z4
+	VPERMPS        Z9, Z18, Z28
+	VPERMPS        Z9, Z19, Z29
+	VCMPPS         $0x15, Z3, Z12, K2
+	VCMPPS         $0x15, Z4, Z13, K3
+	VCMPPS         $0x15, Z28, Z14, K4
+	VCMPPS         $0x15, Z29, Z15, K5
+	VPADDD.BCST    lanes00000001<>+0(SB), Z16, K2, Z16
+	VPADDD.BCST    lanes00000001<>+0(SB), Z17, K3, Z17
+	VPADDD.BCST    lanes00000001<>+0(SB), Z18, K4, Z18
+	VPADDD.BCST    lanes00000001<>+0(SB), Z19, K5, Z19
+	VPERMD         Z10, Z16, Z3
+	VPADDD         Z3, Z20, Z20
+	VPERMD         Z11, Z16, Z4
+	VPADDD         Z4, Z21, Z21
+	VPERMD         Z10, Z17, Z3
+	VPADDD         Z3, Z22, Z22
+	VPERMD         Z11, Z17, Z4
+	VPADDD         Z4, Z23, Z23
+	VPERMD         Z10, Z18, Z3
+	VPADDD         Z3, Z20, K1, Z20
+	VPERMD         Z11, Z18, Z4
+	VPADDD         Z4, Z21, K1, Z21
+	VPERMD         Z10, Z19, Z3
+	VPADDD         Z3, Z22, K1, Z22
+	VPERMD         Z11, Z19, Z4
+	VPADDD         Z4, Z23, K1, Z23
+	DECQ           CX
+	JNZ            roomLeft
+	VPSRLD         $0x04, Z20, Z3
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z20, Z20
+	VPADDD         Z20, Z24, Z24
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD         Z3, Z25, Z25
+	VXORPS         Z20, Z20, Z20
+	VPSRLD         $0x04, Z21, Z3
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z21, Z21
+	VPADDD         Z21, Z26, Z26
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD         Z3, Z27, Z27
+	VXORPS         Z21, Z21, Z21
+	VPSRLD         $0x04, Z22, Z3
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z22, Z22
+	VPADDD         Z22, Z24, Z24
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD         Z3, Z25, Z25
+	VXORPS         Z22, Z22, Z22
+	VPSRLD         $0x04, Z23, Z3
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z23, Z23
+	VPADDD         Z23, Z26, Z26
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD         Z3, Z27, Z27
+	VXORPS         Z23, Z23, Z23
+	MOVQ           $0x00000007, CX
 
 roomLeft:
 	BLSRQ         R8, R8
 	JNZ           searched
-	VPSRLD        $0x04, Z18, Z3
-	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z18, Z18
-	VPADDD        Z18, Z22, Z22
-	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD        Z3, Z23, Z23
-	VXORPS        Z18, Z18, Z18
-	VPSRLD        $0x04, Z19, Z3
-	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z19, Z19
-	VPADDD        Z19, Z24, Z24
-	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD        Z3, Z25, Z25
-	VXORPS        Z19, Z19, Z19
 	VPSRLD        $0x04, Z20, Z3
 	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z20, Z20
-	VPADDD        Z20, Z22, Z22
+	VPADDD        Z20, Z24, Z24
 	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD        Z3, Z23, Z23
+	VPADDD        Z3, Z25, Z25
 	VXORPS        Z20, Z20, Z20
 	VPSRLD        $0x04, Z21, Z3
 	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z21, Z21
-	VPADDD        Z21, Z24, Z24
+	VPADDD        Z21, Z26, Z26
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z27, Z27
+	VXORPS        Z21, Z21, Z21
+	VPSRLD        $0x04, Z22, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z22, Z22
+	VPADDD        Z22, Z24, Z24
 	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
 	VPADDD        Z3, Z25, Z25
-	VXORPS        Z21, Z21, Z21
+	VXORPS        Z22, Z22, Z22
+	VPSRLD        $0x04, Z23, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z23, Z23
+	VPADDD        Z23, Z26, Z26
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z27, Z27
+	VXORPS        Z23, Z23, Z23
 	XORQ          CX, CX
-	VEXTRACTF32X8 $0x01, Z22, Y3
-	VPADDB        Y22, Y3, Y3
+	VEXTRACTF32X8 $0x01, Z24, Y3
+	VPADDB        Y24, Y3, Y3
 	VPMOVZXBW     Y3, Z3
 	VEXTRACTF32X8 $0x01, Z3, Y4
 	VPADDW        Y3, Y4, Y3
@@ -2448,8 +2502,8 @@ roomLeft:
 	SHRQ          $0x10, BX
 	ADDQ          SI, CX
 	ADDQ          CX, 24(AX)
-	VEXTRACTF32X8 $0x01, Z23, Y3
-	VPADDB        Y23, Y3, Y3
+	VEXTRACTF32X8 $0x01, Z25, Y3
+	VPADDB        Y25, Y3, Y3
 	VPMOVZXBW     Y3, Z3
 	VEXTRACTF32X8 $0x01, Z3, Y4
 	VPADDW        Y3, Y4, Y3
@@ -2474,8 +2528,8 @@ roomLeft:
 	SHRQ          $0x10, BX
 	ADDQ          SI, CX
 	ADDQ          CX, 56(AX)
-	VEXTRACTF32X8 $0x01, Z24, Y3
-	VPADDB        Y24, Y3, Y3
+	VEXTRACTF32X8 $0x01, Z26, Y3
+	VPADDB        Y26, Y3, Y3
 	VPMOVZXBW     Y3, Z3
 	VEXTRACTF32X8 $0x01, Z3, Y4
 	VPADDW        Y3, Y4, Y3
@@ -2506,8 +2560,8 @@ roomLeft:
 	SHRQ          $0x10, BX
 	ADDQ          SI, CX
 	ADDQ          CX, 88(AX)
-	VEXTRACTF32X8 $0x01, Z25, Y3
-	VPADDB        Y25, Y3, Y3
+	VEXTRACTF32X8 $0x01, Z27, Y3
+	VPADDB        Y27, Y3, Y3
 	VPMOVZXBW     Y3, Z3
 	VEXTRACTF32X8 $0x01, Z3, Y4
 	VPADDW        Y3, Y4, Y3
@@ -2715,7 +2769,7 @@ TEXT ·countInCylinderAVX512(SB), NOSPLIT, $0-48
 	VXORPS       Z9, Z9, Z9
 
 point1:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  (DI), Z4
@@ -2767,7 +2821,7 @@ moreThan1:
 	VXORPS       Z11, Z11, Z11
 
 point2:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  (DI), Z4
@@ -2835,7 +2889,7 @@ moreThan2:
 	VXORPS       Z13, Z13, Z13
 
 point3:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  (DI), Z4
@@ -2919,7 +2973,7 @@ moreThan3:
 	VXORPS       Z15, Z15, Z15
 
 point4:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  (DI), Z4
@@ -3019,7 +3073,7 @@ moreThan4:
 	VXORPS       Z17, Z17, Z17
 
 point5:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  (DI), Z4
@@ -3135,7 +3189,7 @@ moreThan5:
 	VXORPS       Z19, Z19, Z19
 
 point6:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  (DI), Z4
@@ -3267,7 +3321,7 @@ moreThan6:
 	VXORPS       Z21, Z21, Z21
 
 point7:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  (DI), Z4
@@ -3415,7 +3469,7 @@ moreThan7:
 	VXORPS       Z23, Z23, Z23
 
 point8:
-	TZCNTQ        R8, CX
+	TZCNTL        R8, CX
 	VPBROADCASTD  (BX)(CX*4), Z0
 	VPBROADCASTD  128(BX)(CX*4), Z1
 	VPBROADCASTD  (DI), Z4
@@ -3561,156 +3615,212 @@ moreThan8:
 	BZHIQ        DX, R9, R9
 	SHRQ         $0x07, R9
 	KMOVW        R9, K1
-	VPBROADCASTD lanes7f800000<>+0(SB), Z8
-	VMOVUPS      28(CX), K1, Z8
+	VPBROADCASTD lanes7f800000<>+0(SB), Z6
+	VMOVUPS      28(CX), K1, Z6
 	MOVQ         $-1, R9
 	BZHIQ        DX, R9, R9
 	SHRQ         $0x03, R9
 	KMOVW        R9, K1
-	VPBROADCASTD lanes7f800000<>+0(SB), Z9
-	VMOVUPS      12(CX), K1, Z9
+	VPBROADCASTD lanes7f800000<>+0(SB), Z7
+	VMOVUPS      12(CX), K1, Z7
 	MOVQ         $-1, R9
 	BZHIQ        DX, R9, R9
 	SHRQ         $0x01, R9
 	KMOVW        R9, K1
-	VPBROADCASTD lanes7f800000<>+0(SB), Z10
-	VMOVUPS      4(CX), K1, Z10
+	VPBROADCASTD lanes7f800000<>+0(SB), Z8
+	VMOVUPS      4(CX), K1, Z8
 	MOVQ         $-1, R9
 	BZHIQ        DX, R9, R9
 	SHRQ         $0x00, R9
 	KMOVW        R9, K1
-	VPBROADCASTD lanes7f800000<>+0(SB), Z11
-	VMOVUPS      (CX), K1, Z11
-	VBROADCASTSS X8, Z8
-	VMOVUPS      nibbleOfBin0<>+0(SB), Z12
-	VMOVUPS      nibbleOfBin1<>+0(SB), Z13
-	VXORPS       Z18, Z18, Z18
-	VXORPS       Z19, Z19, Z19
+	VPBROADCASTD lanes7f800000<>+0(SB), Z9
+	VMOVUPS      (CX), K1, Z9
+	VBROADCASTSS X6, Z6
+	VMOVUPS      nibbleOfBin0<>+0(SB), Z10
+	VMOVUPS      nibbleOfBin1<>+0(SB), Z11
 	VXORPS       Z20, Z20, Z20
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
 	VXORPS       Z24, Z24, Z24
 	VXORPS       Z25, Z25, Z25
-	VBROADCASTSS lanes00000008<>+0(SB), Z26
-	VBROADCASTSS lanes00000004<>+0(SB), Z27
-	VBROADCASTSS lanes00000002<>+0(SB), Z28
-	VBROADCASTSS lanes00000001<>+0(SB), Z29
-	MOVQ         $0x0000000f, CX
+	VXORPS       Z26, Z26, Z26
+	VXORPS       Z27, Z27, Z27
+	MOVQ         $0x00000007, CX
 
 searched:
-	TZCNTQ       R8, R9
-	VPBROADCASTD (BX)(R9*4), Z0
-	VPBROADCASTD 128(BX)(R9*4), Z1
-	VPBROADCASTD (DI), Z4
-	VPBROADCASTD 256(BX)(R9*4), Z2
-	VPADDD       Z4, Z2, Z2
-	VPSUBD       (SI), Z0, Z3
-	VPSUBD       128(SI), Z1, Z14
-	VPSUBD       256(SI), Z2, Z4
-	VCVTDQ2PS    Z14, Z14
-	VCVTDQ2PS    Z3, Z3
-	VMULPS       Z14, Z14, Z14
-	VFMADD231PS  Z3, Z3, Z14
-	VPCMPD       $0x05, Z5, Z4, K1
-	VPTERNLOGD   $0xff, Z14, Z14, K1, Z14
-	VPSUBD       64(SI), Z0, Z3
-	VPSUBD       192(SI), Z1, Z15
-	VPSUBD       320(SI), Z2, Z4
-	VCVTDQ2PS    Z15, Z15
-	VCVTDQ2PS    Z3, Z3
-	VMULPS       Z15, Z15, Z15
-	VFMADD231PS  Z3, Z3, Z15
-	VPCMPD       $0x05, Z5, Z4, K1
-	VPTERNLOGD   $0xff, Z15, Z15, K1, Z15
-	VCMPPS       $0x15, Z8, Z14, K1
-	VMOVDQA32.Z  Z26, K1, Z16
-	VCMPPS       $0x15, Z8, Z15, K1
-	VMOVDQA32.Z  Z26, K1, Z17
-	VPERMPS      Z9, Z16, Z3
-	VCMPPS       $0x15, Z3, Z14, K1
-	VPADDD       Z27, Z16, K1, Z16
-	VPERMPS      Z9, Z17, Z4
-	VCMPPS       $0x15, Z4, Z15, K1
-	VPADDD       Z27, Z17, K1, Z17
-	VPERMPS      Z10, Z16, Z3
-	VCMPPS       $0x15, Z3, Z14, K1
-	VPADDD       Z28, Z16, K1, Z16
-	VPERMPS      Z10, Z17, Z4
-	VCMPPS       $0x15, Z4, Z15, K1
-	VPADDD       Z28, Z17, K1, Z17
-	VPERMPS      Z11, Z16, Z3
-	VCMPPS       $0x15, Z3, Z14, K1
-	VPADDD       Z29, Z16, K1, Z16
-	VPERMPS      Z11, Z17, Z4
-	VCMPPS       $0x15, Z4, Z15, K1
-	VPADDD       Z29, Z17, K1, Z17
-	VPERMD       Z12, Z16, Z3
-	VPADDD       Z3, Z18, Z18
-	VPERMD       Z13, Z16, Z3
-	VPADDD       Z3, Z19, Z19
-	VPERMD       Z12, Z17, Z3
-	VPADDD       Z3, Z20, Z20
-	VPERMD       Z13, Z17, Z3
-	VPADDD       Z3, Z21, Z21
-	DECQ         CX
-	JNZ          roomLeft
-	VPSRLD       $0x04, Z18, Z3
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z18, Z18
-	VPADDD       Z18, Z22, Z22
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD       Z3, Z23, Z23
-	VXORPS       Z18, Z18, Z18
-	VPSRLD       $0x04, Z19, Z3
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z19, Z19
-	VPADDD       Z19, Z24, Z24
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD       Z3, Z25, Z25
-	VXORPS       Z19, Z19, Z19
-	VPSRLD       $0x04, Z20, Z3
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z20, Z20
-	VPADDD       Z20, Z22, Z22
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD       Z3, Z23, Z23
-	VXORPS       Z20, Z20, Z20
-	VPSRLD       $0x04, Z21, Z3
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z21, Z21
-	VPADDD       Z21, Z24, Z24
-	VPANDD.BCST  lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD       Z3, Z25, Z25
-	VXORPS       Z21, Z21, Z21
-	MOVQ         $0x0000000f, CX
+	TZCNTL         R8, R9
+	VPBROADCASTD   (BX)(R9*4), Z0
+	VPBROADCASTD   128(BX)(R9*4), Z1
+	VPBROADCASTD   (DI), Z4
+	VPBROADCASTD   256(BX)(R9*4), Z2
+	VPADDD         Z4, Z2, Z2
+	VPSUBD         (SI), Z0, Z3
+	VPSUBD         128(SI), Z1, Z12
+	VPSUBD         256(SI), Z2, Z4
+	VCVTDQ2PS      Z12, Z12
+	VCVTDQ2PS      Z3, Z3
+	VMULPS         Z12, Z12, Z12
+	VFMADD231PS    Z3, Z3, Z12
+	VPCMPD         $0x05, Z5, Z4, K1
+	VPTERNLOGD     $0xff, Z12, Z12, K1, Z12
+	VPSUBD         64(SI), Z0, Z3
+	VPSUBD         192(SI), Z1, Z13
+	VPSUBD         320(SI), Z2, Z4
+	VCVTDQ2PS      Z13, Z13
+	VCVTDQ2PS      Z3, Z3
+	VMULPS         Z13, Z13, Z13
+	VFMADD231PS    Z3, Z3, Z13
+	VPCMPD         $0x05, Z5, Z4, K1
+	VPTERNLOGD     $0xff, Z13, Z13, K1, Z13
+	XORQ           R9, R9
+	BLSRQ          R8, R8
+	CMPQ           R8, $0x01
+	SBBQ           R9, R9
+	NOTQ           R9
+	KMOVW          R9, K1
+	TZCNTL         R8, R9
+	VPBROADCASTD   (BX)(R9*4), Z0
+	VPBROADCASTD   128(BX)(R9*4), Z1
+	VPBROADCASTD   (DI), Z4
+	VPBROADCASTD   256(BX)(R9*4), Z2
+	VPADDD         Z4, Z2, Z2
+	VPSUBD         (SI), Z0, Z3
+	VPSUBD         128(SI), Z1, Z14
+	VPSUBD         256(SI), Z2, Z4
+	VCVTDQ2PS      Z14, Z14
+	VCVTDQ2PS      Z3, Z3
+	VMULPS         Z14, Z14, Z14
+	VFMADD231PS    Z3, Z3, Z14
+	VPCMPD         $0x05, Z5, Z4, K2
+	VPTERNLOGD     $0xff, Z14, Z14, K2, Z14
+	VPSUBD         64(SI), Z0, Z3
+	VPSUBD         192(SI), Z1, Z15
+	VPSUBD         320(SI), Z2, Z4
+	VCVTDQ2PS      Z15, Z15
+	VCVTDQ2PS      Z3, Z3
+	VMULPS         Z15, Z15, Z15
+	VFMADD231PS    Z3, Z3, Z15
+	VPCMPD         $0x05, Z5, Z4, K2
+	VPTERNLOGD     $0xff, Z15, Z15, K2, Z15
+	VCMPPS         $0x15, Z6, Z12, K2
+	VCMPPS         $0x15, Z6, Z13, K3
+	VCMPPS         $0x15, Z6, Z14, K4
+	VCMPPS         $0x15, Z6, Z15, K5
+	VPBROADCASTD.Z lanes00000008<>+0(SB), K2, Z16
+	VPBROADCASTD.Z lanes00000008<>+0(SB), K3, Z17
+	VPBROADCASTD.Z lanes00000008<>+0(SB), K4, Z18
+	VPBROADCASTD.Z lanes00000008<>+0(SB), K5, Z19
+	VPERMPS        Z7, Z16, Z3
+	VPERMPS        Z7, Z17, Z4
+	VPERMPS        Z7, Z18, Z28
+	VPERMPS        Z7, Z19, Z29
+	VCMPPS         $0x15, Z3, Z12, K2
+	VCMPPS         $0x15, Z4, Z13, K3
+	VCMPPS         $0x15, Z28, Z14, K4
+	VCMPPS         $0x15, Z29, Z15, K5
+	VPADDD.BCST    lanes00000004<>+0(SB), Z16, K2, Z16
+	VPADDD.BCST    lanes00000004<>+0(SB), Z17, K3, Z17
+	VPADDD.BCST    lanes00000004<>+0(SB), Z18, K4, Z18
+	VPADDD.BCST    lanes00000004<>+0(SB), Z19, K5, Z19
+	VPERMPS        Z8, Z16, Z3
+	VPERMPS        Z8, Z17, Z4
+	VPERMPS        Z8, Z18, Z28
+	VPERMPS        Z8, Z19, Z29
+	VCMPPS         $0x15, Z3, Z12, K2
+	VCMPPS         $0x15, Z4, Z13, K3
+	VCMPPS         $0x15, Z28, Z14, K4
+	VCMPPS         $0x15, Z29, Z15, K5
+	VPADDD.BCST    lanes00000002<>+0(SB), Z16, K2, Z16
+	VPADDD.BCST    lanes00000002<>+0(SB), Z17, K3, Z17
+	VPADDD.BCST    lanes00000002<>+0(SB), Z18, K4, Z18
+	VPADDD.BCST    lanes00000002<>+0(SB), Z19, K5, Z19
+	VPERMPS        Z9, Z16, Z3
+	VPERMPS        Z9, Z17, Z4
+	VPERMPS        Z9, Z18, Z28
+	VPERMPS        Z9, Z19, Z29
+	VCMPPS         $0x15, Z3, Z12, K2
+	VCMPPS         $0x15, Z4, Z13, K3
+	VCMPPS         $0x15, Z28, Z14, K4
+	VCMPPS         $0x15, Z29, Z15, K5
+	VPADDD.BCST    lanes00000001<>+0(SB), Z16, K2, Z16
+	VPADDD.BCST    lanes00000001<>+0(SB), Z17, K3, Z17
+	VPADDD.BCST    lanes00000001<>+0(SB), Z18, K4, Z18
+	VPADDD.BCST    lanes00000001<>+0(SB), Z19, K5, Z19
+	VPERMD         Z10, Z16, Z3
+	VPADDD         Z3, Z20, Z20
+	VPERMD         Z11, Z16, Z4
+	VPADDD         Z4, Z21, Z21
+	VPERMD         Z10, Z17, Z3
+	VPADDD         Z3, Z22, Z22
+	VPERMD         Z11, Z17, Z4
+	VPADDD         Z4, Z23, Z23
+	VPERMD         Z10, Z18, Z3
+	VPADDD         Z3, Z20, K1, Z20
+	VPERMD         Z11, Z18, Z4
+	VPADDD         Z4, Z21, K1, Z21
+	VPERMD         Z10, Z19, Z3
+	VPADDD         Z3, Z22, K1, Z22
+	VPERMD         Z11, Z19, Z4
+	VPADDD         Z4, Z23, K1, Z23
+	DECQ           CX
+	JNZ            roomLeft
+	VPSRLD         $0x04, Z20, Z3
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z20, Z20
+	VPADDD         Z20, Z24, Z24
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD         Z3, Z25, Z25
+	VXORPS         Z20, Z20, Z20
+	VPSRLD         $0x04, Z21, Z3
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z21, Z21
+	VPADDD         Z21, Z26, Z26
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD         Z3, Z27, Z27
+	VXORPS         Z21, Z21, Z21
+	VPSRLD         $0x04, Z22, Z3
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z22, Z22
+	VPADDD         Z22, Z24, Z24
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD         Z3, Z25, Z25
+	VXORPS         Z22, Z22, Z22
+	VPSRLD         $0x04, Z23, Z3
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z23, Z23
+	VPADDD         Z23, Z26, Z26
+	VPANDD.BCST    lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD         Z3, Z27, Z27
+	VXORPS         Z23, Z23, Z23
+	MOVQ           $0x00000007, CX
 
 roomLeft:
 	BLSRQ         R8, R8
 	JNZ           searched
-	VPSRLD        $0x04, Z18, Z3
-	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z18, Z18
-	VPADDD        Z18, Z22, Z22
-	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD        Z3, Z23, Z23
-	VXORPS        Z18, Z18, Z18
-	VPSRLD        $0x04, Z19, Z3
-	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z19, Z19
-	VPADDD        Z19, Z24, Z24
-	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD        Z3, Z25, Z25
-	VXORPS        Z19, Z19, Z19
 	VPSRLD        $0x04, Z20, Z3
 	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z20, Z20
-	VPADDD        Z20, Z22, Z22
+	VPADDD        Z20, Z24, Z24
 	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
-	VPADDD        Z3, Z23, Z23
+	VPADDD        Z3, Z25, Z25
 	VXORPS        Z20, Z20, Z20
 	VPSRLD        $0x04, Z21, Z3
 	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z21, Z21
-	VPADDD        Z21, Z24, Z24
+	VPADDD        Z21, Z26, Z26
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z27, Z27
+	VXORPS        Z21, Z21, Z21
+	VPSRLD        $0x04, Z22, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z22, Z22
+	VPADDD        Z22, Z24, Z24
 	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
 	VPADDD        Z3, Z25, Z25
-	VXORPS        Z21, Z21, Z21
+	VXORPS        Z22, Z22, Z22
+	VPSRLD        $0x04, Z23, Z3
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z23, Z23
+	VPADDD        Z23, Z26, Z26
+	VPANDD.BCST   lanes0f0f0f0f<>+0(SB), Z3, Z3
+	VPADDD        Z3, Z27, Z27
+	VXORPS        Z23, Z23, Z23
 	XORQ          CX, CX
-	VEXTRACTF32X8 $0x01, Z22, Y3
-	VPADDB        Y22, Y3, Y3
+	VEXTRACTF32X8 $0x01, Z24, Y3
+	VPADDB        Y24, Y3, Y3
 	VPMOVZXBW     Y3, Z3
 	VEXTRACTF32X8 $0x01, Z3, Y4
 	VPADDW        Y3, Y4, Y3
@@ -3735,8 +3845,8 @@ roomLeft:
 	SHRQ          $0x10, BX
 	ADDQ          SI, CX
 	ADDQ          CX, 24(AX)
-	VEXTRACTF32X8 $0x01, Z23, Y3
-	VPADDB        Y23, Y3, Y3
+	VEXTRACTF32X8 $0x01, Z25, Y3
+	VPADDB        Y25, Y3, Y3
 	VPMOVZXBW     Y3, Z3
 	VEXTRACTF32X8 $0x01, Z3, Y4
 	VPADDW        Y3, Y4, Y3
@@ -3761,8 +3871,8 @@ roomLeft:
 	SHRQ          $0x10, BX
 	ADDQ          SI, CX
 	ADDQ          CX, 56(AX)
-	VEXTRACTF32X8 $0x01, Z24, Y3
-	VPADDB        Y24, Y3, Y3
+	VEXTRACTF32X8 $0x01, Z26, Y3
+	VPADDB        Y26, Y3, Y3
 	VPMOVZXBW     Y3, Z3
 	VEXTRACTF32X8 $0x01, Z3, Y4
 	VPADDW        Y3, Y4, Y3
@@ -3793,8 +3903,8 @@ roomLeft:
 	SHRQ          $0x10, BX
 	ADDQ          SI, CX
 	ADDQ          CX, 88(AX)
-	VEXTRACTF32X8 $0x01, Z25, Y3
-	VPADDB        Y25, Y3, Y3
+	VEXTRACTF32X8 $0x01, Z27, Y3
+	VPADDB        Y27, Y3, Y3
 	VPMOVZXBW     Y3, Z3
 	VEXTRACTF32X8 $0x01, Z3, Y4
 	VPADDW        Y3, Y4, Y3
@@ -3912,7 +4022,7 @@ TEXT ·binPairsAVX512(SB), NOSPLIT, $0-64
 	VCVTPS2DQ    Z13, Z14
 
 point:
-	TZCNTQ       R9, R8
+	TZCNTL       R9, R8
 	VPBROADCASTD (SI)(R8*4), Z0
 	VPBROADCASTD 128(SI)(R8*4), Z1
 	VPBROADCASTD 256(SI)(R8*4), Z2
@@ -5151,7 +5261,7 @@ TEXT ·countInSphereAVX2(SB), NOSPLIT, $0-48
 	VXORPS       Y9, Y9, Y9
 
 point1:
-	TZCNTQ       R8, CX
+	TZCNTL       R8, CX
 	VPBROADCASTD (BX)(CX*4), Y0
 	VPBROADCASTD 128(BX)(CX*4), Y1
 	VPBROADCASTD 256(BX)(CX*4), Y2
@@ -5221,7 +5331,7 @@ moreThan1:
 	VXORPS       Y11, Y11, Y11
 
 point2:
-	TZCNTQ       R8, CX
+	TZCNTL       R8, CX
 	VPBROADCASTD (BX)(CX*4), Y0
 	VPBROADCASTD 128(BX)(CX*4), Y1
 	VPBROADCASTD 256(BX)(CX*4), Y2
@@ -5309,7 +5419,7 @@ moreThan2:
 	VXORPS       Y13, Y13, Y13
 
 point3:
-	TZCNTQ       R8, CX
+	TZCNTL       R8, CX
 	VPBROADCASTD (BX)(CX*4), Y0
 	VPBROADCASTD 128(BX)(CX*4), Y1
 	VPBROADCASTD 256(BX)(CX*4), Y2
@@ -5415,7 +5525,7 @@ moreThan3:
 	VXORPS       Y15, Y15, Y15
 
 point4:
-	TZCNTQ       R8, CX
+	TZCNTL       R8, CX
 	VPBROADCASTD (BX)(CX*4), Y0
 	VPBROADCASTD 128(BX)(CX*4), Y1
 	VPBROADCASTD 256(BX)(CX*4), Y2
@@ -5674,7 +5784,7 @@ TEXT ·countInCylinderAVX2(SB), NOSPLIT, $0-48
 	VXORPS       Y9, Y9, Y9
 
 point1:
-	TZCNTQ       R8, CX
+	TZCNTL       R8, CX
 	VPBROADCASTD (BX)(CX*4), Y0
 	VPBROADCASTD 128(BX)(CX*4), Y1
 	VPBROADCASTD (DI), Y4
@@ -5750,7 +5860,7 @@ moreThan1:
 	VXORPS       Y11, Y11, Y11
 
 point2:
-	TZCNTQ       R8, CX
+	TZCNTL       R8, CX
 	VPBROADCASTD (BX)(CX*4), Y0
 	VPBROADCASTD 128(BX)(CX*4), Y1
 	VPBROADCASTD (DI), Y4
@@ -5844,7 +5954,7 @@ moreThan2:
 	VXORPS       Y13, Y13, Y13
 
 point3:
-	TZCNTQ       R8, CX
+	TZCNTL       R8, CX
 	VPBROADCASTD (BX)(CX*4), Y0
 	VPBROADCASTD 128(BX)(CX*4), Y1
 	VPBROADCASTD (DI), Y4
@@ -5956,7 +6066,7 @@ moreThan3:
 	VXORPS       Y15, Y15, Y15
 
 point4:
-	TZCNTQ       R8, CX
+	TZCNTL       R8, CX
 	VPBROADCASTD (BX)(CX*4), Y0
 	VPBROADCASTD 128(BX)(CX*4), Y1
 	VPBROADCASTD (DI), Y4
@@ -6228,7 +6338,7 @@ TEXT ·binPairsAVX2(SB), NOSPLIT, $0-64
 	VCVTPS2DQ    Y13, Y14
 
 point:
-	TZCNTQ       R9, R8
+	TZCNTL       R9, R8
 	VPBROADCASTD (SI)(R8*4), Y0
 	VPBROADCASTD 128(SI)(R8*4), Y1
 	VPBROADCASTD 256(SI)(R8*4), Y2

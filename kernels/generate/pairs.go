@@ -91,9 +91,17 @@ func (l *leafPair) findNear(reach Mem) {
 
 // eachPoint emits a loop over the near points, of which there must be one.
 func (l *leafPair) eachPoint(label string, body func()) {
-	i := GP64()
 	Label(label)
-	TZCNTQ(l.near, i)
+	l.loadPoint()
+	body()
+	BLSRQ(l.near, l.near)
+	JNZ(LabelRef(label))
+}
+
+// loadPoint broadcasts the first of the near points. If there is none, it reads other parts of the leaf.
+func (l *leafPair) loadPoint() {
+	i := GP64()
+	TZCNTL(l.near.As32(), i.As32())
 	for axis, coordinate := range l.point {
 		source := Mem{Base: l.a, Index: i, Scale: 4, Disp: axis * leafAxis}
 		if axis == 2 && l.cylinder {
@@ -104,9 +112,6 @@ func (l *leafPair) eachPoint(label string, body func()) {
 			VPBROADCASTD(source, coordinate)
 		}
 	}
-	body()
-	BLSRQ(l.near, l.near)
-	JNZ(LabelRef(label))
 }
 
 // measure sets squared to the point's separations from one vector of b, or to NaN outside a
@@ -182,6 +187,7 @@ func (s isa) countPairs(name string, cylinder bool) {
 		Label(next)
 	}
 	if s.masked() {
+		registers.free = append([]reg.VecPhysical{squared, minusOne}, registers.free...)
 		l.search(registers, below, squaredEdges, edges)
 	}
 	Label("done")

@@ -28,7 +28,7 @@ func (p *pool) lookUp(name string, entry func(lane int) uint32) reg.VecPhysical 
 // finds its bin by bisection, with the edges in a register, and then adds to one of 16 counters of
 // four bits. Those are emptied into bytes before they can overflow.
 func (l *leafPair) search(registers *pool, below, squaredEdges, edges reg.Register) {
-	const vectors, mostAdditions = 2, 15
+	const vectors, mostAdditions = 4, 7 // two points at once, which hides the wait for each step
 	steps := []int{8, 4, 2, 1}
 	probes := registers.take(len(steps)) // probes[s][i] is the edge to try from bin i, with steps[s]
 	for s, step := range steps {
@@ -51,14 +51,11 @@ func (l *leafPair) search(registers *pool, below, squaredEdges, edges reg.Regist
 		})
 	}
 	squared, bins := registers.take(vectors), registers.take(vectors)
-	nibbles, bytes := registers.take(2*vectors), registers.take(4)
+	nibbles, bytes := registers.take(4), registers.take(4)
 	for _, r := range append(nibbles[:len(nibbles):len(nibbles)], bytes...) {
 		zero(r)
 	}
-	stepSizes := []reg.VecPhysical{}
-	for _, step := range steps {
-		stepSizes = append(stepSizes, registers.bits(uint32(step)).(reg.VecPhysical))
-	}
+	scratch := append([]reg.VecPhysical{l.dx, l.dz}, registers.take(2)...)
 	empty := func() {
 		for i, r := range nibbles {
 			VPSRLD(U8(4), r, l.dx)
@@ -73,26 +70,47 @@ func (l *leafPair) search(registers *pool, below, squaredEdges, edges reg.Regist
 	room := GP64()
 	MOVQ(U32(mostAdditions), room)
 	l.eachPoint("searched", func() {
-		for v := range vectors {
-			l.measure(v, squared[v])
-		}
-		for s := range steps {
-			for v, scratch := range []reg.VecPhysical{l.dx, l.dz} {
-				const notLess = U8(0x15) // true for NaN, which so ends in the last bin
-				beyond := K()
-				if s == 0 {
-					VCMPPS(notLess, probes[s], squared[v], beyond)
-					VMOVDQA32_Z(stepSizes[s], beyond, bins[v])
-					continue
+		l.measure(0, squared[0])
+		l.measure(1, squared[1])
+		second, present := GP64(), K()
+		XORQ(second, second)
+		BLSRQ(l.near, l.near)
+		CMPQ(l.near, U8(1))
+		SBBQ(second, second)
+		NOTQ(second)
+		KMOVW(second.As32(), present)
+		l.loadPoint()
+		l.measure(0, squared[2])
+		l.measure(1, squared[3])
+		for s, step := range steps {
+			const notLess = U8(0x15) // true for NaN, which so ends in the last bin
+			var beyond [vectors]reg.OpmaskVirtual
+			for v := 0; v < vectors && s > 0; v++ {
+				VPERMPS(probes[s], bins[v], scratch[v])
+			}
+			for v := range vectors {
+				if beyond[v] = K(); s == 0 {
+					VCMPPS(notLess, probes[s], squared[v], beyond[v])
+				} else {
+					VCMPPS(notLess, scratch[v], squared[v], beyond[v])
 				}
-				VPERMPS(probes[s], bins[v], scratch)
-				VCMPPS(notLess, scratch, squared[v], beyond)
-				VPADDD(stepSizes[s], bins[v], beyond, bins[v])
+			}
+			for v := range vectors {
+				if s == 0 {
+					VPBROADCASTD_Z(literal(uint32(step)), beyond[v], bins[v])
+				} else {
+					VPADDD_BCST(literal(uint32(step)), bins[v], beyond[v], bins[v])
+				}
 			}
 		}
-		for i, r := range nibbles {
-			VPERMD(increments[i%2], bins[i/2], l.dx)
-			VPADDD(l.dx, r, r)
+		for v := range vectors {
+			for half, sum := range nibbles[v%2*2:][:2] {
+				if VPERMD(increments[half], bins[v], scratch[half]); v < 2 {
+					VPADDD(scratch[half], sum, sum)
+				} else {
+					VPADDD(scratch[half], sum, present, sum)
+				}
+			}
 		}
 		DECQ(room)
 		JNZ(LabelRef("roomLeft"))

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
 	"galaxynet/src/job"
 	"galaxynet/src/pairs"
@@ -136,7 +137,7 @@ func load(j *job.Job, source *catalogue.Snapshot, bins []massBin) ([]sample, err
 				continue
 			}
 			g := galaxy{pairs.Place(value(catalogue.X), value(catalogue.Y), value(catalogue.Z), source.BoxSize), shift(block, row)[2] &^ 1}
-			if value(catalogue.SFR) < passiveBelow*math.Exp(math.Ln10*mass) {
+			if value(catalogue.SFR) < passiveBelow*kernels.Exp(math.Ln10*mass) {
 				g.shiftedZ |= 1
 			}
 			samples[bin].add(g)

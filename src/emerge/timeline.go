@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/integrate/quad"
 
+	"galaxynet/kernels"
 	"galaxynet/src/cosmology"
 	"galaxynet/src/params"
 )
@@ -17,7 +18,7 @@ type DoublePowerLaw struct{ LogMass, Normalisation, LowSlope, HighSlope float64 
 // At is the efficiency at a log halo mass.
 func (d DoublePowerLaw) At(logMass float64) float64 {
 	x := math.Ln10 * (logMass - d.LogMass)
-	return 2 * d.Normalisation / (math.Exp(-d.LowSlope*x) + math.Exp(d.HighSlope*x))
+	return 2 * d.Normalisation / (kernels.Exp(-d.LowSlope*x) + kernels.Exp(d.HighSlope*x))
 }
 
 // QuenchingTime is how long a galaxy goes on forming stars after its halo's peak (equation 7).

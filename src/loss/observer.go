@@ -49,7 +49,7 @@ func (e Errors) Observe(block *catalogue.Block, from, to int) {
 	for row := from; row < to; row++ {
 		id := block.HaloID[row]
 		block.Values[catalogue.StellarMassObs][row] = block.Values[catalogue.StellarMass][row] + e.Mass(id)
-		block.Values[catalogue.SFRObs][row] = block.Values[catalogue.SFR][row] * float32(math.Exp(math.Ln10*e.Sigma*e.sfr.Normal(id)))
+		block.Values[catalogue.SFRObs][row] = block.Values[catalogue.SFR][row] * float32(kernels.Exp(math.Ln10*e.Sigma*e.sfr.Normal(id)))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
 	"galaxynet/src/cosmology"
 	"galaxynet/src/emerge"
@@ -29,7 +30,7 @@ func (e *epoch) newBreeder() *breeder {
 }
 
 func (b *breeder) logNormal(dex float64) float64 {
-	return math.Exp(math.Ln10 * dex * b.random.NormFloat64())
+	return kernels.Exp(math.Ln10 * dex * b.random.NormFloat64())
 }
 
 // history grows a galaxy in a halo that has this mass at this step. The growth rate scatters
@@ -46,7 +47,7 @@ func (b *breeder) history(g *emerge.Galaxy, mass float64, last int) {
 	first := last
 	for b.masses[last] = mass; first > 0; first-- {
 		wobble = memory*wobble + math.Sqrt(1-memory*memory)*b.random.NormFloat64()
-		u += b.meanGrowth[first] * pace * ((1+steadyLoss)*math.Exp(scatter*wobble-scatter*scatter/2) - steadyLoss)
+		u += b.meanGrowth[first] * pace * ((1+steadyLoss)*kernels.Exp(scatter*wobble-scatter*scatter/2) - steadyLoss)
 		u2 := u * u
 		u8 := u2 * u2 * u2 * u2
 		earlier := 1e12 / (u8 * u2) * (1 + finderNoise*b.random.NormFloat64())
@@ -86,7 +87,7 @@ func (b *breeder) family(haloes []catalogue.Row, number int64) []catalogue.Row {
 	span := math.Pow(b.leastPeakMass/mass, -slope) - 1
 	for range int(distuv.Poisson{Lambda: 0.18 / slope * span, Src: b.random}.Rand()) {
 		x := math.Pow(1+span*b.random.Float64(), -1/slope)
-		if b.random.Float64() < math.Exp(-6*x*x*x) {
+		if b.random.Float64() < kernels.Exp(-6*x*x*x) {
 			haloes = b.fallIn(haloes, x)
 		}
 	}
@@ -120,7 +121,7 @@ func (b *breeder) fallIn(haloes []catalogue.Row, x float64) []catalogue.Row {
 	kind, lastSeen := catalogue.Satellite, infall
 	for step := infall + 1; step <= now; step++ {
 		elapsed := b.Steps[step].Time - arrival.Time
-		remaining := mass * math.Exp(-elapsed/strippingTime)
+		remaining := mass * kernels.Exp(-elapsed/strippingTime)
 		if remaining < max(b.lostMass, 0.12*mass) {
 			kind = catalogue.Orphan
 		} else {

@@ -18,6 +18,7 @@ type Bins struct {
 	PiMax   float64 // 0 for shells
 	BoxSize float64
 	metric  *kernels.Metric
+	index   *edgeIndex
 }
 
 // NewShells returns bins in three dimensions.
@@ -51,7 +52,41 @@ func (b *Bins) squaredEdges() (squared []float32, err error) {
 		steps := edge / b.BoxSize * latticeSteps
 		squared = append(squared, float32(steps*steps))
 	}
+	b.index = newEdgeIndex(squared)
 	return squared, nil
+}
+
+// edgeIndex counts the edges at or below a squared length, from its leading bits alone.
+type edgeIndex [(beyondBits>>droppedBits + 2) - oneBits>>droppedBits]int32
+
+const (
+	droppedBits = 15
+	oneBits     = 127 << 23
+	beyondAll   = 1 << 67
+	beyondBits  = (127 + 68) << 23
+	// margin covers the rounding of float32, here and in the kernels, in units of the last place.
+	margin = 16
+)
+
+func newEdgeIndex(squaredEdges []float32) *edgeIndex {
+	index, below := new(edgeIndex), 0
+	for i := range index {
+		start := math.Float32frombits(uint32(oneBits + (i-1)<<droppedBits))
+		for below < len(squaredEdges) && (squaredEdges[below] == 0 || i > 0 && squaredEdges[below] <= start) {
+			below++
+		}
+		index[i] = int32(below)
+	}
+	return index
+}
+
+// atMost never counts an edge above the squared length, and atLeast counts all that are not.
+func (x *edgeIndex) atMost(squared float32) int32 {
+	return x[max(int32(math.Float32bits(squared))-margin-oneBits, -1)>>droppedBits+1]
+}
+
+func (x *edgeIndex) atLeast(squared float32) int32 {
+	return x[max(int32(math.Float32bits(squared))+margin-oneBits, -1)>>droppedBits+2]
 }
 
 // Len is the number of cells.
@@ -91,7 +126,7 @@ func (b *Bins) stretch() float64 {
 	if !b.metric.Cylinder {
 		return 1
 	}
-	return min(max(2*b.PiMax/b.Edges[len(b.Edges)-1], 1), 16)
+	return min(max(1.5*b.PiMax/b.Edges[len(b.Edges)-1], 1), 16)
 }
 
 // Reach is the greatest difference, in lattice steps along each axis, that a pair in the bins can have.

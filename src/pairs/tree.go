@@ -15,18 +15,18 @@ type Point [3]uint32
 const latticeSteps = 1 << 32
 
 // Place wraps a position into the box and puts it on the lattice.
-func Place(x, y, z, boxSize float64) (p Point) {
-	for axis, value := range [3]float64{x, y, z} {
-		turns := value / boxSize
-		p[axis] = uint32(uint64((turns-math.Floor(turns))*latticeSteps + 0.5))
-	}
-	return p
+func Place(x, y, z, boxSize float64) Point {
+	steps := latticeSteps / boxSize
+	return Point{uint32(int64(math.Floor(x*steps + 0.5))), uint32(int64(math.Floor(y*steps + 0.5))), uint32(int64(math.Floor(z*steps + 0.5)))}
 }
+
+// box holds all the points of a node.
+type box struct{ centre, half [3]uint32 }
 
 // node covers a run of leaves. Its first child follows it, and a node of n leaves has 2n - 1
 // nodes in all.
 type node struct {
-	centre, half              [3]uint32 // of a box that holds all its points
+	box
 	firstLeaf, leaves, points int32
 }
 
@@ -38,6 +38,7 @@ type Tree struct {
 	stretch float64
 	nodes   []node
 	leaves  []kernels.Leaf
+	boxes   []box // of the leaves, close together
 }
 
 // subtree is a node that is still to be built.
@@ -54,7 +55,8 @@ func (t *Tree) Build(pool *threads.Pool, points []Point, bins *Bins) {
 		return
 	}
 	if cap(t.leaves) < leaves {
-		t.leaves, t.nodes = make([]kernels.Leaf, leaves+leaves/8), make([]node, 2*(leaves+leaves/8))
+		room := leaves + min(leaves/8, 1000)
+		t.leaves, t.boxes, t.nodes = make([]kernels.Leaf, room), make([]box, room), make([]node, 2*room)
 	}
 	t.leaves = t.leaves[:leaves]
 	// The top is split level by level, until every thread has subtrees of its own.
@@ -77,7 +79,7 @@ func (t *Tree) build(s subtree) {
 		return
 	}
 	n, leaf := t.bound(s), &t.leaves[s.firstLeaf]
-	leaf.Points, leaf.Centre, leaf.Half = n.points, n.centre, n.half
+	leaf.Points, leaf.Centre, leaf.Half, t.boxes[s.firstLeaf] = n.points, n.centre, n.half, n.box
 	for i, p := range s.points {
 		leaf.X[i], leaf.Y[i], leaf.Z[i] = p[0], p[1], p[2]
 	}

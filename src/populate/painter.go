@@ -48,7 +48,7 @@ func (p *painter) paint(block *catalogue.Block) error {
 	p.Pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) {
 		logs := &p.logs[from/kernels.TileSize]
 		for row := from; row < to; row++ {
-			mass[row], sfr[row] = logs[0][row-from], float32(math.Exp(math.Ln10*float64(logs[1][row-from])))
+			mass[row], sfr[row] = logs[0][row-from], float32(kernels.Exp(math.Ln10*float64(logs[1][row-from])))
 		}
 		p.errors.Observe(block, from, to)
 	})

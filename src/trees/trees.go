@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"galaxynet/src/catalogue"
+	"galaxynet/src/hdf5"
 	"galaxynet/src/mpi"
 	"galaxynet/src/params"
 	"galaxynet/src/spool"
@@ -48,8 +49,8 @@ type file struct {
 
 // Recognise reports whether a file holds merger trees.
 func Recognise(path string) bool {
-	if signature, _ := catalogue.Signature(path); isBinary(signature) {
-		return true
+	if signature, _ := catalogue.Signature(path); isBinary(signature) || signature == hdf5.Signature {
+		return isBinary(signature)
 	}
 	t, err := catalogue.OpenTable(path)
 	return err == nil && isTrees(t)
