@@ -67,6 +67,13 @@ func (t *Tree) Build(pool *threads.Pool, points []Point, bins *Bins) {
 		level = next
 	}
 	pool.Run(len(level), func(_, i int) { t.build(level[i]) })
+	for index := int32(2*leaves - 2); index >= 0; index-- {
+		if n := &t.nodes[index]; n.leaves > 1 {
+			first, second := n.children(index)
+			a, b := &t.nodes[first], &t.nodes[second]
+			n.box = bound([]Point{a.corner(-1), a.corner(1), b.corner(-1), b.corner(1)}, 1)
+		}
+	}
 }
 
 func leavesFor(points int) int { return (points + kernels.LeafSize - 1) / kernels.LeafSize }
@@ -78,35 +85,48 @@ func (t *Tree) build(s subtree) {
 		t.build(second)
 		return
 	}
-	n, leaf := t.bound(s), &t.leaves[s.firstLeaf]
+	n, leaf := t.place(s), &t.leaves[s.firstLeaf]
+	n.box = bound(s.points, 1)
 	leaf.Points, leaf.Centre, leaf.Half, t.boxes[s.firstLeaf] = n.points, n.centre, n.half, n.box
 	for i, p := range s.points {
 		leaf.X[i], leaf.Y[i], leaf.Z[i] = p[0], p[1], p[2]
 	}
 }
 
-func (t *Tree) bound(s subtree) *node {
-	x0, y0, z0 := s.points[0][0], s.points[0][1], s.points[0][2]
-	x1, y1, z1 := x0, y0, z0
-	for i := range s.points {
-		p := &s.points[i]
-		x0, y0, z0 = min(x0, p[0]), min(y0, p[1]), min(z0, p[2])
-		x1, y1, z1 = max(x1, p[0]), max(y1, p[1]), max(z1, p[2])
-	}
+func (t *Tree) place(s subtree) *node {
 	n := &t.nodes[s.index]
 	n.firstLeaf, n.leaves, n.points = s.firstLeaf, int32(leavesFor(len(s.points))), int32(len(s.points))
-	n.centre = [3]uint32{x0 + (x1-x0)/2, y0 + (y1-y0)/2, z0 + (z1-z0)/2}
-	n.half = [3]uint32{x1 - n.centre[0], y1 - n.centre[1], z1 - n.centre[2]}
 	return n
 }
 
-// split divides a subtree across its longest side, at a whole number of leaves.
+// bound is the box around every so many points.
+func bound(points []Point, stride int) (b box) {
+	x0, y0, z0 := points[0][0], points[0][1], points[0][2]
+	x1, y1, z1 := x0, y0, z0
+	for i := stride; i < len(points); i += stride {
+		p := &points[i]
+		x0, y0, z0 = min(x0, p[0]), min(y0, p[1]), min(z0, p[2])
+		x1, y1, z1 = max(x1, p[0]), max(y1, p[1]), max(z1, p[2])
+	}
+	b.centre = [3]uint32{x0 + (x1-x0)/2, y0 + (y1-y0)/2, z0 + (z1-z0)/2}
+	b.half = [3]uint32{x1 - b.centre[0], y1 - b.centre[1], z1 - b.centre[2]}
+	return b
+}
+
+func (b *box) corner(sign int64) (p Point) {
+	for axis := range p {
+		p[axis] = uint32(max(0, int64(b.centre[axis])+sign*int64(b.half[axis])))
+	}
+	return p
+}
+
+// split divides a subtree at a whole number of leaves, across what a sample shows to be its longest side.
 func (t *Tree) split(s subtree) (first, second subtree) {
-	n, axis := t.bound(s), 0
-	if n.half[1] > n.half[0] {
+	n, half, axis := t.place(s), bound(s.points, 1+len(s.points)/65).half, 0
+	if half[1] > half[0] {
 		axis = 1
 	}
-	if float64(n.half[2]) > t.stretch*float64(n.half[axis]) {
+	if float64(half[2]) > t.stretch*float64(half[axis]) {
 		axis = 2
 	}
 	middle := int(n.leaves/2) * kernels.LeafSize
@@ -118,13 +138,21 @@ func (t *Tree) split(s subtree) (first, second subtree) {
 
 // selectLowest moves the k points that are lowest along an axis to the front (quickselect).
 func selectLowest(points []Point, k, axis int) {
-	for state := uint64(len(points)); k > 0 && k < len(points); {
-		sample := func() uint64 {
+	for round, state := 0, uint64(len(points)); k > 0 && k < len(points); round++ {
+		var pivot uint64
+		if round < 6 {
+			// Points are often spread almost evenly. The guess errs towards the middle, so that k is left
+			// in the smaller part.
+			least, most := uint32(math.MaxUint32), uint32(0)
+			for i, stride := 0, 1+len(points)/16; i < len(points); i += stride {
+				least, most = min(least, points[i][axis]), max(most, points[i][axis])
+			}
+			share := 0.05 + 0.9*float64(k)/float64(len(points))
+			pivot = uint64(least) + uint64(share*float64(most-least))
+		} else {
 			state = state*6364136223846793005 + 1442695040888963407
-			return uint64(points[(state>>32)*uint64(len(points))>>32][axis])
+			pivot = uint64(points[(state>>32)*uint64(len(points))>>32][axis])
 		}
-		a, b, c := sample(), sample(), sample()
-		pivot := max(min(a, b), min(max(a, b), c))
 		below := partition(points, pivot, axis)
 		if below == 0 { // the pivot is the least value, which many points may share
 			if below = partition(points, pivot+1, axis); below >= k {
