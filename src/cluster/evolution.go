@@ -16,7 +16,7 @@ import (
 func matterSpectrum(j *job.Job, c cosmology.Cosmology) (cosmology.Power, error) {
 	if j.SpectrumFile == "" {
 		c.OmegaBaryon = c.BaryonShare() * c.OmegaMatter
-		return c.Spectrum(j.Sigma8, j.SpectralIndex).Power, nil
+		return c.Corrected(j.Sigma8, j.SpectralIndex), nil
 	}
 	j.NoteInputs(j.SpectrumFile)
 	t, err := texttable.OpenNumbers(j.SpectrumFile, "k", "p")

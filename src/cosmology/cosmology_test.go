@@ -33,3 +33,29 @@ func TestEinsteinDeSitterHasClosedForms(t *testing.T) {
 	radius := VirialRadius(1e12, c.DynamicalTime(a))
 	testkit.Near(t, "overdensity", 1e12/(4*math.Pi/3*math.Pow(radius/a, 3))/c.MatterDensity(), 18*math.Pi*math.Pi, 1e-9)
 }
+
+func TestCorrelationMatchesTheReference(t *testing.T) {
+	var ks, powers []float64
+	for _, row := range testkit.Table(testkit.Data(t, "cosmology/pk_linear_z0.txt")) {
+		ks, powers = append(ks, row[0]), append(powers, row[1])
+	}
+	tabulated, fitted := Tabulated(ks, powers), Paper.Corrected(0.8288, 0.9611)
+	for i, row := range testkit.Table(testkit.Data(t, "cosmology/xi_linear_z0.txt")) {
+		if r, want := row[0], row[1]; i%13 == 3 {
+			testkit.Near(t, "xi of the table", tabulated.Correlation([]float64{0.995 * r, 1.005 * r})[0], want, 2e-3*math.Abs(want)+3e-6)
+			testkit.Near(t, "xi of the corrected formula", fitted.Correlation([]float64{0.995 * r / Paper.H, 1.005 * r / Paper.H})[0], want, 0.02*math.Abs(want)+1e-5)
+		}
+	}
+	for _, row := range testkit.Table(testkit.Data(t, "cosmology/background.txt")) {
+		testkit.Near(t, "distance", Paper.Distance(row[0])*Paper.H, row[6], 1e-6*row[6])
+	}
+}
+
+func TestSigmaInABoxHasItsClosedForm(t *testing.T) {
+	// A Gaussian spectrum separates into the three axes.
+	sides, want := [3]float64{0.5, 6, 300}, 1.0
+	for _, side := range sides {
+		want *= (side*math.Erf(side/2) + 2/math.SqrtPi*math.Expm1(-side*side/4)) / (side * side)
+	}
+	testkit.Near(t, "sigma", Power(func(k float64) float64 { return math.Exp(-k * k) }).SigmaInBox(sides)/math.Sqrt(want), 1, 5e-3)
+}

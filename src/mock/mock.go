@@ -139,7 +139,7 @@ func newEpochs(j *job.Job, snapshots []catalogue.Header) (epochs []*epoch, err e
 	}
 	var structure web
 	if size, key := snapshots[0].BoxSize, draw.NewKey(j.Seed, draw.MockField); size > largeBoxSize {
-		structure = newClumps(j.Pool, spectrum.Power, size, key)
+		structure = newClumps(j.Pool, c.Corrected(j.Sigma8, j.SpectralIndex), size, key)
 	} else {
 		structure = newField(j.Pool, spectrum.Power, size, key)
 	}
