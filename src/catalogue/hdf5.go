@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"fmt"
+	"math"
 	"unsafe"
 
 	"galaxynet/src/hdf5"
@@ -61,6 +62,9 @@ func (f *file) readHDF5(members *[fieldCount]hdf5.Member, from, to int64, fields
 			}
 			column := block.Values[field][:block.Rows]
 			unpack(column, rows, members[field])
+			if allFinite(column) {
+				continue
+			}
 			for i, value := range column {
 				if !usable(field, value) {
 					return fmt.Errorf("%s, row %d (from 0): %v is %v", f.Path, first+int64(i), field, value)
@@ -72,6 +76,15 @@ func (f *file) readHDF5(members *[fieldCount]hdf5.Member, from, to int64, fields
 		}
 	}
 	return nil
+}
+
+// allFinite adds one to each exponent, which carries into the sign only from infinity and NaN.
+func allFinite(column []float32) bool {
+	var carries uint32
+	for _, value := range column {
+		carries |= math.Float32bits(value)&0x7f800000 + 1<<23
+	}
+	return carries>>31 == 0
 }
 
 type number interface {

@@ -144,7 +144,7 @@ func (m *measurer) measure(header catalogue.Header, bin massBin, galaxies sample
 			t.derive("bias", biasLow, biasHigh, e, func(xi []float64) float64 { return bias(edges, xi, m.linear) / growth })
 			t.addScales("_r", edges, e, func(xi []float64) []float64 { return xi })
 		case xiS:
-			for order, name := range []string{xiS, "xi_s2", "xi_s4"} {
+			for order, name := range []string{xiS, "xi_s2", "xi_s4"}[:min(3, 1+m.MuBins/5)] {
 				t.addFunction(name, edges, e, func(xi []float64, bin int) float64 { return multipole(2*order, xi[bin*m.MuBins:][:m.MuBins]) })
 			}
 			t.addScales("_s", edges, e, func(xi []float64) (monopole []float64) {

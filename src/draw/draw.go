@@ -41,10 +41,29 @@ func (k Key) With(id int64) Key {
 }
 
 // Uniform is the ID's draw from (0, 1).
-func (k Key) Uniform(id int64) float64 { return (float64(k.With(id)>>12) + 0.5) / (1 << 52) }
+func (k Key) Uniform(id int64) float64 { return (float64(int64(k.With(id)>>12)) + 0.5) / (1 << 52) }
 
 // Normal is the ID's draw from the standard normal distribution.
-func (k Key) Normal(id int64) float64 { return math.Sqrt2 * math.Erfinv(2*k.Uniform(id)-1) }
+func (k Key) Normal(id int64) float64 {
+	u := k.Uniform(id)
+	step := int(u * quantileSteps)
+	if step < tailSteps || step >= quantileSteps-tailSteps {
+		return quantile(u)
+	}
+	return quantiles[step] + (u*quantileSteps-float64(step))*(quantiles[step+1]-quantiles[step])
+}
+
+func quantile(u float64) float64 { return math.Sqrt2 * math.Erfinv(2*u-1) }
+
+// Outside the tails, interpolation gives the quantile to 5e-5 in a fifth of the time.
+const quantileSteps, tailSteps = 2048, 32
+
+var quantiles = func() (table [quantileSteps]float64) {
+	for i := range table {
+		table[i] = quantile(float64(i) / quantileSteps)
+	}
+	return table
+}()
 
 // Stream is a generator for as many draws as one ID needs.
 func (k Key) Stream(id int64) *rand.Rand { return rand.New(rand.NewPCG(uint64(k), uint64(k.With(id)))) }

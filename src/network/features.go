@@ -126,12 +126,7 @@ func (q Quantity) Scaling() Scaling {
 
 // Apply clips and scales a value.
 func (s Scaling) Apply(value float64) float32 {
-	if value < s.Low {
-		value = s.Low
-	} else if value > s.High {
-		value = s.High
-	}
-	return float32(s.atLow + (value-s.Low)*s.slope)
+	return float32(s.atLow + (min(max(value, s.Low), s.High)-s.Low)*s.slope)
 }
 
 func (s Scaling) inverse() kernels.Affine {
@@ -209,8 +204,7 @@ const LeastLog = -99
 
 // LogOrLeast is the log of a positive value, and LeastLog for any other.
 func LogOrLeast(value float64) float64 {
-	if value <= 0 {
-		return LeastLog
-	}
-	return kernels.Log10(value)
+	// Many growth rates are 0, in no order that a branch could foresee. Floats that are not negative
+	// compare as their bits do.
+	return kernels.Log10(math.Float64frombits(uint64(max(int64(math.Float64bits(value)), int64(math.Float64bits(1e-99))))))
 }

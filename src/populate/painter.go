@@ -25,14 +25,15 @@ type painter struct {
 	logs     [][kernels.Outputs]kernels.Row
 	kept     []int
 	masses   massCensus
+	observe  bool
 	read     catalogue.Fields
 
 	haloes, outOfRange, orphans int64
 }
 
-func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot, read catalogue.Fields) *painter {
+func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot, read, written catalogue.Fields) *painter {
 	p := &painter{
-		masses: newMassCensus(), read: read,
+		masses: newMassCensus(), read: read, observe: written.Has(catalogue.StellarMassObs) || written.Has(catalogue.SFRObs),
 		Job: j, source: source, network: model.Pack(), encoder: model.Encoder(source.Header),
 		valid: model.Range(source.Header), errors: loss.NewErrors(source.Header, j.Scatter, j.Seed),
 	}
@@ -50,11 +51,13 @@ func (p *painter) paint(block *catalogue.Block) error {
 		for row := from; row < to; row++ {
 			mass[row], sfr[row] = logs[0][row-from], float32(kernels.Exp(math.Ln10*float64(logs[1][row-from])))
 		}
-		p.errors.Observe(block, from, to)
+		if p.observe {
+			p.errors.Observe(block, from, to)
+		}
 	})
 	p.kept = p.kept[:0]
 	for row := range block.Rows {
-		if sum := mass[row] + block.Values[catalogue.SFRObs][row]; sum-sum != 0 {
+		if sum := mass[row] + sfr[row] + block.Values[catalogue.SFRObs][row]; sum-sum != 0 {
 			return fmt.Errorf("%s gives halo %d of %s a galaxy that is not finite", p.ModelFile, block.HaloID[row], p.source.Paths()[0])
 		}
 		if !(float64(mass[row]) < p.OutputMassThreshold) { // which is NaN if there is none

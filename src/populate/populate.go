@@ -107,7 +107,7 @@ func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, writ
 	}
 	written = cmp.Or(written, source.Fields|catalogue.GalaxyFields)
 	fields := source.Fields & catalogue.HaloFields & (written | model.Fields() | shard.PeakMassField(source).Set() | 1<<catalogue.HaloID | 1<<catalogue.Type)
-	p, path := newPainter(j, model, source, fields), j.Stage(source.FileName(setName))
+	p, path := newPainter(j, model, source, fields, written), j.Stage(source.FileName(setName))
 	galaxies, err := catalogue.Write(j.World, path, header, written, rows,
 		func(emit func(*catalogue.Block) error) error {
 			return source.Read(j.World, fields, func(block *catalogue.Block) error {
