@@ -5,10 +5,27 @@ import "math"
 // Log10 is math.Log10 to within 3e-11 at several times its speed, for a positive, finite number
 // that is not denormal.
 func Log10(x float64) float64 {
-	bits := math.Float64bits(x)
+	start, r := splitLog(math.Float64bits(x))
+	return start + log10Near1(r)
+}
+
+// splitLog gives log x as start + log(1 + r), with r under 1/256.
+func splitLog(bits uint64) (start, r float64) {
 	near := &logTable[bits>>44&255]
-	r := math.Float64frombits(bits&(1<<52-1)|1023<<52)*near.inverse - 1 // under 1/256
-	return float64(int64(bits>>52)-1023)*(math.Ln2/math.Ln10) + near.log + r*(math.Log10E+r*(-math.Log10E/2+r*(math.Log10E/3)))
+	return float64(int64(bits>>52)-1023)*(math.Ln2/math.Ln10) + near.log, math.Float64frombits(bits&(1<<52-1)|1023<<52)*near.inverse - 1
+}
+
+func log10Near1(r float64) float64 { return r * (math.Log10E + r*(-math.Log10E/2+r*(math.Log10E/3))) }
+
+// ScaleLogs clips values to a positive range, and maps their logs.
+func ScaleLogs(out, values []float32, least, most float64, to Affine) {
+	// Many growth rates are 0, in no order that a branch could foresee. Against a positive number,
+	// floats compare as their bits do.
+	low, high := int64(math.Float64bits(least)), int64(math.Float64bits(most))
+	for i, value := range values[:len(out)] {
+		start, r := splitLog(uint64(min(max(int64(math.Float64bits(float64(value))), low), high)))
+		out[i] = float32((start+log10Near1(r))*to.Scale + to.Offset)
+	}
 }
 
 var logTable = func() (table [256]struct{ inverse, log float64 }) {

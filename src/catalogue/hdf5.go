@@ -80,11 +80,12 @@ func (f *file) readHDF5(members *[fieldCount]hdf5.Member, from, to int64, fields
 
 // allFinite adds one to each exponent, which carries into the sign only from infinity and NaN.
 func allFinite(column []float32) bool {
-	var carries uint32
-	for _, value := range column {
-		carries |= math.Float32bits(value)&0x7f800000 + 1<<23
+	const both = 1<<32 | 1 // two at a time
+	carries := uint64(math.Float32bits(column[len(column)-1]))&0x7f800000 + 1<<23
+	for _, pair := range unsafe.Slice((*uint64)(unsafe.Pointer(&column[0])), len(column)/2) {
+		carries |= pair&(0x7f800000*both) + both<<23
 	}
-	return carries>>31 == 0
+	return carries&(both<<31) == 0
 }
 
 type number interface {
@@ -107,7 +108,8 @@ func unpack[T float32 | int64](column []T, rows []byte, m hdf5.Member) {
 }
 
 func convert[To, From number](column []To, rows []byte, rowSize int) {
+	first := unsafe.Pointer(&rows[:(len(column)-1)*rowSize+1][0]) // whose one check covers all
 	for i := range column {
-		column[i] = To(*(*From)(unsafe.Pointer(&rows[i*rowSize])))
+		column[i] = To(*(*From)(unsafe.Add(first, i*rowSize)))
 	}
 }

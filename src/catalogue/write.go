@@ -119,7 +119,8 @@ func (b *Block) pack(rows []byte, fields Fields, members []hdf5.Member, rowSize 
 }
 
 func scatter[To, From number](rows []byte, column []From, rowSize int) {
+	first := unsafe.Pointer(&rows[:(len(column)-1)*rowSize+1][0]) // whose one check covers all
 	for i, value := range column {
-		*(*To)(unsafe.Pointer(&rows[i*rowSize])) = To(value)
+		*(*To)(unsafe.Add(first, i*rowSize)) = To(value)
 	}
 }

@@ -2,6 +2,7 @@ package mock
 
 import (
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"sort"
 
@@ -37,10 +38,10 @@ func clumpProfile(k float64) float64 { return math.Pow(1+k*k*clumpSize*clumpSize
 func newClumps(pool *threads.Pool, power cosmology.Power, boxSize float64, key draw.Key) *clumps {
 	c, volume := &clumps{lattice: newLattice(boxSize, 12, 256)}, math.Pow(boxSize, 3)
 	whole := func(k float64) float64 { return mostBias * mostBias * power(k) / math.Pow(clumpProfile(k), 2) }
-	perClump, sincs := whole(matchedWaveNumber), make([]float64, c.side)
+	perClump, sincs, halfSines := whole(matchedWaveNumber), make([]float64, c.side), make([]float64, c.side)
 	for i := range sincs {
 		x := math.Pi * math.Max(1e-9, math.Abs(float64((i+c.side/2)%c.side-c.side/2))) / float64(c.side)
-		sincs[i] = math.Sin(x) / x
+		sincs[i], halfSines[i] = math.Sin(x)/x, math.Sin(x)
 	}
 	window := func(cell int) float64 { // of a uniform cell
 		i := c.indices(cell)
@@ -60,7 +61,8 @@ func newClumps(pool *threads.Pool, power cosmology.Power, boxSize float64, key d
 	c.transform(pool, grid, toModes)
 	modes := c.noise(pool, key)
 	logDensity := c.filtered(pool, modes, modes, func(cell int) complex128 {
-		return complex(math.Sqrt(max(0, real(grid[cell])))/float64(c.cells()), 0)
+		// Only the phases are random, which leaves a box closer to the mean (Angulo and Pontzen 2016).
+		return complex(math.Sqrt(max(0, real(grid[cell]))/float64(c.cells()))/max(cmplx.Abs(modes[cell]), 1e-30), 0)
 	})
 	c.scatter(logDensity, int(volume/perClump)+1, key.Stream(-1))
 
@@ -77,9 +79,13 @@ func newClumps(pool *threads.Pool, power cosmology.Power, boxSize float64, key d
 	profile := c.radial(func(k float64) float64 { return clumpProfile(k) / (mostBias * float64(len(c.centres))) })
 	for axis := range c.displacement {
 		c.displacement[axis] = c.filtered(pool, grid, modes, func(cell int) complex128 {
+			// Finite differences stand for i k / k^2, which would ring at large separations. The last factor
+			// makes up, to second order, for their smoothing and that of the cells and the interpolation.
 			_, squared := c.wave(cell)
-			w := window(cell) // once for the cells, and twice for the interpolation
-			return c.gradient(cell, axis) * complex(profile[squared]/(w*w*w), 0)
+			i := c.indices(cell)
+			sines := halfSines[i[0]]*halfSines[i[0]] + halfSines[i[1]]*halfSines[i[1]] + halfSines[i[2]]*halfSines[i[2]]
+			gradient := math.Sin(2*math.Pi*float64(i[axis])/float64(c.side)) / (4 * max(sines, 1e-9)) * boxSize / float64(c.side)
+			return complex(0, profile[squared]*gradient*(1+0.7*sines))
 		})
 	}
 	return c

@@ -126,7 +126,12 @@ func (q Quantity) Scaling() Scaling {
 
 // Apply clips and scales a value.
 func (s Scaling) Apply(value float64) float32 {
-	return float32(s.atLow + (min(max(value, s.Low), s.High)-s.Low)*s.slope)
+	if value < s.Low {
+		value = s.Low
+	} else if value > s.High {
+		value = s.High
+	}
+	return float32(s.atLow + (value-s.Low)*s.slope)
 }
 
 func (s Scaling) inverse() kernels.Affine {
@@ -153,7 +158,8 @@ type input struct {
 	Scaling
 	field                         catalogue.Field
 	isColumn, storedLog, wantsLog bool
-	unit                          float64
+	unit, logUnit                 float64
+	least, most                   float64 // in the catalogue's unit
 }
 
 // Encoder returns the encoder for one snapshot.
@@ -168,6 +174,7 @@ func (m *Model) Encoder(header catalogue.Header) *Encoder {
 		in.atLow -= centre
 		in.field, in.isColumn = catalogue.FieldNamed(feature.Name)
 		in.storedLog, in.unit = feature.storage()
+		in.logUnit, in.least, in.most = math.Log10(in.unit), feature.Min/in.unit, feature.Max/in.unit
 		e.inputs = append(e.inputs, in)
 	}
 	return e
@@ -176,7 +183,8 @@ func (m *Model) Encoder(header catalogue.Header) *Encoder {
 // Encode puts the block's rows [from, to) into one tile, which has a row for each feature,
 // starting at the given lane.
 func (e *Encoder) Encode(tile []kernels.Row, lane int, block *catalogue.Block, from, to int) {
-	for row, in := range e.inputs {
+	for row := range e.inputs {
+		in := &e.inputs[row]
 		values := e.scale[:to-from]
 		if in.isColumn {
 			values = block.Values[in.field][from:to]
@@ -184,13 +192,12 @@ func (e *Encoder) Encode(tile []kernels.Row, lane int, block *catalogue.Block, f
 		out := tile[row][lane:][:len(values)]
 		switch {
 		case in.storedLog == in.wantsLog:
+			scaling, unit := in.Scaling, in.unit
 			for i, value := range values {
-				out[i] = in.Apply(float64(value) * in.unit)
+				out[i] = scaling.Apply(float64(value) * unit)
 			}
 		case in.wantsLog:
-			for i, value := range values {
-				out[i] = in.Apply(LogOrLeast(float64(value) * in.unit))
-			}
+			kernels.ScaleLogs(out, values, in.least, in.most, kernels.Affine{Scale: in.slope, Offset: in.atLow + (in.logUnit-in.Low)*in.slope})
 		default:
 			for i, value := range values {
 				out[i] = in.Apply(math.Pow(10, float64(value)))
@@ -204,7 +211,8 @@ const LeastLog = -99
 
 // LogOrLeast is the log of a positive value, and LeastLog for any other.
 func LogOrLeast(value float64) float64 {
-	// Many growth rates are 0, in no order that a branch could foresee. Floats that are not negative
-	// compare as their bits do.
-	return kernels.Log10(math.Float64frombits(uint64(max(int64(math.Float64bits(value)), int64(math.Float64bits(1e-99))))))
+	if value <= 0 {
+		return LeastLog
+	}
+	return kernels.Log10(value)
 }
