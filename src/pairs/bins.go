@@ -126,7 +126,7 @@ func (b *Bins) stretch() float64 {
 	if !b.metric.Cylinder {
 		return 1
 	}
-	return min(max(1.5*b.PiMax/b.Edges[len(b.Edges)-1], 1), 16)
+	return min(max(2*b.PiMax/b.Edges[len(b.Edges)-1], 1), 16)
 }
 
 // Reach is the greatest difference, in lattice steps along each axis, that a pair in the bins can have.
