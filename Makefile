@@ -17,8 +17,10 @@ cgo        = $(call with_flags,$(site_flags))
 # its header and stub of the driver. The fatbin is the same to the byte only from one version of nvcc.
 own_cuda   = $(CURDIR)/.tools/cuda
 CUDA      ?= $(or $(CUDA_HOME),$(own_cuda))
-cuda_files = $(firstword $(wildcard $(CUDA)/targets/*-linux) $(CUDA))
-cuda_flags = -I$(cuda_files)/include $(addprefix -L,$(wildcard $(cuda_files)/lib/stubs $(cuda_files)/lib64/stubs))
+# $(wildcard) would remember the folders as they were before the toolkit came.
+existing   = $(shell ls -d $1 2>/dev/null)
+cuda_files = $(firstword $(call existing,$(CUDA)/targets/*-linux) $(CUDA))
+cuda_flags = -I$(cuda_files)/include $(addprefix -L,$(call existing,$(cuda_files)/lib/stubs $(cuda_files)/lib64/stubs))
 cgo_cuda   = $(call with_flags,$(site_flags) $(cuda_flags))
 emulator   = $(CURDIR)/.tools/emulator
 
