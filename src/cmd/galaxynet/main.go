@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -66,13 +67,20 @@ func main() {
 		}
 	}()
 	err, status, kind := root.Execute(), 1, "error: "
-	if stopped, is := errors.AsType[job.Stopped](err); is {
+	stopped, early := errors.AsType[job.Stopped](err)
+	if early {
 		status, kind = stopped.Status, ""
 	}
 	if err != nil && world.Rank == 0 {
 		fmt.Fprintf(os.Stderr, "galaxynet: %s%v\n", kind, err)
 	}
 	mpi.Stop()
+	// At the first status that is not 0 a launcher kills the other ranks, and may then report that instead.
+	if early && world.Rank > 0 {
+		return
+	} else if early && world.Size > 1 {
+		time.Sleep(time.Second)
+	}
 	if err != nil {
 		os.Exit(status)
 	}
