@@ -112,12 +112,14 @@ func TestSignalsAndTheStopFileSaveAndStop(t *testing.T) {
 		ranks  int
 		signal syscall.Signal
 	}{{1, syscall.SIGTERM}, {1, syscall.SIGUSR1}, {2, syscall.SIGUSR1}} {
-		command := testkit.Command(t, c.ranks, keys...)
+		command, messages := testkit.Command(t, c.ranks, keys...), new(strings.Builder)
+		command.Stderr = messages
 		testkit.Check(t, command.Start())
 		await(t, checkpointFile)
 		testkit.Check(t, command.Process.Signal(c.signal))
-		if err := command.Wait(); status(err) != job.Interrupted {
-			t.Errorf("%+v: %v", c, err)
+		// MPICH's mpirun reports 0 once it has passed a signal on.
+		if err := command.Wait(); c.ranks == 1 && status(err) != job.Interrupted || !strings.Contains(messages.String(), "stopped early, at a signal") {
+			t.Errorf("%+v: %v\n%s", c, err, messages)
 		}
 		testkit.Check(t, os.Remove(checkpointFile))
 	}
