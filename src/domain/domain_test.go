@@ -36,6 +36,7 @@ func clumpy(random *rand.Rand, groups, members int, spread float64) (points []pa
 // compareWithOneTree runs on every rank. Package pairs holds one tree to brute force.
 func compareWithOneTree() {
 	world, random := testkit.Must(mpi.Start()), rand.New(rand.NewPCG(1, 2))
+	defer mpi.Exit(0)
 	defer mpi.Stop()
 	mine := func(points []pairs.Point) []pairs.Point {
 		from, to := world.Share(int64(len(points)))

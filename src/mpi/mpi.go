@@ -5,11 +5,17 @@ package mpi
 /*
 #cgo !sitelibs pkg-config: mpi
 #include <mpi.h>
+#include <signal.h>
+#include <stdlib.h>
 
 // Handles are macros of different types in Open MPI and MPICH, so they stay on this side.
 static void start(int *rank, int *size) {
 	int provided;
+	// MPICH takes SIGUSR1 with a handler that Go's stacks cannot bear, so Go's is put back.
+	struct sigaction own;
+	sigaction(SIGUSR1, 0, &own);
 	MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &provided);
+	sigaction(SIGUSR1, &own, 0);
 	MPI_Comm_rank(MPI_COMM_WORLD, rank);
 	MPI_Comm_size(MPI_COMM_WORLD, size);
 }
@@ -69,6 +75,10 @@ func Stop() {
 		C.MPI_Finalize()
 	}
 }
+
+// Exit ends the process through the C library, unlike os.Exit. MPICH 5 takes leave of its launcher
+// only then, which otherwise kills the other ranks.
+func Exit(status int) { C.exit(C.int(status)) }
 
 // Abort ends every rank at once, as a failure.
 func Abort() {

@@ -14,6 +14,7 @@ func TestMain(m *testing.M) { testkit.Main(m, sendBeyond32Bits) }
 
 func sendBeyond32Bits() {
 	world := testkit.Must(mpi.Start())
+	defer mpi.Exit(0)
 	defer mpi.Stop()
 	const words = (1<<31 + 8) / 8
 	outgoing := make([][]int64, world.Size)

@@ -76,14 +76,12 @@ func main() {
 	}
 	mpi.Stop()
 	// At the first status that is not 0 a launcher kills the other ranks, and may then report that instead.
-	if early && world.Rank > 0 {
-		return
+	if err == nil || early && world.Rank > 0 {
+		status = 0
 	} else if early && world.Size > 1 {
 		time.Sleep(time.Second)
 	}
-	if err != nil {
-		os.Exit(status)
-	}
+	mpi.Exit(status)
 }
 
 func command[Results any](world *mpi.Comm, name, summary, example string, work func(*job.Job) (*Results, error)) *cobra.Command {
