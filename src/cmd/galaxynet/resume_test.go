@@ -117,7 +117,8 @@ func TestSignalsAndTheStopFileSaveAndStop(t *testing.T) {
 		testkit.Check(t, command.Start())
 		await(t, checkpointFile)
 		testkit.Check(t, command.Process.Signal(c.signal))
-		if err := command.Wait(); status(err) != job.Interrupted || !strings.Contains(messages.String(), "stopped early, at a signal") {
+		// The mpirun of MPICH 4 reports 0 once it has passed a signal on.
+		if err := command.Wait(); c.ranks == 1 && status(err) != job.Interrupted || !strings.Contains(messages.String(), "stopped early, at a signal") {
 			t.Errorf("%+v: %v\n%s", c, err, messages)
 		}
 		testkit.Check(t, os.Remove(checkpointFile))
