@@ -43,6 +43,10 @@ func Correlate(world mpi.Comm, d device.Device, points []pairs.Point, bins *pair
 	for cell, n := range counts.Total() {
 		e.Xi = append(e.Xi, bins.Xi(cell, float64(n)/possible))
 	}
+	separations := make([][][3]float64, bins.Len())
+	for cell := range separations {
+		separations[cell] = bins.Separations(cell, max(4, 48/bins.MuBins))
+	}
 	e.LeftOut = make([][]float64, len(counts.ByRegion))
 	d.Pool().Run(len(e.LeftOut), func(_, region int) {
 		corner := [3]float64{float64(region / divisions / divisions), float64(region / divisions % divisions), float64(region % divisions)}
@@ -55,7 +59,7 @@ func Correlate(world mpi.Comm, d device.Device, points []pairs.Point, bins *pair
 		xi, own := make([]float64, bins.Len()), overdensity([3]float64{})
 		for cell, n := range counts.ByRegion[region] {
 			xi[cell] = bins.Xi(cell, float64(n)*regions/possible) - own
-			shifts := bins.Separations(cell, max(4, 48/bins.MuBins))
+			shifts := separations[cell]
 			for _, shift := range shifts {
 				xi[cell] -= overdensity(shift) / float64(len(shifts))
 			}

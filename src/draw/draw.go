@@ -55,7 +55,7 @@ func (k Key) Normal(id int64) float64 {
 
 func quantile(u float64) float64 { return math.Sqrt2 * math.Erfinv(2*u-1) }
 
-// Outside the tails, interpolation gives the quantile to 5e-5 in a fifth of the time.
+// Outside the tails, interpolation gives the quantile to 5e-5 without a call to Erfinv.
 const quantileSteps, tailSteps = 2048, 32
 
 var quantiles = func() (table [quantileSteps]float64) {

@@ -26,8 +26,10 @@ var withoutGPU error
 // finds a GPU. It is a second program because the library that drives the GPU ends any process that
 // has none. MPI must not have started.
 func HandOver(command string, arguments []string) {
-	keys, mistakes := params.Parse(arguments)
-	if device.HasGPU || mistakes != nil || keys.Device == "cpu" || !params.Has(command, "Device") {
+	if device.HasGPU || !params.Has(command, "Device") {
+		return
+	}
+	if keys, mistakes := params.Parse(arguments); mistakes != nil || keys.Device == "cpu" {
 		return
 	}
 	self, err := os.Executable()
