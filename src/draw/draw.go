@@ -23,6 +23,11 @@ const (
 	MockField
 	MockHalo
 	Orbit
+	Refit
+	Folds
+	Forest
+	Inference
+	Survey
 )
 
 // Key selects one sequence of draws.

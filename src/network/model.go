@@ -27,7 +27,18 @@ type Model struct {
 	Targets    [kernels.Outputs]Quantity
 	Shape      kernels.Shape
 	Parameters []float64
-	TrainedOn  *Domain // nil if unknown
+	TrainedOn  *Domain     // nil if unknown
+	Ensemble   [][]float64 // the parameters of refits, whose spread is the model's uncertainty
+}
+
+// Members are the ensemble's refits, as ordinary models.
+func (m *Model) Members() (members []*Model) {
+	for _, parameters := range m.Ensemble {
+		member := *m
+		member.Parameters, member.Ensemble = parameters, nil
+		members = append(members, &member)
+	}
+	return members
 }
 
 // New returns an untrained model, with LeCun's normal initialisation. Its features are those that

@@ -17,7 +17,7 @@ func (k key) described() string {
 func (p *Parameters) Format(command string) string {
 	var file strings.Builder
 	for _, k := range p.keys() {
-		if text := k.text(); text != "" && (slices.Contains(k.commands, command) || text != k.preset) {
+		if text := k.text(); text != "" && (k.servesCommand(command) || text != k.preset) {
 			fmt.Fprintf(&file, "%-22s %-20s %% %s\n", k.name, text, k.described())
 		}
 	}
@@ -37,14 +37,14 @@ func (p *Parameters) Changed(groups ...string) map[string]string {
 
 // Has reports whether a command uses a key.
 func Has(command, name string) bool {
-	return slices.ContainsFunc(new(Parameters).keys(), func(k key) bool { return k.name == name && slices.Contains(k.commands, command) })
+	return slices.ContainsFunc(new(Parameters).keys(), func(k key) bool { return k.name == name && k.servesCommand(command) })
 }
 
 // Help lists a command's keys with their defaults.
 func Help(command string) string {
 	var help strings.Builder
 	for _, k := range Defaults().keys() {
-		if slices.Contains(k.commands, command) {
+		if k.servesCommand(command) {
 			fmt.Fprintf(&help, "  %-30s %s\n", k.name+"="+k.preset, k.described())
 		}
 	}

@@ -6,18 +6,18 @@ package params
 // of its default, unit, allowed values and help. An `in` tag lists words or gives an interval.
 // A number without a default is NaN until it is given. A group's `for` tag names its commands.
 type Parameters struct {
-	General      `for:"mock features train fit loss populate cluster pairs"`
-	Accelerator  `for:"train fit loss populate cluster pairs"`
-	Restart      `for:"train fit cluster"`
-	Simulation   `for:"mock features train fit loss populate cluster pairs"`
-	Input        `for:"features train fit loss populate cluster"`
-	Fitted       `for:"train fit loss"`
+	General      `for:"all"`
+	Accelerator  `for:"train fit loss populate cluster pairs search"`
+	Restart      `for:"train fit cluster search simulate"`
+	Simulation   `for:"mock features train fit loss populate cluster pairs importance search relations"`
+	Input        `for:"features train fit loss populate cluster importance search relations"`
+	Fitted       `for:"train fit loss importance search relations"`
 	Written      `for:"mock features populate"`
-	Model        `for:"fit loss populate"`
+	Model        `for:"fit loss populate relations report"`
 	Observations `for:"fit loss"`
 	Scatter      `for:"mock features fit loss populate cluster"`
 	Loss         `for:"mock fit loss"`
-	Training     `for:"train fit"`
+	Training     `for:"train fit search"`
 	Search       `for:"fit"`
 	Populate     `for:"populate"`
 	Cluster      `for:"cluster"`
@@ -25,7 +25,12 @@ type Parameters struct {
 	Binning      `for:"cluster pairs"`
 	Spectrum     `for:"mock cluster"`
 	Mock         `for:"mock"`
-	Emerge       `for:"mock features train fit loss populate"`
+	Emerge       `for:"mock features train fit loss populate importance search relations"`
+
+	// These hold further groups.
+	Analyses
+	Learning
+	Surveys
 
 	// File is the parameter file that was read, if any, and Ignored lists its keys that only EMERGE uses.
 	File    string

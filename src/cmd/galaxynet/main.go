@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,6 +46,9 @@ func main() {
 		command(&world, "populate", "Give every halo its galaxy", "HaloFiles='galaxies.S*.h5' ModelFile=model.json", populate.Run),
 		command(&world, "cluster", "Measure correlation functions, BAO and bias of populated boxes", "ClusterMassBins=10.6,11,11.4 SurveyArea=1 SurveyRedshifts=0.5,1", cluster.Run),
 		command(&world, "pairs", "Count the pairs of any points in a periodic box", "PointFile=xyz.txt BoxSize=420 Statistic=wp Bins=log:0.1:20:14 PiMax=40", points.Run),
+	)
+	root.AddCommand(slices.Concat(analyses(&world), learning(&world), surveys(&world))...)
+	root.AddCommand(
 		&cobra.Command{
 			Use: "version", Short: "Print the commit that this program was built from", Args: cobra.NoArgs,
 			Run: func(*cobra.Command, []string) { fmt.Println("galaxynet", job.Version()) },

@@ -1,0 +1,9 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"galaxynet/src/mpi"
+)
+
+func learning(*mpi.Comm) []*cobra.Command { return nil }

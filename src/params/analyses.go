@@ -1,0 +1,4 @@
+package params
+
+// Analyses holds the keys of the paper's analyses.
+type Analyses struct{}

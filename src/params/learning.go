@@ -1,0 +1,4 @@
+package params
+
+// Learning holds the keys of choosing a network, and of inference.
+type Learning struct{}

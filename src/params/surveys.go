@@ -1,0 +1,4 @@
+package params
+
+// Surveys holds the keys of simulated surveys.
+type Surveys struct{}
