@@ -77,7 +77,6 @@ type stream struct {
 	shard.Tiles
 	examples int
 	number   int
-	order    []int // of the tiles, in this epoch
 }
 
 func (s *stream) add(values []float32) {

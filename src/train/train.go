@@ -5,18 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
+	"strings"
 
-	"galaxynet/kernels"
 	"galaxynet/src/checkpoint"
-	"galaxynet/src/draw"
 	"galaxynet/src/job"
-	"galaxynet/src/mpi"
 	"galaxynet/src/shard"
 )
 
 // ModelName is the file of the trained model.
 const ModelName = "supervised.json"
+
+const historyName, historyHeader = "training.csv", "epoch,training_error,validation_error\n"
+
+var errDiverged = errors.New("training diverged: lower LearningRate")
 
 // Results joins the summary. Errors are weighted mean absolute errors of the scaled targets, over
 // all haloes of a set; they are absent if the set is empty.
@@ -30,33 +31,42 @@ type Results struct {
 
 // Run is the command train.
 func Run(j *job.Job) (*Results, error) {
-	if err := CheckKeys(j); err != nil {
-		return nil, err
-	}
-	sources, err := j.OpenHaloes(j.FitRedshifts)
+	needs, snapshots, err := load(j, ModelName, historyName)
 	if err != nil {
 		return nil, err
 	}
-	needs, err := Start(j, sources)
-	if err != nil {
-		return nil, err
-	}
-	if err := j.Prepare(ModelName); err != nil {
-		return nil, err
-	}
-	snapshots, err := j.LoadHaloes(sources, needs)
-	if err != nil {
-		return nil, err
-	}
-	run, err := job.Resume[State](j, func() checkpoint.Settings {
-		settings := j.Changed("Training")
-		settings["the haloes"] = shard.Digest(j.World, snapshots)
-		return settings
-	})
+	run, err := resume[State](j, snapshots, "Training")
 	if err != nil {
 		return nil, err
 	}
 	return Train(j, needs, snapshots, run.State, run.Reached)
+}
+
+// load reads the labelled haloes, once it is sure that the outputs can be written.
+func load(j *job.Job, outputs ...string) (needs shard.Needs, snapshots []*shard.Snapshot, err error) {
+	if err := CheckKeys(j); err != nil {
+		return needs, nil, err
+	}
+	sources, err := j.OpenHaloes(j.FitRedshifts)
+	if err != nil {
+		return needs, nil, err
+	}
+	if needs, err = Start(j, sources); err != nil {
+		return needs, nil, err
+	}
+	if err := j.Prepare(outputs...); err != nil {
+		return needs, nil, err
+	}
+	snapshots, err = j.LoadHaloes(sources, needs)
+	return needs, snapshots, err
+}
+
+func resume[State any](j *job.Job, snapshots []*shard.Snapshot, groups ...string) (*job.Resumable[State], error) {
+	return job.Resume[State](j, func() checkpoint.Settings {
+		settings := j.Changed(groups...)
+		settings["the haloes"] = shard.Digest(j.World, snapshots)
+		return settings
+	})
 }
 
 // Train changes the model that Start made to fit the labels, and writes it. It goes on from the
@@ -64,21 +74,18 @@ func Run(j *job.Job) (*Results, error) {
 func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot, state *State, reached func() error) (*Results, error) {
 	defer j.Time("train")()
 	model := needs.Model
-	data := newLabelled(j.World, snapshots, model, j.Seed)
-	count := max(1, (j.BatchSize+kernels.TileSize/2)/kernels.TileSize)
-	streams := data.deal(count, j.TrainThinning)
-	var scaling standardisation
-	centres := model.Centres()
-	if j.TrainSchedule == "cosine" {
-		scaling, centres = standardise(j.World, streams, model.Shape.Features), nil
-	}
-	t := newTrainer(j.World, j.Device, model, state, centres, count*kernels.TileSize)
-	j.Printf("Training %d parameters (%s) on %s", len(model.Parameters), j.Layers, j.Features)
-	results := &Results{PublishedLabels: needs.Published, ResumedFromEpoch: state.Epochs}
-	if err := learn(j, t, streams, reached); err != nil {
+	examples, err := newSyllabus(j, snapshots, model)
+	if err != nil {
 		return nil, err
 	}
-	scaling.fold(model)
+	t, lesson := examples.trainer(j.Device, model, state)
+	j.Printf("Training %d parameters (%s) on %s", len(model.Parameters), j.Layers, j.Features)
+	results := &Results{PublishedLabels: needs.Published, ResumedFromEpoch: state.Epochs}
+	if err := learn(j, t, reached); err != nil {
+		return nil, err
+	}
+	copy(model.Parameters, state.Best)
+	examples.scaling.fold(model)
 	model.TrainedOn = shard.Domain(snapshots)
 
 	t.network.Centres = model.Centres()
@@ -90,57 +97,39 @@ func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot, state *St
 		name   string
 		result **float64
 	}{{validationSet, "validation", &results.ValidationError}, {testSet, "test", &results.TestError}} {
-		if e := t.errorOfSet(data, set.number); !math.IsNaN(e) {
+		if e := lesson.errorOfSet(t.network, set.number); !math.IsNaN(e) {
 			*set.result, report = &e, report+fmt.Sprintf(", %s error %.2f%%", set.name, 100*e)
 		}
 	}
 	j.Printf("Trained for %d epochs%s", state.Epochs, report)
+	if err := j.Write(historyName, func() ([]byte, error) { return []byte(historyHeader + state.historyRows("")), nil }); err != nil {
+		return nil, err
+	}
 	return results, j.WriteKeepingEarlier(ModelName, model.JSON)
 }
 
-// mostTiles is the length of the longest stream on any rank.
-func mostTiles(world mpi.Comm, streams []*stream) int {
-	negated := []int64{0}
-	for _, s := range streams {
-		negated[0] = min(negated[0], -int64(s.Len()))
+// historyRows is a row of CSV for each epoch, after some leading columns.
+func (s *State) historyRows(leading string) string {
+	var text strings.Builder
+	for _, r := range s.History {
+		fmt.Fprintf(&text, "%s%d,%.6g,%.6g\n", leading, r.Epoch, r.Training, r.Validation)
 	}
-	mpi.Min(world, negated)
-	return int(-negated[0])
+	return text.String()
 }
 
-// learn runs the epochs, and gives the model the parameters with the least validation error.
-func learn(j *job.Job, t *trainer, streams [testSet][]*stream, reached func() error) error {
-	training, validation := streams[trainingSet], streams[validationSet]
-	steps := mostTiles(j.World, training)
-	if steps == 0 {
-		return errors.New("there are too few haloes to train on")
-	}
-	if mostTiles(j.World, validation) == 0 {
-		validation = training
-	}
-	progress := j.Progress("epoch", t.Epochs, j.TrainEpochs)
+// learn runs the epochs.
+func learn(j *job.Job, t *Trainer, reached func() error) error {
+	progress := j.Progress("epoch", t.Epochs, t.MostEpochs)
 	defer progress.Close()
-	for t.Epochs < j.TrainEpochs && t.Epochs-t.BestEpoch < j.TrainPatience {
-		shuffle(training, steps, draw.NewKey(j.Seed, draw.TrainingOrder).With(int64(-1-t.Epochs)))
-		for step := range steps {
-			rate := j.LearningRate
-			if done := float64(t.Epochs*steps+step+1) / float64(j.TrainEpochs*steps); j.TrainSchedule == "cosine" {
-				rate *= min(done/0.02, (1+math.Cos(math.Pi*done))/2) // a short warm-up, then down to 0
-			}
-			t.step(training, step, rate)
-		}
-		t.Epochs++
-		if e := t.errorOfStreams(validation); e < t.LeastError {
-			t.LeastError, t.BestEpoch, t.Best = e, t.Epochs, slices.Clone(t.Parameters)
-		}
+	for !t.Finished() {
+		t.Epoch()
 		progress.Done(t.Epochs, fmt.Sprintf("validation error %.2f%%", 100*t.LeastError))
 		if err := reached(); err != nil {
 			return err
 		}
 	}
 	if t.Best == nil {
-		return errors.New("training diverged: lower LearningRate")
+		return errDiverged
 	}
-	copy(t.model.Parameters, t.Best)
 	return nil
 }

@@ -4,6 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"galaxynet/src/mpi"
+	"galaxynet/src/train"
 )
 
-func learning(*mpi.Comm) []*cobra.Command { return nil }
+func learning(world *mpi.Comm) []*cobra.Command {
+	return []*cobra.Command{
+		command(world, "search", "Train several architectures, and choose one", "HaloFiles='galaxies.S*.h5' SearchLayers=4x8,4x16+2x8", train.Search),
+	}
+}
