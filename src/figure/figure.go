@@ -1,64 +1,116 @@
-// Package figure draws a model against the observations.
+// Package figure draws figures for a paper, each as PDF and PNG, with its numbers as CSV.
+// Any text may hold _{subscripts} and ^{superscripts}, and a value that is not finite leaves a gap.
 package figure
 
 import (
-	"bytes"
-	"fmt"
-	"image/png"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/text"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-
-	"galaxynet/src/loss"
-	obs "galaxynet/src/observations"
+	"image/color"
+	"math"
 )
 
-// Comparison is what the figure shows.
-type Comparison struct {
-	Cells     *loss.Cells
-	Model     []float64 // by cell
-	History   []float64 // the best loss after each step of a search, if there was one
-	Synthetic bool
+// Figure is a grid of panels. The names of their series make one legend above it.
+type Figure struct {
+	Title   string
+	Panels  []Panel // row by row; one without a title or content leaves its place empty
+	Columns int     // by default, one row
+	// Width and Height are those of a panel, in inches. By default they suit the number of columns.
+	Width, Height float64
+	// Shared gives all panels the same ranges, and labels only the outer axes.
+	Shared    bool
+	Colours   *ColourScale // of the panels' densities
+	Synthetic bool         // says so under the title
 }
 
+// Panel is one pair of axes.
+type Panel struct {
+	Title   string
+	X, Y    Axis
+	Density *Density
+	Series  []Series // later ones lie on top
+	// Gap says why there is nothing to show.
+	Gap string
+	// OwnLegend names this panel's series inside it, and not in the figure's legend.
+	OwnLegend bool
+}
+
+// Axis spans the data, unless Min and Max differ.
+type Axis struct {
+	Label    string
+	Min, Max float64
+	Log      bool
+	Names    []string // of the values 0, 1, 2 and so on, in place of numbers
+	Bare     bool     // has ticks without numbers
+	Hidden   bool
+}
+
+// Kind is how a series is drawn.
+type Kind int
+
+// The kinds.
 const (
-	panelWidth, panelHeight = 4.6 * vg.Inch, 3.7 * vg.Inch
-	titleHeight             = 0.4 * vg.Inch
-	mostColumns             = 3
-	dotsPerInch             = 100
+	Line    Kind = iota
+	Dashed       // a line
+	Thin         // a line
+	Points       // with error bars from Low to High, if those are given
+	Rings        // open points
+	Dots         // small points, for a background
+	Band         // a translucent area from Low to High
+	Bars         // from 0 to Y, of the series' Width
+	Steps        // a histogram, whose X lists the edges and so is one longer than Y
+	Upright      // dashed lines across the panel at each X
+	Level        // dashed lines across the panel at each Y
+	Labels       // Text, at each point
 )
 
-// PNG draws a panel for each statistic that has cells, and one for the history.
-func (c Comparison) PNG() ([]byte, error) {
-	var panels []*plot.Plot
-	for statistic, n := range c.Cells.Count() {
-		if n > 0 {
-			panels = append(panels, c.panel(obs.Statistic(statistic)))
+// Series is some points, and how they are drawn.
+type Series struct {
+	Name            string // in the legend; one without a name is left out of it
+	Kind            Kind
+	Colour          color.Color // by default black
+	X, Y, Low, High []float64
+	Width           float64
+	Text            []string
+}
+
+// Add appends a point.
+func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }
+
+// AddRange appends a point with the ends of its error bar or band.
+func (s *Series) AddRange(x, y, low, high float64) {
+	s.Add(x, y)
+	s.Low, s.High = append(s.Low, low), append(s.High, high)
+}
+
+// Curve is a line through a function.
+func Curve(name string, colour color.Color, from, to float64, f func(x float64) float64) Series {
+	const steps = 80
+	s := Series{Name: name, Colour: colour}
+	for i := range steps + 1 {
+		x := from + (to-from)*float64(i)/steps
+		s.Add(x, f(x))
+	}
+	return s
+}
+
+// Histogram counts the values in equal bins from low to high.
+func Histogram(name string, colour color.Color, values []float64, low, high float64, bins int) Series {
+	s := Series{Name: name, Kind: Steps, Colour: colour, Y: make([]float64, bins)}
+	for i := range bins + 1 {
+		s.X = append(s.X, low+(high-low)*float64(i)/float64(bins))
+	}
+	for _, value := range values {
+		if low <= value && value <= high && low < high {
+			s.Y[min(int((value-low)/(high-low)*float64(bins)), bins-1)]++
 		}
 	}
-	if len(c.History) > 1 {
-		panels = append(panels, historyPanel(c.History))
-	}
-	tiles := draw.Tiles{Cols: min(len(panels), mostColumns), Rows: (len(panels) + mostColumns - 1) / mostColumns, PadTop: titleHeight}
-	tiles.PadX, tiles.PadY, tiles.PadLeft, tiles.PadRight, tiles.PadBottom = 14, 14, 8, 8, 8
-	image := vgimg.NewWith(vgimg.UseDPI(dotsPerInch),
-		vgimg.UseWH(vg.Length(max(2, tiles.Cols))*panelWidth, vg.Length(tiles.Rows)*panelHeight+titleHeight))
-	canvas := draw.New(image)
-	for i, panel := range panels {
-		panel.Draw(tiles.At(canvas, i%tiles.Cols, i/tiles.Cols))
-	}
+	return s
+}
 
-	title := fmt.Sprintf("Model (lines) against observations (points): loss %.1f in %d cells", c.Cells.Score(c.Model).Total(), len(c.Cells.List))
-	if c.Synthetic {
-		title += ". SYNTHETIC HALOES"
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// at is an element, or NaN beyond the end.
+func at(values []float64, i int) float64 {
+	if i < len(values) {
+		return values[i]
 	}
-	canvas.FillText(text.Style{Color: black, Font: font.From(plot.DefaultFont, 14), XAlign: text.XCenter, YAlign: text.YTop, Handler: plot.DefaultTextHandler},
-		vg.Point{X: canvas.Center().X, Y: canvas.Max.Y - 6}, title)
-	var file bytes.Buffer
-	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, image.Image())
-	return file.Bytes(), err
+	return math.NaN()
 }

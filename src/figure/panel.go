@@ -5,127 +5,157 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	obs "galaxynet/src/observations"
 )
 
-var black = color.Black
+func (p Panel) absent() bool { return p.Title+p.Gap == "" && p.Series == nil && p.Density == nil }
 
-// palette runs from violet to red through colours that the colour-blind can tell apart: Paul
-// Tol's discrete rainbow of ten.
-var palette = []color.RGBA{
-	{0x88, 0x2e, 0x72, 255}, {0x19, 0x65, 0xb0, 255}, {0x7b, 0xaf, 0xde, 255}, {0x4e, 0xb2, 0x65, 255}, {0xa5, 0xc4, 0x7f, 255},
-	{0xdd, 0xcc, 0x3a, 255}, {0xf4, 0xa7, 0x36, 255}, {0xe8, 0x60, 0x1c, 255}, {0xdc, 0x05, 0x0c, 255}, {0x72, 0x19, 0x0e, 255},
-}
-
-const massLabel = "log stellar mass [Msun]"
-
-var labels = [obs.Statistics]struct{ title, x, y string }{
-	obs.SMF:   {"Stellar mass function", massLabel, "log Φ [1/Mpc³/dex]"},
-	obs.FQ:    {"Quenched fraction", massLabel, "fraction"},
-	obs.SSFR:  {"Specific star formation rate", massLabel, "log sSFR [1/yr]"},
-	obs.CSFRD: {"Cosmic star formation rate density", "redshift", "log density [Msun/yr/Mpc³]"},
-	obs.WP:    {"Projected correlation function", "log rp [Mpc]", "log wp [Mpc]"},
-}
-
-// series is the cells of one redshift or sample.
-type series struct {
-	name   string
-	colour color.Color
-	plotter.XYs
-	plotter.YErrors
-	model plotter.XYs
-}
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
-// add leaves out what cannot be drawn, such as the log of a negative wp.
-func (s *series) add(x, observed, low, high, model float64) {
-	if finite(observed) {
-		s.XYs = append(s.XYs, plotter.XY{X: x, Y: observed})
-		s.YErrors = append(s.YErrors, struct{ Low, High float64 }{observed - low, high - observed})
-	}
-	if finite(model) {
-		s.model = append(s.model, plotter.XY{X: x, Y: model})
-	}
-}
-
-func (c Comparison) series(statistic obs.Statistic) (all []*series) {
-	var redshifts, samples []float64
-	for _, cell := range c.Cells.List {
-		redshifts = append(redshifts, cell.Redshift)
-		if cell.Statistic == obs.WP {
-			samples = append(samples, cell.LogMass)
+// extent lists the values that the axes should span.
+func (p Panel) extent() (x, y []float64) {
+	for _, s := range p.Series {
+		if s.Kind == Dots && len(p.Series) > 1 {
+			continue
+		}
+		x, y = append(x, s.X...), slices.Concat(y, s.Y, s.Low, s.High)
+		if s.Kind == Bars || s.Kind == Steps {
+			y = append(y, 0)
 		}
 	}
-	colourOf := func(values []float64, value float64) color.Color {
-		distinct := slices.Compact(slices.Sorted(slices.Values(values)))
-		return palette[slices.Index(distinct, value)*(len(palette)-1)/max(1, len(distinct)-1)]
-	}
-	named := func(name string, colour color.Color) *series {
-		if len(all) == 0 || all[len(all)-1].name != name {
-			all = append(all, &series{name: name, colour: colour})
-		}
-		return all[len(all)-1]
-	}
-	for i, cell := range c.Cells.List {
-		low, high := cell.Observed-cell.Sigma, cell.Observed+cell.Sigma
-		switch {
-		case cell.Statistic != statistic:
-		case statistic == obs.WP:
-			named(fmt.Sprintf("log m = %.1f", cell.LogMass), colourOf(samples, cell.LogMass)).add(math.Log10(cell.Radius),
-				math.Log10(cell.Observed), math.Log10(max(low, cell.Observed/10)), math.Log10(high), math.Log10(c.Model[i]))
-		case statistic == obs.CSFRD:
-			named("", black).add(cell.Redshift, cell.Observed, low, high, c.Model[i])
-		default:
-			named(fmt.Sprint("z = ", cell.Redshift), colourOf(redshifts, cell.Redshift)).add(cell.MeanMass(), cell.Observed, low, high, c.Model[i])
+	if d := p.Density; d != nil {
+		for cell, count := range d.Counts {
+			if column, row := float64(cell%d.X.Count), float64(cell/d.X.Count); count > 0 {
+				x, y = append(x, d.X.At(column), d.X.At(column+1)), append(y, d.Y.At(row), d.Y.At(row+1))
+			}
 		}
 	}
-	return all
+	return x, y
 }
 
-func newPanel(title, x, y string) *plot.Plot {
-	p := plot.New()
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text, p.BackgroundColor = title, x, y, nil
-	p.Legend.TextStyle.Font.Size, p.Legend.ThumbnailWidth, p.Legend.Top = 9, 12, true
-	return p
-}
-
-func line(points plotter.XYs, colour color.Color) *plotter.Line {
-	return &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour, Width: 1.4}}
-}
-
-func (c Comparison) panel(statistic obs.Statistic) *plot.Plot {
-	l := labels[statistic]
-	p := newPanel(fmt.Sprintf("%s (loss %.1f)", l.title, c.Cells.Score(c.Model)[statistic]), l.x, l.y)
-	for _, s := range c.series(statistic) {
-		model := line(s.model, s.colour)
-		p.Add(model, &plotter.YErrorBars{XYs: s.XYs, YErrors: s.YErrors, LineStyle: draw.LineStyle{Color: s.colour, Width: 0.7}},
-			&plotter.Scatter{XYs: s.XYs, GlyphStyle: draw.GlyphStyle{Color: s.colour, Radius: 2.2, Shape: draw.CircleGlyph{}}})
-		if len(s.model) == 1 { // a line of one point would not show
-			p.Add(&plotter.Scatter{XYs: s.model, GlyphStyle: draw.GlyphStyle{Color: s.colour, Radius: 3, Shape: draw.CrossGlyph{}}})
+// span sets a range that was not given, with a margin and with some more room at the top.
+func (a *Axis) span(values []float64, room float64) {
+	if a.Min < a.Max && finite(a.Max-a.Min) && (!a.Log || a.Min > 0) {
+		return
+	}
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, value := range values {
+		limit := 1e100
+		if a.Log {
+			value, limit = math.Log10(value), 100
 		}
-		if s.name != "" {
-			p.Legend.Add(s.name, model)
+		if math.Abs(value) < limit {
+			low, high = min(low, value), max(high, value)
 		}
 	}
-	if statistic != obs.CSFRD {
-		p.X.Max += 0.22 * (p.X.Max - p.X.Min) // room for the legend
+	margin := (high - low) / 20
+	switch {
+	case a.Names != nil:
+		low, high, margin = 0, float64(len(a.Names)-1), 0.6
+	case low > high:
+		low, high, margin = 0, 1, 0
+	case margin < 1e-9*max(1e-90, math.Abs(high)):
+		margin = max(0.1, math.Abs(high)/20)
 	}
-	return p
+	if a.Min, a.Max = low-margin, high+margin+room*(high-low); a.Log {
+		a.Min, a.Max = math.Pow(10, a.Min), math.Pow(10, a.Max)
+	}
 }
 
-func historyPanel(history []float64) *plot.Plot {
-	var points plotter.XYs
-	for step, least := range history {
-		points = append(points, plotter.XY{X: float64(step + 1), Y: least})
+// Ticks marks round numbers, about four of them.
+func (a Axis) Ticks(low, high float64) (ticks []plot.Tick) {
+	add := func(value float64, label string) {
+		if a.Bare {
+			label = ""
+		}
+		if slack := 1e-9 * math.Abs(value); low-slack <= value && value <= high+slack {
+			ticks = append(ticks, plot.Tick{Value: value, Label: label})
+		}
 	}
-	p := newPanel("Search", "step", "best loss")
-	p.Add(line(points, black))
-	p.Y.Min = 0
-	return p
+	number := func(x float64) string { return strings.ReplaceAll(strconv.FormatFloat(x+0, 'g', 6, 64), "-", "−") }
+	switch decades := math.Log10(high) - math.Log10(low); {
+	case a.Hidden:
+	case a.Names != nil:
+		for i, name := range a.Names {
+			add(float64(i), name)
+		}
+	case a.Log && decades > 0.7:
+		for power := math.Floor(math.Log10(low)); power <= math.Log10(high); power++ {
+			for digit := 1.0; digit < 10; digit++ {
+				value, label := digit*math.Pow(10, power), ""
+				if decades < 2 && (digit <= 2 || digit == 5) {
+					label = number(value)
+				} else if digit == 1 && int(power)%int(1+decades/6) == 0 {
+					label = fmt.Sprintf("10^{%s}", number(power))
+				}
+				if digit == 1 || decades < 8 {
+					add(value, label)
+				}
+			}
+		}
+	default:
+		unit := math.Pow(10, math.Floor(math.Log10((high-low)/2.4)))
+		step := unit * []float64{1, 1, 2, 2, 2, 5, 5, 5, 5, 5, 5}[int((high-low)/2.4/unit)]
+		for i := range 16 {
+			half, label := math.Floor(2*low/step)+float64(i), ""
+			if math.Mod(half, 2) == 0 {
+				label = number(half * step / 2)
+			}
+			add(half*step/2, label)
+		}
+	}
+	return ticks
+}
+
+func (a Axis) apply(axis *plot.Axis) {
+	axis.Min, axis.Max, axis.Padding, axis.Width, axis.Tick.Width, axis.Tick.Length = a.Min, a.Max, 0, 0, 0.6, 4
+	axis.Label.Text, axis.Label.Padding, axis.Tick.Marker = a.Label, 4, a
+	restyle(&axis.Label.TextStyle, ordinaryType)
+	restyle(&axis.Tick.Label, smallType)
+	axis.Color = color.Transparent // the border draws the line
+	if a.Log {
+		axis.Scale = plot.LogScale{}
+	}
+}
+
+// plot needs the ranges to be set.
+func (p Panel) plot(colours *ColourScale) *plot.Plot {
+	made := plot.New()
+	if made.BackgroundColor = nil; p.Title != "" {
+		made.Title.Text, made.Title.Padding = " ", 3 // room for the border to centre it over the data
+	}
+	restyle(&made.Title.TextStyle, ordinaryType)
+	restyle(&made.Legend.TextStyle, smallType)
+	made.Legend.Top, made.Legend.ThumbnailWidth, made.Legend.XOffs, made.Legend.YOffs = true, 12, -4, -4
+	p.X.apply(&made.X)
+	p.Y.apply(&made.Y)
+	if p.Density != nil {
+		made.Add(shading{p.Density, colours})
+	}
+	for _, s := range p.Series {
+		if made.Add(s); p.OwnLegend && s.Name != "" {
+			made.Legend.Add(s.Name, s)
+		}
+	}
+	made.Add(border(p))
+	return made
+}
+
+// border draws what lies over the data: the box, its title, and the reason for a gap.
+type border Panel
+
+func (b border) Plot(c draw.Canvas, _ *plot.Plot) {
+	if !b.X.Hidden || !b.Y.Hidden {
+		c.SetLineStyle(draw.LineStyle{Color: Black, Width: 0.7})
+		c.Stroke(c.Path())
+	}
+	title, style := lettering(ordinaryType), lettering(smallType)
+	title.XAlign = text.XCenter
+	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y + 2}, b.Title)
+	style.Color, style.XAlign, style.YAlign = Grey, text.XCenter, text.YCenter
+	c.FillText(style, c.Center(), wrap(b.Gap, style, c.Size().X-vg.Points(10)))
 }
