@@ -13,6 +13,10 @@ with_flags = CGO_ENABLED=1 CGO_CFLAGS="-O2 $(filter -I%,$1) $(CGO_CFLAGS)" CGO_L
 site_flags = $(mpi_flags) $(hdf5_flags) -lhdf5 $(run_paths)
 cgo        = $(call with_flags,$(site_flags))
 
+# Qhull serves only the void finder, so the program is built without it where it cannot be had.
+has_qhull  = $(CC) $(CGO_CFLAGS) -E -include libqhull_r/qhull_ra.h -x c /dev/null >/dev/null 2>&1
+tags       = sitelibs$(shell $(has_qhull) || echo ,noqhull)
+
 # A CUDA 12 toolkit: a cluster's module, or else one that micromamba installs here. Building takes only
 # its header and stub of the driver. The fatbin is the same to the byte only from one version of nvcc.
 own_cuda   = $(CURDIR)/.tools/cuda
@@ -35,11 +39,11 @@ export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 
 build: libraries
 	@echo go build -o bin/galaxynet
-	@$(cgo) go build -tags sitelibs -o bin/galaxynet ./src/cmd/galaxynet
+	@$(cgo) go build -tags $(tags) -o bin/galaxynet ./src/cmd/galaxynet
 
 build-cuda: build toolkit
 	@echo go build -o bin/galaxynet-cuda
-	@$(cgo_cuda) go build -tags sitelibs,cuda -o bin/galaxynet-cuda ./src/cmd/galaxynet
+	@$(cgo_cuda) go build -tags $(tags),cuda -o bin/galaxynet-cuda ./src/cmd/galaxynet
 
 gpu-check: toolkit
 	@echo go build -o bin/gpu-check
@@ -52,7 +56,7 @@ demo: build
 	@echo "The figure of the fit is output/demo/fit.png"
 
 test: libraries
-	@$(cgo) go test -tags sitelibs ./...
+	@$(cgo) go test -tags $(tags) ./...
 
 # The kernels' sources run on the host, behind a stand-in for the driver.
 test-cuda: build-cuda gpu-check
@@ -61,7 +65,7 @@ test-cuda: build-cuda gpu-check
 	  -isystem $(cuda_files)/include -Wl,-soname,libcuda.so.1 -o $(emulator)/libcuda.so.1 kernels/cuda/emulator/libcuda.cpp
 	LD_LIBRARY_PATH=$(emulator):$$LD_LIBRARY_PATH bin/gpu-check -haloes 0
 	@LD_LIBRARY_PATH=$(emulator):$$LD_LIBRARY_PATH GALAXYNET_TEST_PROGRAM=$(CURDIR)/bin/galaxynet \
-	  $(cgo_cuda) go test -count 1 -tags sitelibs,cuda -run GPU ./src/cmd/galaxynet
+	  $(cgo_cuda) go test -count 1 -tags $(tags),cuda -run GPU ./src/cmd/galaxynet
 
 slurm-test: build
 	bash jobs/test/slurm.sh
@@ -76,10 +80,10 @@ bench-pairs: build
 	$(PYTHON) src/bench/pairs.py $(BENCH)
 
 lint: libraries toolkit
-	@$(cgo) go vet -tags sitelibs ./...
-	@$(cgo_cuda) go vet -tags sitelibs,cuda ./...
-	@$(cgo) golangci-lint run --build-tags sitelibs ./...
-	@$(cgo_cuda) golangci-lint run --build-tags sitelibs,cuda ./src/device ./src/cmd/...
+	@$(cgo) go vet -tags $(tags) ./...
+	@$(cgo_cuda) go vet -tags $(tags),cuda ./...
+	@$(cgo) golangci-lint run --build-tags $(tags) ./...
+	@$(cgo_cuda) golangci-lint run --build-tags $(tags),cuda ./src/device ./src/cmd/...
 	cd kernels/generate && go vet ./... && golangci-lint run ./...
 
 kernels: toolkit
@@ -89,7 +93,7 @@ kernels: toolkit
 	PATH=$(CUDA)/bin:$$PATH cuobjdump -sass -arch sm_70 -fun census,learn kernels/cuda/kernels.fatbin | grep -c HMMA
 
 docs: libraries
-	@$(cgo) go test -tags sitelibs ./src/params -update
+	@$(cgo) go test -tags $(tags) ./src/params -update
 
 toolkit:
 	@test -e $(cuda_files)/include/cuda.h || { test $(CUDA) = $(own_cuda) && command -v micromamba >/dev/null && \
@@ -101,13 +105,15 @@ missing = $(strip $(if $(shell command -v $(CC) || true),,gcc libc6-dev) \
           $(if $(shell command -v $(MPICC) >/dev/null && $(MPICC) -E -include mpi.h -x c /dev/null >/dev/null 2>&1 && echo found || true),,libopenmpi-dev openmpi-bin) \
           $(if $(H5CC)$(shell pkg-config --exists hdf5 2>/dev/null && echo found || true),,libhdf5-dev))
 as_root = $(if $(filter 0,$(shell id -u)),,sudo)
+install = { command -v apt-get >/dev/null && [ -z "$$MODULEPATH" ] && echo "Installing $1" && $(as_root) apt-get update -qq && \
+            $(as_root) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $1 >/dev/null; }
 
 libraries:
 	@if [ -n "$(missing)" ]; then \
-	  { command -v apt-get >/dev/null && [ -z "$$MODULEPATH" ] && echo "Installing $(missing) pkg-config" && \
-	    $(as_root) apt-get update -qq && \
-	    $(as_root) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(missing) pkg-config >/dev/null; } || \
+	  $(call install,$(missing) pkg-config) || \
 	  { echo "GalaxyNet needs a C compiler, MPI ($(MPICC), $(MPIRUN)) and HDF5 (h5cc). What Debian calls $(missing) is missing."; \
 	    echo "On a cluster, load them: for example 'module load gcc openmpi hdf5'."; \
 	    echo "Fedora has them as openmpi-devel and hdf5-devel; Homebrew as open-mpi and hdf5."; exit 1; } >&2; \
 	fi
+	@$(has_qhull) || $(call install,libqhull-dev) || \
+	  echo "Building without Qhull (Debian's libqhull-dev, or libqhull_r through CGO_CFLAGS and CGO_LDFLAGS), which only finding voids needs."
