@@ -1,5 +1,5 @@
-// Package published gives haloes the galaxies of the relations in Moster et al. (2021): Table 5
-// and section 5. They follow from the features without scatter.
+// Package published holds the results of Moster et al. (2021), and gives haloes the galaxies of its
+// relations (Table 5 and section 5), which follow from the features without scatter.
 package published
 
 import (
@@ -13,35 +13,34 @@ import (
 	"galaxynet/src/params"
 )
 
-// The paper's Table 5: m / (fb Mpeak) as a double power law.
-var (
-	table5Redshifts = []float64{0, 0.1, 0.2, 0.5, 1, 2, 3, 4, 6}
-	table5          = [4][]float64{
-		{11.94, 11.97, 11.99, 12.05, 12.15, 12.31, 12.51, 12.55, 12.61},
-		{0.116, 0.116, 0.115, 0.111, 0.109, 0.097, 0.096, 0.095, 0.062},
-		{1.26, 1.25, 1.23, 1.21, 1.14, 1.01, 0.84, 0.75, 0.63},
-		{0.52, 0.52, 0.53, 0.53, 0.56, 0.58, 0.61, 0.62, 0.64},
-	}
-)
-
-// stellarShare interpolates Table 5, and holds its last row beyond it.
-func stellarShare(z float64) emerge.DoublePowerLaw {
-	var values [len(table5)]float64
-	for i, column := range table5 {
-		var line interp.PiecewiseLinear
-		if err := line.Fit(table5Redshifts, column); err != nil {
-			panic("published: Table 5: " + err.Error())
-		}
-		values[i] = line.Predict(z)
-	}
-	return emerge.DoublePowerLaw{LogMass: values[0], Normalisation: values[1], LowSlope: values[2], HighSlope: values[3]}
+// Law is the double power law with log M1, the normalisation, beta and gamma.
+func Law(p [4]float64) emerge.DoublePowerLaw {
+	return emerge.DoublePowerLaw{LogMass: p[0], Normalisation: p[1], LowSlope: p[2], HighSlope: p[3]}
 }
 
-// conversionEfficiency is the paper's section 5, whose normalisation stays constant above z = 0.7.
-func conversionEfficiency(a float64) emerge.DoublePowerLaw {
-	return emerge.DoublePowerLaw{
-		LogMass: 11.23 + 1.5*(1-a), Normalisation: 0.09 + 0.5*min(1-a, 0.7/1.7), LowSlope: 2.48 - 2.34*(1-a), HighSlope: 0.96,
+// StellarShare interpolates Table 5, and holds its last row beyond it.
+func StellarShare(z float64) (p [4]float64) {
+	for i := range p {
+		var redshifts, column []float64
+		for _, row := range Table5 {
+			redshifts, column = append(redshifts, row.Redshift), append(column, row.Values[i])
+		}
+		var line interp.PiecewiseLinear
+		if err := line.Fit(redshifts, column); err != nil {
+			panic("published: Table 5: " + err.Error())
+		}
+		p[i] = line.Predict(z)
 	}
+	return p
+}
+
+// ConversionEfficiency is the paper's section 5, at a scale factor.
+func ConversionEfficiency(a float64) (p [4]float64) {
+	for i, line := range Evolution {
+		p[i] = line[0] + line[1]*(1-a)
+	}
+	p[1] = Evolution[1][0] + Evolution[1][1]*min(1-a, BreakRedshift/(1+BreakRedshift))
+	return p
 }
 
 // Needs are the fields that Galaxy reads, of those that a catalogue has.
@@ -64,7 +63,7 @@ type epoch struct{ scale, time, dynamicalTime float64 }
 // New prepares the relations for haloes that have these fields.
 func New(header catalogue.Header, has catalogue.Fields) *Relations {
 	r := &Relations{
-		cosmology: header.Cosmology, has: has, share: stellarShare(header.Redshift()),
+		cosmology: header.Cosmology, has: has, share: Law(StellarShare(header.Redshift())),
 		quenching: params.Defaults().Emerge, epochs: map[float32]epoch{},
 	}
 	r.now = r.at(float32(header.Scale))
@@ -111,7 +110,7 @@ func (r *Relations) Galaxy(block *catalogue.Block, row int) (logMass, sfr float6
 	default:
 		growthRate = r.cosmology.MeanGrowthRate(math.Pow(10, logPeakMass), peak.scale)
 	}
-	return logMass, conversionEfficiency(min(peak.scale, 1)).At(logPeakMass) * r.cosmology.BaryonShare() * max(growthRate, 0)
+	return logMass, Law(ConversionEfficiency(min(peak.scale, 1))).At(logPeakMass) * r.cosmology.BaryonShare() * max(growthRate, 0)
 }
 
 // Label fills in a block's stellar masses and SFRs.

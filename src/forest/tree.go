@@ -1,0 +1,218 @@
+package forest
+
+import (
+	"math/bits"
+	"slices"
+
+	"galaxynet/src/draw"
+)
+
+// test sends a row to the second child if its feature lies above the threshold, or with flip to the first.
+type test struct {
+	threshold     float32
+	feature, flip uint8
+}
+
+func (t test) side(row *Row) int32 {
+	if row.Features[t.feature] > t.threshold {
+		return int32(1 ^ t.flip)
+	}
+	return int32(t.flip)
+}
+
+// choice is the test that some twins take in place of their node's.
+type choice struct {
+	test
+	twins uint64
+}
+
+type node struct {
+	test
+	rows, children       int32 // the index of the first child; 0 in a leaf
+	firstChoice, choices int32
+	meanFirst, meanOther float32
+}
+
+// grower grows one tree after another.
+type grower struct {
+	*Nursery
+	forest *Forest
+	key    draw.Key
+	draws  int64
+	twins  uint64 // a bit for each tree that this one stands for
+
+	buffers   [MostFeatures + 1][]entry
+	goesRight []uint8 // by row
+	nodes     []node
+	choices   []choice
+	decrease  [MostFeatures]float64 // summed over twins
+}
+
+// span is a node's rows. Each feature lists them in order, at the same place in a buffer of its own,
+// and one buffer is spare.
+type span struct {
+	sums
+	from     int
+	buffer   [MostFeatures + 1]uint8 // by place in the forest's features; the last is the spare
+	constant uint16                  // a bit for each place whose list has one value, and is no longer kept
+}
+
+func (g *grower) list(s *span, place int) []entry {
+	return g.buffers[s.buffer[place]][s.from:][:s.rows]
+}
+
+func (g *grower) random() uint64 {
+	g.draws++
+	return uint64(g.key.With(g.draws))
+}
+
+func (g *grower) below(n int) int { return int(g.random() >> 32 * uint64(n) >> 32) }
+
+func (g *grower) grow(f *Forest, key draw.Key, twins int) {
+	g.forest, g.key, g.draws, g.twins = f, key, 0, ^uint64(0)>>(mostTwins-twins)
+	g.nodes, g.choices, g.decrease = append(slices.Grow(g.nodes[:0], g.rows*3/4), node{}), g.choices[:0], [MostFeatures]float64{}
+	weights := g.goesRight // which is free until the first split
+	if f.Bootstrap {
+		clear(weights)
+		for range g.rows {
+			row := g.below(g.rows)
+			weights[row] = min(weights[row]+1, mostWeight)
+		}
+	}
+	var root span
+	for place := range len(f.features) + 1 {
+		if root.buffer[place] = uint8(place); g.buffers[place] == nil {
+			g.buffers[place] = make([]entry, g.rows)
+		}
+	}
+	for place, feature := range f.features {
+		if f.Bootstrap {
+			root.rows = resample(g.buffers[place], g.sorted[feature], weights)
+		} else {
+			root.rows = copy(g.buffers[place], g.sorted[feature])
+		}
+	}
+	root.sums = sumOf(g.list(&root, 0))
+	g.split(0, &root)
+}
+
+// cut is the first rows in the list of a feature.
+type cut struct {
+	place int
+	left  sums
+}
+
+// bestCuts returns those of the drawn features that tie for the greatest gain, in the order drawn.
+// As in scikit-learn, constant features count among the drawn, but the drawing goes on until one is not.
+func (g *grower) bestCuts(s *span, cuts []cut) (_ []cut, gain float64) {
+	const rounding, noise = 1 - 1e-9, 1e-14 // below the second, labels differ only by rounding
+	places, count, tried := [MostFeatures]uint8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, len(g.forest.features), false
+	gain = noise * s.weight
+	for drawn := 0; drawn < count && (drawn < g.forest.SplitFeatures || !tried); drawn++ {
+		pick := drawn + g.below(count-drawn)
+		place := int(places[pick])
+		if places[pick] = places[drawn]; s.constant>>place&1 != 0 {
+			continue
+		}
+		list := g.list(s, place)
+		if list[0].value == list[len(list)-1].value {
+			s.constant |= 1 << place
+			continue
+		}
+		tried = true
+		if left := bestCut(list, &s.sums, rounding*gain); left.rows > 0 {
+			if own := s.gain(left); own > gain {
+				gain, cuts = own, append(cuts[:0], cut{place, left})
+			} else if own == gain {
+				cuts = append(cuts, cut{place, left})
+			}
+		}
+	}
+	return cuts, gain
+}
+
+func (g *grower) testOf(s *span, c cut) test {
+	list := g.list(s, c.place)
+	below, above := list[c.left.rows-1].value, list[c.left.rows].value
+	t := test{threshold: (below + above) / 2, feature: uint8(g.forest.features[c.place])}
+	if t.threshold == above {
+		t.threshold = below
+	}
+	return t
+}
+
+// split fills in a node, and all below it.
+func (g *grower) split(index int, s *span) {
+	n := &g.nodes[index]
+	*n = node{rows: int32(s.rows), meanFirst: float32(s.first / s.weight), meanOther: float32(s.other / s.weight)}
+	if s.rows < g.forest.MinSplit {
+		return
+	}
+	var room [MostFeatures]cut
+	cuts, gain := g.bestCuts(s, room[:0])
+	if len(cuts) == 0 {
+		return
+	}
+	chosen, goesRight := cuts[0], g.goesRight
+	for i, e := range g.list(s, chosen.place) {
+		goesRight[e.row()] = uint8(uint(chosen.left.rows-1-i) >> (bits.UintSize - 1))
+	}
+	children := len(g.nodes)
+	n.test, n.children, n.firstChoice = g.testOf(s, chosen), int32(children), int32(len(g.choices))
+	rest := g.twins
+	if g.twins > 1 {
+		rest = g.shareTies(s, cuts[1:], gain)
+	}
+	n.choices = int32(len(g.choices)) - n.firstChoice
+	g.decrease[n.feature] += gain * float64(bits.OnesCount64(rest))
+	g.nodes = append(g.nodes, node{}, node{})
+
+	if spare := len(g.forest.features); max(chosen.left.rows, s.rows-chosen.left.rows) >= g.forest.MinSplit {
+		for place := range spare {
+			if place != chosen.place && s.constant>>place&1 == 0 {
+				partition(g.list(s, spare), g.list(s, place), goesRight, chosen.left.rows)
+				s.buffer[place], s.buffer[spare] = s.buffer[spare], s.buffer[place]
+			}
+		}
+	}
+	left := *s
+	left.sums, s.sums, s.from = chosen.left, s.minus(chosen.left), s.from+chosen.left.rows
+	g.split(children, &left)
+	g.split(children+1, s)
+}
+
+// shareTies deals the twins at random among the node's test and the other cuts that part its rows in
+// the same way. It returns those that keep the node's.
+func (g *grower) shareTies(s *span, cuts []cut, gain float64) (rest uint64) {
+	first := len(g.choices)
+	for _, c := range cuts {
+		list := g.list(s, c.place)
+		flip := g.goesRight[list[0].row()]
+		if leftRows := slices.IndexFunc(list, func(e entry) bool { return g.goesRight[e.row()] != flip }); leftRows == c.left.rows &&
+			!slices.ContainsFunc(list[leftRows:], func(e entry) bool { return g.goesRight[e.row()] == flip }) {
+			g.choices = append(g.choices, choice{test: g.testOf(s, c)})
+			g.choices[len(g.choices)-1].flip = flip
+		}
+	}
+	rest = g.twins
+	for i := first; i < len(g.choices); i++ {
+		c := &g.choices[i]
+		c.twins = rest & g.oneIn(len(g.choices)-i+1)
+		rest &^= c.twins
+		g.decrease[c.feature] += gain * float64(bits.OnesCount64(c.twins))
+	}
+	return rest
+}
+
+// oneIn sets each bit with a chance of 1/n, to eight binary digits.
+func (g *grower) oneIn(n int) (word uint64) {
+	chance := uint((256 + n/2) / n)
+	for digit := bits.TrailingZeros(chance); digit < 8; digit++ {
+		if chance>>digit&1 == 1 {
+			word |= g.random()
+		} else {
+			word &= g.random()
+		}
+	}
+	return word
+}
