@@ -61,7 +61,7 @@ test: libraries
 # The kernels' sources run on the host, behind a stand-in for the driver.
 test-cuda: build-cuda gpu-check
 	mkdir -p $(emulator)
-	$(CXX) -std=c++17 -O3 -march=native -ffp-contract=off -U_FORTIFY_SOURCE -Wall -shared -fPIC -Ikernels/cuda/emulator \
+	$(CXX) -std=c++17 -O3 -march=native -ffp-contract=off -U_FORTIFY_SOURCE -Wall -Wno-unknown-pragmas -shared -fPIC -Ikernels/cuda/emulator \
 	  -isystem $(cuda_files)/include -Wl,-soname,libcuda.so.1 -o $(emulator)/libcuda.so.1 kernels/cuda/emulator/libcuda.cpp
 	LD_LIBRARY_PATH=$(emulator):$$LD_LIBRARY_PATH bin/gpu-check -haloes 0
 	@LD_LIBRARY_PATH=$(emulator):$$LD_LIBRARY_PATH GALAXYNET_TEST_PROGRAM=$(CURDIR)/bin/galaxynet \
@@ -88,9 +88,9 @@ lint: libraries toolkit
 
 kernels: toolkit
 	cd kernels/generate && go run . -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg kernels
-	cd kernels/cuda && $(CUDA)/bin/nvcc -ccbin $(CXX) -Wno-deprecated-gpu-targets -std=c++17 -fmad=false -fatbin -o kernels.fatbin kernels.cu \
+	cd kernels/cuda && $(CUDA)/bin/nvcc -ccbin $(CXX) -Wno-deprecated-gpu-targets -std=c++17 -fmad=false -ftz=true -fatbin -o kernels.fatbin kernels.cu \
 	  -gencode 'arch=compute_70,code=[compute_70,sm_70]' -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90
-	PATH=$(CUDA)/bin:$$PATH cuobjdump -sass -arch sm_70 -fun census,learn kernels/cuda/kernels.fatbin | grep -c HMMA
+	PATH=$(CUDA)/bin:$$PATH cuobjdump -sass -arch sm_70 -fun censusNarrow,censusWide kernels/cuda/kernels.fatbin | grep -c HMMA
 
 docs: libraries
 	@$(cgo) go test -tags $(tags) ./src/params -update
