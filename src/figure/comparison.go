@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -138,4 +139,15 @@ func (c Comparison) PNG() ([]byte, error) {
 	f := Overview(cells, others...)
 	f.Synthetic = c.Synthetic
 	return f.raster(120)
+}
+
+// FiveRedshifts chooses those nearest to the paper's columns, if there are more than five.
+func FiveRedshifts(all []float64) (chosen []float64) {
+	if len(all) <= 5 {
+		return all
+	}
+	for _, z := range []float64{0.1, 0.5, 1, 2, 4} {
+		chosen = append(chosen, slices.MinFunc(all, func(a, b float64) int { return cmp.Compare(math.Abs(a-z), math.Abs(b-z)) }))
+	}
+	return slices.Compact(chosen)
 }

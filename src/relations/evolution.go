@@ -1,0 +1,94 @@
+package relations
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// fewestRedshifts leaves a line one degree of freedom.
+const fewestRedshifts = 3
+
+// Trend is a parameter as Today + Slope z / (1 + z), which is constant above Break if there is one.
+type Trend struct {
+	Today *Estimate `json:"today"`
+	Slope *Estimate `json:"slope"`
+	Break *Estimate `json:"break_z,omitempty"`
+}
+
+func pastShare(z float64) float64 { return z / (1 + z) }
+
+// At is the trend's value at a redshift.
+func (t *Trend) At(z float64) float64 {
+	if t.Break != nil {
+		z = min(z, t.Break.Value)
+	}
+	return t.Today.Value + t.Slope.Value*pastShare(z)
+}
+
+// fitLine takes measurements at redshifts, and holds the line constant above one. Its errors grow as fitLaw's do.
+func fitLine(data []measurement, constantAbove float64) (t *Trend, chiSquared float64) {
+	var x, y, weights []float64
+	for _, m := range data {
+		x, y, weights = append(x, pastShare(min(m.x, constantAbove))), append(y, m.y), append(weights, 1/(m.sigma*m.sigma))
+	}
+	today, slope := stat.LinearRegression(x, y, weights, false)
+	var total, spread float64
+	centre := stat.Mean(x, weights)
+	for i, weight := range weights {
+		total, spread = total+weight, spread+weight*math.Pow(x[i]-centre, 2)
+		chiSquared += weight * math.Pow(y[i]-today-slope*x[i], 2)
+	}
+	excess := max(1, chiSquared/float64(len(data)-2))
+	return &Trend{
+		Today: &Estimate{Value: today, Error: math.Sqrt(excess * (1/total + centre*centre/spread))},
+		Slope: &Estimate{Value: slope, Error: math.Sqrt(excess / spread)},
+	}, chiSquared
+}
+
+// fitTrend is nil for too few redshifts, which rise. If it may break, it does so where that is better
+// than a straight line by three sigma.
+func fitTrend(data []measurement, mayBreak bool) *Trend {
+	if len(data) < fewestRedshifts {
+		return nil
+	}
+	last := data[len(data)-1].x
+	line, straight := fitLine(data, last)
+	if !mayBreak || len(data) < fewestRedshifts+2 {
+		return line
+	}
+	const steps = 400
+	var breaks, chiSquared [steps + 1]float64
+	best := 0
+	for i := range breaks {
+		share := pastShare(data[1].x) + (pastShare(last)-pastShare(data[1].x))*float64(i)/steps
+		breaks[i] = share / (1 - share)
+		if _, chiSquared[i] = fitLine(data, breaks[i]); chiSquared[i] < chiSquared[best] {
+			best = i
+		}
+	}
+	excess := max(1, chiSquared[best]/float64(len(data)-3))
+	if straight-chiSquared[best] < 9*excess || best == 0 {
+		return line
+	}
+	broken, _ := fitLine(data, breaks[best])
+	broken.Break = &Estimate{Value: breaks[best], Error: breaks[best] - breaks[best-1]}
+	for i, z := range breaks { // the errors cover all breaks within one sigma
+		if other, _ := fitLine(data, z); chiSquared[i] < chiSquared[best]+excess {
+			room := math.Sqrt(1 - (chiSquared[i]-chiSquared[best])/excess)
+			broken.Break.Error = max(broken.Break.Error, math.Abs(z-breaks[best]))
+			broken.Today.Error = max(broken.Today.Error, math.Abs(other.Today.Value-broken.Today.Value)+room*other.Today.Error)
+			broken.Slope.Error = max(broken.Slope.Error, math.Abs(other.Slope.Value-broken.Slope.Value)+room*other.Slope.Error)
+		}
+	}
+	return broken
+}
+
+// band is the mean minus and plus one standard deviation, or nil for fewer than two values.
+func band(values []float64) *[2]float64 {
+	if len(values) < 2 {
+		return nil
+	}
+	mean, deviation := stat.MeanStdDev(values, nil)
+	return &[2]float64{mean - deviation, mean + deviation}
+}
