@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/integrate/quad"
-	"gonum.org/v1/gonum/interp"
 )
 
 // Power is today's linear matter spectrum: P(k) in Mpc^3, for k in 1/Mpc.
@@ -20,11 +19,8 @@ func Tabulated(k, power []float64) Power {
 	last := len(x) - 1
 	y = append(append([]float64{beyond(0, 1)}, y...), beyond(last, last-1))
 	x = append(append([]float64{x[0] - 50}, x...), x[last]+50)
-	var line interp.PiecewiseLinear
-	if err := line.Fit(x, y); err != nil {
-		panic("cosmology: " + err.Error())
-	}
-	return func(k float64) float64 { return math.Exp(line.Predict(math.Log(k))) }
+	line := Line(x, y)
+	return func(k float64) float64 { return math.Exp(line(math.Log(k))) }
 }
 
 // neighbours is the integral of the correlation function over a sphere.
@@ -87,6 +83,5 @@ func (p Power) SigmaInBox(sides [3]float64) float64 {
 
 // Distance is the comoving distance to a redshift.
 func (c Cosmology) Distance(z float64) float64 {
-	const speedOfLight = 299792.458
-	return quad.Fixed(func(a float64) float64 { return speedOfLight / (a * a * c.Hubble(a)) }, 1/(1+z), 1, 64, nil, 0)
+	return quad.Fixed(func(a float64) float64 { return SpeedOfLight / (a * a * c.Hubble(a)) }, 1/(1+z), 1, 64, nil, 0)
 }

@@ -11,6 +11,8 @@ import (
 const (
 	// Gravity is G in Mpc (km/s)^2 / Msun.
 	Gravity = 4.300917e-9
+	// SpeedOfLight is in km/s.
+	SpeedOfLight = 299792.458
 	// YearsPerMpcPerKmS is the time in Julian years that a Mpc takes at 1 km/s.
 	YearsPerMpcPerKmS = 9.777922216807891e11
 )
@@ -78,6 +80,11 @@ func (c Cosmology) BaryonShare() float64 {
 // MeanGrowthRate is that of haloes of one mass, in Msun/yr (Fakhouri, Ma and Boylan-Kolchin 2010).
 func (c Cosmology) MeanGrowthRate(mass, a float64) float64 {
 	return 46.1 * math.Pow(mass/1e12, 1.1) * (1 + 1.11*max(1/a-1, 0)) * c.E(a)
+}
+
+// MeanConcentration is that of haloes of one virial mass.
+func (c Cosmology) MeanConcentration(mass, a float64) float64 {
+	return 7.85 * math.Exp(-0.081*math.Log(mass*c.H/1e12)+0.71*math.Log(a))
 }
 
 // DynamicalTime is Rvir / Vvir, which all haloes share, for Bryan and Norman's (1998) overdensity.

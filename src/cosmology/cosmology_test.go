@@ -59,3 +59,14 @@ func TestSigmaInABoxHasItsClosedForm(t *testing.T) {
 	}
 	testkit.Near(t, "sigma", Power(func(k float64) float64 { return math.Exp(-k * k) }).SigmaInBox(sides)/math.Sqrt(want), 1, 5e-3)
 }
+
+func TestNeutrinosLowerTheSpectrumAsInCAMB(t *testing.T) {
+	massless := testkit.Table(testkit.Data(t, "cosmology/pk_linear_z0.txt"))
+	for mass, sigma8 := range map[float64]float64{0.15: 0.8019, 0.3: 0.7701} {
+		ratio := Paper.WithNeutrinos(func(float64) float64 { return 1 }, mass)
+		for i, row := range testkit.Table(testkit.Data(t, fmt.Sprintf("cosmology/pk_linear_z0_mnu%.2f.txt", mass))) {
+			testkit.Near(t, fmt.Sprint(mass, " eV, k = ", row[0]), ratio(row[0]*Paper.H)*massless[i][1]/row[1], 1, 0.005)
+		}
+		testkit.Near(t, "sigma8", Paper.WithNeutrinos(Paper.Spectrum(0.8288, 0.9611).Power, mass).Sigma(8/Paper.H), sigma8, 5e-4)
+	}
+}

@@ -42,7 +42,7 @@ func (c Cosmology) Spectrum(sigma8, index float64) Spectrum {
 	s.betaNode = 8.41 * pow(m, 0.435)                                   // (23)
 	s.betaB = 0.5 + fb + (3-2*fb)*math.Hypot(17.2*m, 1)                 // (24)
 
-	s.amplitude = pow(sigma8/s.Sigma(8/c.H), 2)
+	s.amplitude = pow(sigma8/Power(s.Power).Sigma(8/c.H), 2)
 	return s
 }
 
@@ -63,11 +63,11 @@ func (s Spectrum) Power(k float64) float64 {
 }
 
 // Sigma is today's rms linear overdensity in spheres of the given radius.
-func (s Spectrum) Sigma(radius float64) float64 {
+func (p Power) Sigma(radius float64) float64 {
 	variance := quad.Fixed(func(lnX float64) float64 {
 		x := math.Exp(lnX)
 		k, window := x/radius, 3*(math.Sin(x)-x*math.Cos(x))/(x*x*x)
-		return k * k * k * s.Power(k) * window * window
+		return k * k * k * p(k) * window * window
 	}, math.Log(1e-3), math.Log(60), 300, nil, 0)
 	return math.Sqrt(variance / (2 * math.Pi * math.Pi))
 }

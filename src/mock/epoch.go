@@ -2,6 +2,7 @@ package mock
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"galaxynet/src/catalogue"
@@ -56,4 +57,13 @@ func newEpoch(header catalogue.Header, keys params.Emerge, v variances, key draw
 		e.meanGrowth[step] = 0.1 * c.MeanGrowthRate(1e12, middle) / 1e12 * lnScaleStep * cosmology.YearsPerMpcPerKmS / c.Hubble(middle)
 	}
 	return e
+}
+
+// hostMotion draws where a host lies, and its velocity.
+func (e *epoch) hostMotion(random *rand.Rand, mass, bias float64) (position, velocity [3]float64) {
+	position, displacement := e.web.site(random, e.massFunction.lagrangianRadius(mass), bias, e.growth)
+	for axis := range velocity {
+		velocity[axis] = e.velocityPerMpc*displacement[axis] + 100*e.growth*random.NormFloat64()
+	}
+	return position, velocity
 }

@@ -143,13 +143,9 @@ func (b *breeder) fallIn(haloes []catalogue.Row, x float64) []catalogue.Row {
 
 // place moves the host with the density field, and spreads its satellites through it.
 func (b *breeder) place(family []catalogue.Row, mass, bias float64) {
-	centre, displacement := b.web.site(b.random, b.massFunction.lagrangianRadius(mass), bias, b.growth)
+	centre, velocity := b.hostMotion(b.random, mass, bias)
 	physicalRadius := float64(family[0].Values[catalogue.HaloRadius]) / 1e3
 	dispersion := math.Sqrt(cosmology.Gravity * mass / physicalRadius / 2)
-	var velocity [3]float64
-	for axis := range centre {
-		velocity[axis] = b.velocityPerMpc*displacement[axis] + 100*b.growth*b.random.NormFloat64()
-	}
 	for i := range family {
 		values := &family[i].Values
 		var offset, motion [3]float64

@@ -31,8 +31,8 @@ type rankedDensity struct {
 	cells []int32 // by rising density
 }
 
-func newField(pool *threads.Pool, power cosmology.Power, boxSize float64, key draw.Key) *field {
-	f := &field{lattice: newLattice(boxSize, 3.5, 128)}
+func newField(pool *threads.Pool, power cosmology.Power, boxSize float64, mostSide int, key draw.Key) *field {
+	f := &field{lattice: newLattice(boxSize, 3.5, mostSide)}
 	modes, grid := f.noise(pool, key), make([]complex128, f.cells())
 	smoothed := func(length float64, factor func(cell int) complex128) []float32 {
 		amplitudes := f.radial(func(k float64) float64 {

@@ -26,10 +26,10 @@ type variances struct {
 	sigma         []float64
 }
 
-func newVariances(c cosmology.Cosmology, spectrum cosmology.Spectrum, leastLogMass float64) variances {
+func newVariances(c cosmology.Cosmology, power cosmology.Power, leastLogMass float64) variances {
 	v := variances{leastLogMass: leastLogMass, matterDensity: c.MatterDensity()}
 	for logMass := leastLogMass; logMass < heaviestHalo; logMass += logMassStep {
-		v.sigma = append(v.sigma, spectrum.Sigma(v.lagrangianRadius(math.Pow(10, logMass))))
+		v.sigma = append(v.sigma, power.Sigma(v.lagrangianRadius(math.Pow(10, logMass))))
 	}
 	return v
 }

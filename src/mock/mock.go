@@ -71,9 +71,14 @@ func observationName(s obs.Statistic) string { return fmt.Sprintf("%s.%v.dat", s
 
 var globCharacters = regexp.MustCompile(`[*?[\\]`)
 
+// globOf is the glob that matches one path.
+func globOf(path string) string { return globCharacters.ReplaceAllString(path, `\$0`) }
+
 // Run is the command mock.
 func Run(j *job.Job) (*Results, error) {
-	j.MarkSynthetic()
+	if j.MarkSynthetic(); j.MockBoxes > 0 {
+		return runSuite(j)
+	}
 	snapshots, err := headers(j.Parameters)
 	if err != nil {
 		return nil, err
@@ -81,12 +86,12 @@ func Run(j *job.Job) (*Results, error) {
 	var names, paths []string
 	for _, header := range snapshots {
 		names = append(names, header.FileName(setName))
-		paths = append(paths, globCharacters.ReplaceAllString(j.Path(header.FileName(setName)), `\$0`))
+		paths = append(paths, globOf(j.Path(header.FileName(setName))))
 	}
 	for statistic := range obs.Statistics {
 		names = append(names, observationName(statistic))
 	}
-	epochs, err := newEpochs(j, snapshots)
+	epochs, err := newBox(j, snapshots)
 	if err != nil {
 		return nil, err
 	}
@@ -124,24 +129,33 @@ func Run(j *job.Job) (*Results, error) {
 	return results, nil
 }
 
-func newEpochs(j *job.Job, snapshots []catalogue.Header) (epochs []*epoch, err error) {
-	defer j.Time("field")()
-	c := snapshots[0].Cosmology
-	spectrum := c.Spectrum(j.Sigma8, j.SpectralIndex)
-	v := newVariances(c, spectrum, j.MockMassLimit)
+// newEpochs sets up each snapshot's hosts, without their web.
+func newEpochs(p *params.Parameters, snapshots []catalogue.Header, power cosmology.Power, key draw.Key) (epochs []*epoch, err error) {
+	v := newVariances(snapshots[0].Cosmology, power, p.MockMassLimit)
 	var hosts int64
 	for _, header := range snapshots {
-		e := newEpoch(header, j.Emerge, v, draw.NewKey(j.Seed, draw.MockHalo).With(int64(1000*header.Redshift())), hosts)
+		e := newEpoch(header, p.Emerge, v, key.With(int64(1000*header.Redshift())), hosts)
 		if e.hosts > mostHosts || e.hosts < 0 {
 			return nil, fmt.Errorf("this box would hold over %.0g hosts at z = %g: lower BoxSize or raise MockMassLimit", mostHosts, e.Redshift())
 		}
 		epochs, hosts = append(epochs, e), hosts+e.hosts
 	}
+	return epochs, nil
+}
+
+func newBox(j *job.Job, snapshots []catalogue.Header) ([]*epoch, error) {
+	defer j.Time("field")()
+	c := snapshots[0].Cosmology
+	power := c.WithNeutrinos(c.Spectrum(j.Sigma8, j.SpectralIndex).Power, j.NeutrinoMass)
+	epochs, err := newEpochs(j.Parameters, snapshots, power, draw.NewKey(j.Seed, draw.MockHalo))
+	if err != nil {
+		return nil, err
+	}
 	var structure web
 	if size, key := snapshots[0].BoxSize, draw.NewKey(j.Seed, draw.MockField); size > largeBoxSize {
-		structure = newClumps(j.Pool, c.Corrected(j.Sigma8, j.SpectralIndex), size, key)
+		structure = newClumps(j.Pool, c.WithNeutrinos(c.Corrected(j.Sigma8, j.SpectralIndex), j.NeutrinoMass), size, key)
 	} else {
-		structure = newField(j.Pool, spectrum.Power, size, key)
+		structure = newField(j.Pool, power, size, j.MockLattice, key)
 	}
 	debug.FreeOSMemory() // the transforms took more than all that follows
 	for _, e := range epochs {

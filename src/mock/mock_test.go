@@ -20,8 +20,8 @@ func breed(z float64, keys ...string) (*epoch, []catalogue.Row) {
 	p.OutputRedshifts = []float64{z}
 	header := testkit.Must(headers(p))[0]
 	spectrum := header.Cosmology.Spectrum(p.Sigma8, p.SpectralIndex)
-	e := newEpoch(header, p.Emerge, newVariances(header.Cosmology, spectrum, p.MockMassLimit), draw.NewKey(1, draw.MockHalo), 0)
-	e.web = newField(threads.NewPool(1), spectrum.Power, header.BoxSize, draw.NewKey(1, draw.MockField))
+	e := newEpoch(header, p.Emerge, newVariances(header.Cosmology, spectrum.Power, p.MockMassLimit), draw.NewKey(1, draw.MockHalo), 0)
+	e.web = newField(threads.NewPool(1), spectrum.Power, header.BoxSize, p.MockLattice, draw.NewKey(1, draw.MockField))
 	var haloes []catalogue.Row
 	b := e.newBreeder()
 	for number := range e.hosts {

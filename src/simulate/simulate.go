@@ -1,0 +1,205 @@
+// Package simulate is the commands that feed infer: simulate, which summarises galaxies drawn for many
+// parameters, and summarise, which does the same for one observed catalogue.
+package simulate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"galaxynet/src/draw"
+	"galaxynet/src/halobox"
+	"galaxynet/src/job"
+	"galaxynet/src/sky"
+	"galaxynet/src/spectra"
+	"galaxynet/src/summary"
+	"galaxynet/src/threads"
+)
+
+const parametersName, summariesName, groupsName = "parameters.csv", "summaries.csv", "groups.csv"
+
+// Results joins the summary.
+type Results struct {
+	Simulations int     `json:"simulations"`
+	Boxes       int     `json:"boxes"`
+	Summaries   int     `json:"summaries"`
+	Galaxies    float64 `json:"mean_galaxies"`
+	Empty       int     `json:"empty"`
+	Short       int     `json:"short_of_density"`
+	Repeated    float64 `json:"repeated_volume_share"`
+	ResumedFrom int     `json:"resumed_from_simulation"`
+}
+
+type simulator struct {
+	*design
+	plan *summary.Plan
+	cone *sky.Cone // or else the boxes are measured whole
+}
+
+func catalogueName(simulation int) string { return fmt.Sprintf("catalogue%d.csv", simulation) }
+
+// Run is the command simulate.
+func Run(j *job.Job) (*Results, error) {
+	s, err := newSimulator(j)
+	if err != nil {
+		return nil, err
+	}
+	results := &Results{Simulations: j.Simulations, Boxes: min(len(s.Files), j.Simulations), Summaries: len(s.plan.Entries)}
+	j.Printf("Drawing %d simulations from %d boxes, each with %d summaries", results.Simulations, results.Boxes, results.Summaries)
+	done, err := s.runAll(results)
+	if err != nil {
+		return nil, err
+	}
+	summaries, groups := make([][]float64, j.Simulations), make([][]float64, j.Simulations)
+	for i, o := range done.Outcomes {
+		summaries[o.Simulation], groups[o.Simulation] = done.Values[i*results.Summaries:][:results.Summaries], []float64{float64(s.box(o.Simulation))}
+		results.Galaxies += float64(o.Galaxies)
+		if o.Galaxies == 0 {
+			results.Empty++
+		} else if o.Short {
+			results.Short++
+		}
+	}
+	results.Galaxies /= float64(j.Simulations)
+	if err := s.report(results); err != nil {
+		return nil, err
+	}
+	for i := 0; i < min(j.SavedCatalogues, j.Simulations) && err == nil; i++ {
+		err = j.Write(catalogueName(i), func() ([]byte, error) { return s.catalogue(i) })
+	}
+	if s.names != nil && err == nil {
+		err = j.Write(parametersName, func() ([]byte, error) { return summary.CSV(s.names, s.parameters) })
+	}
+	return results, cmp.Or(err, j.Write(summariesName, func() ([]byte, error) { return summary.CSV(s.plan.Names(), summaries) }),
+		j.Write(groupsName, func() ([]byte, error) { return summary.CSV([]string{"group"}, groups) }))
+}
+
+func newSimulator(j *job.Job) (s *simulator, err error) {
+	s = new(simulator)
+	if s.plan, err = summary.New(j.Parameters); err != nil {
+		return nil, err
+	}
+	boxes, err := newLibrary(j)
+	if err = j.World.Agree(err); err == nil {
+		s.design, err = newDesign(boxes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var selection *sky.Selection
+	if isSurvey(j) {
+		if selection, err = sky.NewSelection(j.Selection); err == nil && j.DensityFile == "" {
+			err = errors.New("a simulated survey needs DensityFile, its n(z)")
+		}
+		if err = j.World.Agree(err); err != nil {
+			return nil, err
+		}
+		j.NoteInputs(selection.Files...)
+	}
+	names := []string{parametersName, summariesName, groupsName}
+	for i := range j.SavedCatalogues {
+		names = append(names, catalogueName(i))
+	}
+	if err = j.Prepare(names...); err == nil {
+		err = s.inspect(selection == nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if selection == nil {
+		return s, s.plan.InBox(s.sizes[0])
+	}
+	defer j.Time("randoms")()
+	survey, err := sky.New(j.Pool, selection, nil)
+	if err = j.World.Agree(err); err != nil {
+		return nil, err
+	}
+	describe(j, survey)
+	const mostCopies = 1e4
+	if size := slices.Min(s.sizes); survey.Volume() > mostCopies*math.Pow(size, 3) {
+		return nil, fmt.Errorf("this survey would take over %g copies of a box of %.4g Mpc/h", mostCopies, size)
+	}
+	if s.cone = sky.NewCone(j.Pool, survey, slices.Min(s.sizes)); s.cone.Repeated > 0.01 {
+		j.Printf("Note: the boxes are too small for the survey: %.0f%% of it repeats another part", 100*s.cone.Repeated)
+	}
+	err = s.plan.InSurvey(j.Pool, survey)
+	survey.Randoms = nil // their modes are all that is needed from here on
+	return s, err
+}
+
+func (s *simulator) report(r *Results) error {
+	if r.Empty == r.Simulations {
+		return errors.New("no simulation has any galaxy: compare the masses in the keys and Priors with those of the haloes")
+	}
+	if s.Printf("A simulation has %.0f galaxies on average", r.Galaxies); r.Empty > 0 {
+		s.Printf("Note: %d simulations have no galaxy; their rows of %s are NaN", r.Empty, summariesName)
+	}
+	if r.Short > 0 {
+		s.Printf("Note: %d simulations have too few galaxies for DensityFile; they keep all that they have", r.Short)
+	}
+	if s.cone != nil {
+		r.Repeated = s.cone.Repeated
+	}
+	return nil
+}
+
+// observation is the galaxies of one simulation.
+type observation struct {
+	spectra.Points
+	objects []sky.Object // in a survey
+	short   bool
+}
+
+// observe draws a simulation whose box is in memory. It follows from the seed and its number alone.
+func (s *simulator) observe(simulation int) (o observation, err error) {
+	key := draw.NewKey(s.Seed, draw.Survey).With(-2).With(int64(simulation))
+	keys, err := s.Varied(s.varied, s.draws[simulation])
+	if err != nil {
+		return o, err
+	}
+	if s.cone != nil {
+		o.objects, o.short, err = s.cone.Observe(s.snapshots, keys, key)
+		o.Points = s.plan.Points(o.objects)
+		return o, err
+	}
+	galaxies, err := s.snapshots[0].Galaxies(keys, key.With(0))
+	if err == nil {
+		o.Places = halobox.InRedshiftSpace(s.snapshots[0].Header, galaxies, halobox.Orientation(key.With(1)%halobox.Orientations))
+	}
+	return o, err
+}
+
+// outcome is what a simulation tells beside its summaries.
+type outcome struct {
+	Simulation, Galaxies int
+	Short                bool
+}
+
+func (s *simulator) runOne(pool *threads.Pool, simulation int) (outcome, []float64, error) {
+	var measured summary.Result
+	o, err := s.observe(simulation)
+	if err == nil {
+		measured, err = s.plan.Measure(pool, o.Points)
+	}
+	if err != nil {
+		err = fmt.Errorf("simulation %d, with %v = %v: %w", simulation, s.names, s.parameters[simulation], err)
+	}
+	return outcome{simulation, len(o.Places), o.short}, measured.Values, err
+}
+
+func (s *simulator) catalogue(simulation int) ([]byte, error) {
+	if err := s.hold(s.box(simulation)); err != nil {
+		return nil, err
+	}
+	o, err := s.observe(simulation)
+	if err != nil || s.cone != nil {
+		return sky.CSV(o.objects), err
+	}
+	var rows [][]float64
+	for _, p := range o.Places {
+		rows = append(rows, []float64{p.X, p.Y, p.Z})
+	}
+	return summary.CSV([]string{"x", "y", "z"}, rows)
+}

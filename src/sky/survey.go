@@ -1,0 +1,151 @@
+package sky
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"galaxynet/src/draw"
+	"galaxynet/src/threads"
+)
+
+const (
+	mostRandoms = 1e9
+	radialBins  = 100 // in which the randoms' density is counted
+)
+
+// Survey is a selection with its area and its randoms.
+type Survey struct {
+	*Selection
+	Footprint
+	Area    float64  // steradians
+	Randoms []Object // nil if nothing tells where to draw them
+
+	randomDensity [radialBins]float64
+	dataPerRandom float64
+}
+
+// New completes a selection. Galaxies, if they are observed, stand in for an n(z) or a footprint that is not given.
+func New(pool *threads.Pool, selection *Selection, galaxies []Object) (s *Survey, err error) {
+	s = &Survey{Selection: selection}
+	masked := s.MaskFile != "" || galaxies == nil
+	if masked {
+		if _, s.Area = s.directions(pool, 1<<19, 0); s.Area == 0 {
+			return nil, errors.New("MaskFile and VetoFiles leave nothing of the sky")
+		}
+	}
+	if s.RandomFile != "" {
+		if s.Randoms, err = Read(s.RandomFile, pool.Size()); err != nil {
+			return nil, err
+		}
+		if s.Randoms = s.Keep(s.Randoms); len(s.Randoms) == 0 {
+			return nil, fmt.Errorf("%s has no random within the survey", s.RandomFile)
+		}
+	} else if masked {
+		if err := s.drawRandoms(pool, galaxies); err != nil {
+			return nil, err
+		}
+	}
+	tracers := s.Randoms
+	if tracers == nil {
+		tracers = galaxies
+	}
+	s.Footprint = newFootprint(tracers, s.FootprintNside)
+	s.Area, s.dataPerRandom = cmp.Or(s.Area, s.area), float64(len(galaxies))/float64(len(tracers))
+	for _, o := range tracers {
+		s.randomDensity[s.radialBin(o.Redshift)]++
+	}
+	edges := floats.Span(make([]float64, radialBins+1), s.RedshiftRange[0], s.RedshiftRange[1])
+	for i := range s.randomDensity {
+		s.randomDensity[i] /= s.Area * s.volume(edges[i], edges[i+1])
+	}
+	return s, nil
+}
+
+// directions draws uniformly within the mask, and measures its area, which is 0 if it finds none. The draws
+// do not follow from Seed, so that an observation and all simulations have the same randoms.
+func (s *Selection) directions(pool *threads.Pool, count int, purpose int64) (objects []Object, area float64) {
+	const perTask, hopeless = 1 << 12, 1 << 20
+	if s.mask.Cover() == 0 {
+		return nil, 0
+	}
+	objects, tries := make([]Object, count), make([]float64, (count+perTask-1)/perTask)
+	fill := func(_, from, to int) {
+		random, tried := draw.NewKey(0, draw.Survey).With(purpose).Stream(int64(from)), &tries[from/perTask]
+		for i := from; i < to; *tried++ {
+			if unit := s.mask.Draw(random); s.inMask(unit) {
+				objects[i], i = Object{Direction: unit, Weight: 1}, i+1
+			} else if *tried > hopeless*float64(i+1-from) {
+				*tried = math.Inf(1)
+				return
+			}
+		}
+	}
+	if fill(0, 0, min(count, perTask)); !math.IsInf(tries[0], 0) {
+		tries[0] = 0
+		pool.Ranges(count, perTask, fill)
+	}
+	return objects, s.mask.Cover() * float64(count) / floats.Sum(tries)
+}
+
+// expected is the number of galaxies in each shell.
+func (s *Survey) expected() (counts []float64) {
+	for _, b := range s.shells {
+		counts = append(counts, b.density*s.Area*s.volume(b.low, b.high))
+	}
+	return counts
+}
+
+func (s *Survey) drawRandoms(pool *threads.Pool, galaxies []Object) error {
+	below := []float64{float64(len(galaxies))}
+	if s.shells != nil {
+		below = floats.CumSum(make([]float64, len(s.shells)), s.expected())
+	}
+	total := below[len(below)-1]
+	if total*s.RandomFactor > mostRandoms {
+		return fmt.Errorf("this survey needs %.2g randoms, but the limit is %g: lower RandomFactor", total*s.RandomFactor, mostRandoms)
+	}
+	s.Randoms, _ = s.directions(pool, int(total*s.RandomFactor)+1, 1)
+	key := draw.NewKey(0, draw.Survey).With(2)
+	pool.Ranges(len(s.Randoms), 1<<14, func(_, from, to int) {
+		for i := from; i < to; i++ {
+			quantile := total * key.Uniform(int64(2*i))
+			if s.shells == nil {
+				s.Randoms[i].Redshift = galaxies[int(quantile)].Redshift
+				continue
+			}
+			b := s.shells[sort.SearchFloat64s(below, quantile)]
+			near, far := s.Distance(b.low), s.Distance(b.high)
+			s.Randoms[i].Redshift = s.Redshift(math.Cbrt(near*near*near + key.Uniform(int64(2*i+1))*(far*far*far-near*near*near)))
+		}
+	})
+	return nil
+}
+
+func (s *Survey) radialBin(redshift float64) int {
+	return int(min(max(radialBins*(redshift-s.RedshiftRange[0])/(s.RedshiftRange[1]-s.RedshiftRange[0]), 0), radialBins-1))
+}
+
+// RandomDensity is the number of randoms per volume.
+func (s *Survey) RandomDensity(redshift float64) float64 {
+	return s.randomDensity[s.radialBin(redshift)]
+}
+
+// FKPWeight is that of Feldman, Kaiser and Peacock (1994).
+func (s *Survey) FKPWeight(redshift float64) float64 {
+	if s.shells != nil {
+		return 1 / (1 + s.FKPPower*s.shells[s.shellAt(redshift)].density)
+	}
+	return 1 / (1 + s.FKPPower*s.dataPerRandom*s.RandomDensity(redshift))
+}
+
+// Volume is the whole survey's.
+func (s *Survey) Volume() float64 { return s.Area * s.volume(s.RedshiftRange[0], s.RedshiftRange[1]) }
+
+// Place is where an object lies.
+func (s *Survey) Place(o Object) r3.Vec { return r3.Scale(s.Distance(o.Redshift), o.Direction) }

@@ -1,0 +1,133 @@
+// Package suite lays out a set of simulations: their halo boxes, and their draws from the priors.
+package suite
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmv"
+	"gonum.org/v1/gonum/stat/samplemv"
+
+	"galaxynet/src/draw"
+	"galaxynet/src/params"
+	"galaxynet/src/prior"
+	"galaxynet/src/textfile"
+)
+
+// TableName is that of the table which mock writes.
+const TableName = "boxes.csv"
+
+const filesColumn = "HaloFiles"
+
+// Boxes is a table of halo boxes.
+type Boxes struct {
+	Names  []string // of their parameters
+	Files  []string // by box, as in the key HaloFiles
+	Values [][]float64
+}
+
+var cell = regexp.MustCompile(`"(?:[^"]|"")*"|[^\s,;"]+`)
+
+// Read reads a table. Anything above the line that names the column HaloFiles is a title.
+func Read(path string) (*Boxes, error) {
+	b, files := new(Boxes), -1
+	for line, err := range textfile.Lines(path) {
+		if err != nil {
+			return nil, err
+		}
+		text, isComment := strings.CutPrefix(strings.TrimSpace(line.Text), "#")
+		cells := cell.FindAllString(text, -1)
+		for i, c := range cells {
+			if c[0] == '"' {
+				cells[i] = strings.ReplaceAll(c[1:len(c)-1], `""`, `"`)
+			}
+		}
+		cells = slices.DeleteFunc(cells, func(c string) bool { return c == "" })
+		switch {
+		case files < 0:
+			if files = slices.IndexFunc(cells, func(c string) bool { return strings.EqualFold(c, filesColumn) }); files >= 0 {
+				b.Names = slices.Delete(cells, files, files+1)
+			}
+		case !isComment && len(cells) > 0:
+			if err := b.add(cells, files); err != nil {
+				return nil, fmt.Errorf("%s, line %d: %w", path, line.Number, err)
+			}
+		}
+	}
+	if b.Files == nil {
+		return nil, fmt.Errorf("%s must have a header with the column %s, and then a row for each box", path, filesColumn)
+	}
+	return b, nil
+}
+
+func (b *Boxes) add(cells []string, files int) error {
+	if len(cells) != len(b.Names)+1 {
+		return fmt.Errorf("%d values stand under %d columns; put quotes around files with a space or a comma", len(cells), len(b.Names)+1)
+	}
+	b.Files = append(b.Files, cells[files])
+	values := make([]float64, len(b.Names))
+	for i, text := range slices.Delete(cells, files, files+1) {
+		var err error
+		if values[i], err = strconv.ParseFloat(text, 64); err != nil || math.IsNaN(values[i]-values[i]) {
+			return fmt.Errorf("%s is %.40q, which is not a number", b.Names[i], text)
+		}
+	}
+	b.Values = append(b.Values, values)
+	return nil
+}
+
+// CSV is the table as Read takes it.
+func (b *Boxes) CSV() ([]byte, error) {
+	var text bytes.Buffer
+	out := csv.NewWriter(&text)
+	err := out.Write(append(slices.Clone(b.Names), filesColumn))
+	out.Flush()
+	for i, files := range b.Files {
+		for _, value := range b.Values[i] {
+			fmt.Fprint(&text, value, ",")
+		}
+		fmt.Fprintf(&text, "\"%s\"\n", strings.ReplaceAll(files, `"`, `""`))
+	}
+	return text.Bytes(), err
+}
+
+// Priors reads that key, which may be empty. Each prior needs a name; those of keys are given their declared spelling.
+func Priors(p *params.Parameters) (priors []prior.Prior, err error) {
+	if p.Priors == "" {
+		return nil, nil
+	}
+	if priors, err = prior.Parse(p.Priors); err == nil && priors[0].Name == "" {
+		return nil, errors.New("the key Priors must name what each one varies, as in HOD_LogMmin:uniform(12.5,13.2)")
+	}
+	for i := range priors {
+		if key := params.Variable(priors[i].Name, "Occupation", "Sample", "Suite", "Spectrum", "Simulation"); key != "" {
+			priors[i].Name = key
+		}
+	}
+	return priors, err
+}
+
+// Draw returns rows of values from a scrambled Halton sequence, of which any run covers the priors evenly.
+func Draw(priors []prior.Prior, rows int, key draw.Key) [][]float64 {
+	values := make([][]float64, rows)
+	if len(priors) == 0 {
+		return values
+	}
+	unit := mat.NewDense(rows, len(priors), nil)
+	samplemv.Halton{Kind: samplemv.Owen, Q: distmv.NewUnitUniform(len(priors), nil), Src: key.Stream(0)}.Sample(unit)
+	for row := range values {
+		values[row] = unit.RawRowView(row)
+		for i, p := range priors {
+			values[row][i] = p.Quantile(values[row][i])
+		}
+	}
+	return values
+}
