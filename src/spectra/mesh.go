@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
+
+	"galaxynet/kernels"
 )
 
-const mostCells = 1 << 33
+const mostModes, mostAlongSide = 1e8, 4096
 
 // Bin is a shell of wave numbers, from Low to just below High.
 type Bin struct {
@@ -21,10 +23,12 @@ type Bin struct {
 type Mesh struct {
 	Bins []Bin // those that have any mode
 
-	box   r3.Box
-	cells [3]int
-	reach [3]int // the greatest wave along each axis, in fundamentals
-	modes []mode // in rising order of y, then z
+	box    r3.Box
+	cells  [3]int
+	reach  [3]int // the greatest wave along each axis, in fundamentals
+	modes  []mode
+	groups []group
+	waves  waves
 }
 
 type mode struct {
@@ -35,47 +39,23 @@ type mode struct {
 	aliased   float32 // the shot noise that is left once the window is removed, over the true one
 }
 
-// smooth is the least number from n on without a prime factor above 5.
-func smooth(n int) int {
-	rest := n
-	for _, prime := range []int{2, 3, 5} {
-		for rest%prime == 0 {
-			rest /= prime
-		}
-	}
-	if rest > 1 {
-		return smooth(n + 1)
-	}
-	return n
-}
+// group is a run of modes with one wave along y, of either sign, and one tile of waves along z.
+type group struct{ tile, y, from, to int }
 
 // NewMesh lays out a mesh whose Nyquist wave number is oversampling times the last edge, or more.
 func NewMesh(box r3.Box, edges []float64, oversampling float64) (*Mesh, error) {
 	size, last := box.Size(), edges[len(edges)-1]
 	m, sides := &Mesh{box: box}, [3]float64{size.X, size.Y, size.Z}
 	perLength := oversampling * last / math.Pi
-	if cells := size.X * size.Y * size.Z * math.Pow(perLength, 3); !(cells <= mostCells && slices.Max(sides[:])*perLength < math.MaxInt16) {
-		return nil, fmt.Errorf("k up to %g h/Mpc over %.0f Mpc/h needs a mesh of %.2g cells, but the limit is 2048^3", last, slices.Max(sides[:]), cells)
+	if modes := size.X * size.Y * size.Z * math.Pow(last, 3) / (12 * math.Pi * math.Pi); !(modes <= mostModes && slices.Max(sides[:])*perLength < mostAlongSide) {
+		return nil, fmt.Errorf("k up to %g h/Mpc over %.0f Mpc/h is beyond the limits of %g modes and %d cells along a side", last, slices.Max(sides[:]), mostModes, mostAlongSide)
 	}
 	for axis, side := range sides {
-		m.cells[axis], m.reach[axis] = smooth(max(4, int(side*perLength)+1)), int(last*side/(2*math.Pi))
+		m.cells[axis], m.reach[axis] = int(side*perLength)+1, int(last*side/(2*math.Pi))
 	}
 	bins := make([]Bin, len(edges)-1)
-	for y := -m.reach[1]; y <= m.reach[1]; y++ {
-		for z := range m.reach[2] + 1 {
-			for x := -m.reach[0]; x <= m.reach[0]; x++ {
-				k := r3.Scale(2*math.Pi, r3.Vec{X: float64(x) / size.X, Y: float64(y) / size.Y, Z: float64(z) / size.Z})
-				length := math.Sqrt(r3.Norm2(k))
-				bin, _ := slices.BinarySearch(edges, math.Nextafter(length, math.Inf(1)))
-				if bin--; bin < 0 || bin >= len(bins) || z == 0 && (y < 0 || y == 0 && x <= 0) {
-					continue
-				}
-				bins[bin].Mean, bins[bin].Modes = bins[bin].Mean+length, bins[bin].Modes+1
-				window, aliased := m.window([3]int{x, y, z})
-				m.modes = append(m.modes, mode{int16(x), int16(y), int16(z), int16(bin), r3.Scale(1/length, k), float32(window), float32(aliased)})
-			}
-		}
-	}
+	m.waves = m.newWaves()
+	m.listModes(edges, bins)
 	kept := make([]int16, len(bins))
 	for i, bin := range bins {
 		if bin.Modes > 0 {
@@ -91,17 +71,51 @@ func NewMesh(box r3.Box, edges []float64, oversampling float64) (*Mesh, error) {
 	return m, nil
 }
 
-// window is that of triangular clouds, with the sum of its squares over all aliases (Jing 2005).
-func (m *Mesh) window(wave [3]int) (window, aliased float64) {
-	window, aliased = 1, 1
-	for axis, n := range wave {
-		if x := math.Pi * float64(n) / float64(m.cells[axis]); n != 0 {
-			s := math.Sin(x)
-			window, aliased = window*(s*s*s)/(x*x*x), aliased*(1-s*s+2*s*s*s*s/15)
+func (m *Mesh) listModes(edges []float64, bins []Bin) {
+	const wavesPerTile = kernels.TileSize / 2
+	size, alongX, alongY, alongZ := m.box.Size(), m.windows(0), m.windows(1), m.windows(2)
+	m.modes = make([]mode, 0, int(2.2*float64((m.reach[0]+1)*(m.reach[1]+1)*(m.reach[2]+1))))
+	row := func(x, y, tile int) {
+		bin := -1
+		for z := tile * wavesPerTile; z <= min(m.reach[2], (tile+1)*wavesPerTile-1); z++ {
+			k := r3.Scale(2*math.Pi, r3.Vec{X: float64(x) / size.X, Y: float64(y) / size.Y, Z: float64(z) / size.Z})
+			length := math.Sqrt(r3.Norm2(k))
+			for ; length >= edges[bin+1]; bin++ {
+				if bin+1 == len(bins) {
+					return
+				}
+			}
+			if bin >= 0 && (z > 0 || y > 0 || y == 0 && x > 0) {
+				a, b, c := alongX[max(x, -x)], alongY[max(y, -y)], alongZ[z]
+				bins[bin].Mean, bins[bin].Modes = bins[bin].Mean+length, bins[bin].Modes+1
+				m.modes = append(m.modes, mode{int16(x), int16(y), int16(z), int16(bin), r3.Scale(1/length, k), a[0] * b[0] * c[0], a[1] * b[1] * c[1]})
+			}
 		}
 	}
-	return window, aliased / (window * window)
+	for tile := range m.waves.z {
+		for y := range m.reach[1] + 1 {
+			from := len(m.modes)
+			for x := -m.reach[0]; x <= m.reach[0]; x++ {
+				if row(x, y, tile); y > 0 {
+					row(x, -y, tile)
+				}
+			}
+			if len(m.modes) > from {
+				m.groups = append(m.groups, group{tile, y, from, len(m.modes)})
+			}
+		}
+	}
 }
 
-// Cells is the number of cells along each axis.
-func (m *Mesh) Cells() [3]int { return m.cells }
+// windows gives, for each wave along an axis, the window of triangular clouds, and the sum of its squares
+// over all aliases relative to its own (Jing 2005).
+func (m *Mesh) windows(axis int) [][2]float32 {
+	windows := [][2]float32{{1, 1}}
+	for n := 1; n <= m.reach[axis]; n++ {
+		x := math.Pi * float64(n) / float64(m.cells[axis])
+		s := math.Sin(x)
+		window := math.Pow(s/x, 3)
+		windows = append(windows, [2]float32{float32(window), float32((1 - s*s + 2*s*s*s*s/15) / (window * window))})
+	}
+	return windows
+}

@@ -93,11 +93,9 @@ func (e *Estimator) sum(pool *threads.Pool, points Points, orders []int) (s sums
 			total, squares = total+float64(w), squares+float64(w)*float64(w)
 		}
 	}
-	planes := e.planes(points.Places)
-	s.modes[0], s.noise = e.transform(pool, planes, points.Weights), squares/(total*total)
-	for i, c := range s.modes[0] {
-		s.modes[0][i] = scale(1/total, c)
-	}
+	planes, space := e.planes(points.Places), e.newWorkspace(pool)
+	s.modes[0], s.noise = make([]complex128, len(e.modes)), squares/(total*total)
+	e.transform(pool, space, planes, points.Weights, func(i int, sum complex128) { s.modes[0][i] = scale(1/total, sum) })
 	for _, l := range orders {
 		if l == 0 || !e.survey {
 			continue
@@ -112,9 +110,7 @@ func (e *Estimator) sum(pool *threads.Pool, points Points, orders []int) (s sums
 					weights[i] = points.Weights[i] * float32(y(r3.Scale(1/math.Sqrt(r3.Norm2(p)), p)))
 				}
 			})
-			for i, c := range e.transform(pool, planes, weights) {
-				s.modes[l][i] += scale(y(e.modes[i].direction)/total, c)
-			}
+			e.transform(pool, space, planes, weights, func(i int, sum complex128) { s.modes[l][i] += scale(y(e.modes[i].direction)/total, sum) })
 		}
 	}
 	return s

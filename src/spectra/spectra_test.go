@@ -28,7 +28,9 @@ func closedLegendre(l int, mu float64) float64 {
 	return [5]float64{0: 1, 2: (3*mu*mu - 1) / 2, 4: (35*mu*mu*mu*mu - 30*mu*mu + 3) / 8}[l]
 }
 
-func TestMultipolesMatchDirectSums(t *testing.T) {
+func TestMultipolesMatchDirectSums(t *testing.T) { testkit.OnEveryKernel(t, matchDirectSums) }
+
+func matchDirectSums(t *testing.T) {
 	random, box := rand.New(rand.NewPCG(1, 2)), r3.NewBox(50, -60, 10, 150, 70, 120)
 	galaxies, voids, randoms := uniform(random, 60, box), uniform(random, 20, box), uniform(random, 200, box)
 	mesh, densities := testkit.Must(NewMesh(box, []float64{0, 0.01, 0.1, 0.15}, 8)), make([]float32, 200)
@@ -82,6 +84,21 @@ func TestMultipolesMatchDirectSums(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestWavesBeyondOneTileMatchDirectSums(t *testing.T) {
+	box := r3.NewBox(0, 0, 0, 40, 50, 3000)
+	mesh, points := testkit.Must(NewMesh(box, []float64{0, 0.3}, 6)), uniform(rand.New(rand.NewPCG(7, 7)), 10, box)
+	mesh.transform(three, mesh.newWorkspace(three), mesh.planes(points.Places), nil, func(i int, got complex128) {
+		var want complex128
+		for _, p := range points.Places { // cells are centred half a cell from the corner
+			turns := float64(mesh.modes[i].x)*(p.X/40-0.5/float64(mesh.cells[0])) + float64(mesh.modes[i].y)*(p.Y/50-0.5/float64(mesh.cells[1])) +
+				float64(mesh.modes[i].z)*(p.Z/3000-0.5/float64(mesh.cells[2]))
+			want += cmplx.Rect(1, -2*math.Pi*turns)
+		}
+		testkit.Near(t, "error", cmplx.Abs(got-want), 0, 0.01)
+	})
+	testkit.Near(t, "tiles", float64(len(mesh.waves.z)), 3, 0)
 }
 
 func TestAMeshIsRefusedIfEmptyOrHuge(t *testing.T) {

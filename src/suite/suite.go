@@ -7,14 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distmv"
-	"gonum.org/v1/gonum/stat/samplemv"
 
 	"galaxynet/src/draw"
 	"galaxynet/src/params"
@@ -115,18 +112,17 @@ func Priors(p *params.Parameters) (priors []prior.Prior, err error) {
 	return priors, err
 }
 
-// Draw returns rows of values from a scrambled Halton sequence, of which any run covers the priors evenly.
+// Draw returns rows of values from Richtmyer's sequence, the multiples of the roots of the primes, with a
+// random start. Any run of it covers the priors evenly.
 func Draw(priors []prior.Prior, rows int, key draw.Key) [][]float64 {
-	values := make([][]float64, rows)
-	if len(priors) == 0 {
-		return values
-	}
-	unit := mat.NewDense(rows, len(priors), nil)
-	samplemv.Halton{Kind: samplemv.Owen, Q: distmv.NewUnitUniform(len(priors), nil), Src: key.Stream(0)}.Sample(unit)
-	for row := range values {
-		values[row] = unit.RawRowView(row)
-		for i, p := range priors {
-			values[row][i] = p.Quantile(values[row][i])
+	values, prime := make([][]float64, rows), int64(1)
+	for i, p := range priors {
+		for prime++; !big.NewInt(prime).ProbablyPrime(0); {
+			prime++
+		}
+		for row := range values {
+			_, u := math.Modf(key.Uniform(int64(i)) + float64(row)*math.Sqrt(float64(prime)))
+			values[row] = append(values[row], p.Quantile(max(u, 1e-15)))
 		}
 	}
 	return values
