@@ -49,7 +49,9 @@ func newDesign(l *library) (*design, error) {
 		}
 	}
 	for _, name := range l.Names {
-		if prior.Index(priors, name) < 0 {
+		if params.Variable(name, "Occupation", "Sample") != "" {
+			return nil, fmt.Errorf("%s has the column %s, but the galaxies' parameters come from the keys and Priors", l.BoxTable, name)
+		} else if prior.Index(priors, name) < 0 {
 			l.Printf("Note: the boxes' %s has no prior, so it stays out of %s", name, parametersName)
 		}
 	}

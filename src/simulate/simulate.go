@@ -69,10 +69,9 @@ func Run(j *job.Job) (*Results, error) {
 	for i := 0; i < min(j.SavedCatalogues, j.Simulations) && err == nil; i++ {
 		err = j.Write(catalogueName(i), func() ([]byte, error) { return s.catalogue(i) })
 	}
-	if s.names != nil && err == nil {
-		err = j.Write(parametersName, func() ([]byte, error) { return summary.CSV(s.names, s.parameters) })
-	}
-	return results, cmp.Or(err, j.Write(summariesName, func() ([]byte, error) { return summary.CSV(s.plan.Names(), summaries) }),
+	// Without priors the table of parameters is blank, so that an earlier one is never taken for this run's.
+	return results, cmp.Or(err, j.Write(parametersName, func() ([]byte, error) { return summary.CSV(s.names, s.parameters) }),
+		j.Write(summariesName, func() ([]byte, error) { return summary.CSV(s.plan.Names(), summaries) }),
 		j.Write(groupsName, func() ([]byte, error) { return summary.CSV([]string{"group"}, groups) }))
 }
 
