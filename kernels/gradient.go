@@ -35,7 +35,7 @@ func NewGradient(shape Shape) *Gradient {
 	}
 	g.Sums = make([]float64, size)
 	for i := range g.deltas {
-		g.deltas[i] = make([]Row, roundUpTo4(slices.Max(shape.Hidden)))
+		g.deltas[i] = make([]Row, roundUpTo4(max(slices.Max(shape.Hidden), shape.Linear)))
 	}
 	return g
 }
@@ -44,16 +44,28 @@ func NewGradient(shape Shape) *Gradient {
 // of the last Forward in g.Workspace. Derivatives should be of order 1; the sum is kept to 6e-8.
 func (n *Network) Backward(g *Gradient, derivatives *[Outputs]Row) {
 	last := len(n.layers) - 1
-	delta, before := g.deltas[0], g.deltas[1]
 	for output := range derivatives {
 		scale, h := n.outputs[output].scale/gradientUnit, &g.rows[g.out[last]+output]
-		from, to := &derivatives[output], &delta[output]
+		from, to := &derivatives[output], &g.deltas[0][output]
 		for i := range to {
 			to[i] = from[i] * scale * slope(h[i])
 		}
 	}
-	end := len(g.Sums)
-	for i := last; i >= 0; i-- {
+	n.propagate(g)
+}
+
+// BackwardLinear is Backward for the results of ForwardLinear.
+func (n *Network) BackwardLinear(g *Gradient, derivatives []Row) {
+	for output := range n.shape.Linear {
+		active.affine(&g.deltas[0][output], &derivatives[output], 1/gradientUnit, 0)
+	}
+	n.propagate(g)
+}
+
+// propagate takes the last layer's deltas back through the network.
+func (n *Network) propagate(g *Gradient) {
+	delta, before, end := g.deltas[0], g.deltas[1], len(g.Sums)
+	for i := len(n.layers) - 1; i >= 0; i-- {
 		l := &n.layers[i]
 		start := end - l.gradientSize()
 		// Rows that only fill up a block of four hold leftovers, whose sums Unpack passes over.

@@ -24,6 +24,8 @@ type instructionSet struct {
 	backward     func(out, in []Row, weights []float32, activations []Row)
 	gradient     func(sums []float64, delta, in []Row)
 	affine       func(out, in *Row, scale, offset float32)
+	mixture      func(peakAndRatio *[2]Row, y *Row, terms, slopes []Row)
+	adam         func(parameters, gradient []float64, mean, meanSquare []float32, rate, perTerm float32)
 	prefetch     func(row *float32)
 	locate       func(out *shares, logMass, logSFR *Row, axes *gridAxes) (finite bool)
 	countPairs   func(below []int64, a, b *Leaf, m *Metric, squaredEdges []float32)

@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -10,48 +11,6 @@ const (
 	seluAlpha  = 1.6732632423543772
 	seluLambda = 1.0507009873554805
 )
-
-// Outputs is the number of nodes in the last layer.
-const Outputs = 2
-
-// Shape is a stack of dense layers, each followed by SELU.
-type Shape struct {
-	Features int
-	Hidden   []int // nodes in each hidden layer
-	Wide     bool  // the last layer reads the features, then the last hidden layer
-}
-
-// LayerSize is the size of one layer. In a parameter vector the layers follow one another,
-// each as its weights, a row per node, and then its biases.
-type LayerSize struct{ Inputs, Nodes int }
-
-// Layers lists the hidden layers and the output layer.
-func (s Shape) Layers() []LayerSize {
-	var layers []LayerSize
-	inputs := s.Features
-	for _, nodes := range s.Hidden {
-		layers = append(layers, LayerSize{inputs, nodes})
-		inputs = nodes
-	}
-	if s.Wide {
-		inputs += s.Features
-	}
-	return append(layers, LayerSize{inputs, Outputs})
-}
-
-// Equal reports whether two shapes are the same.
-func (s Shape) Equal(other Shape) bool {
-	return s.Features == other.Features && s.Wide == other.Wide && slices.Equal(s.Hidden, other.Hidden)
-}
-
-// Parameters counts the weights and biases.
-func (s Shape) Parameters() int {
-	count := 0
-	for _, l := range s.Layers() {
-		count += (l.Inputs + 1) * l.Nodes
-	}
-	return count
-}
 
 // Affine maps y to Scale*y + Offset.
 type Affine struct{ Scale, Offset float64 }
@@ -175,23 +134,44 @@ func newWorkspace(shape Shape, offset func(layer int) int) *Workspace {
 		w.in[len(shape.Hidden)] = 0
 	}
 	w.out = append(w.out, end)
-	w.rows = make([]Row, end+4)
+	w.rows = make([]Row, end+roundUpTo4(cmp.Or(shape.Linear, Outputs)))
 	return w
 }
 
 // Forward evaluates one tile, given a row for each feature. The result lasts until w is used
 // again. Meanwhile the rows of next, which may be empty, are fetched from memory.
 func (n *Network) Forward(w *Workspace, features, next []Row) *[Outputs]Row {
+	n.activate(w, features, next, len(n.layers))
+	for i, output := range &n.outputs {
+		active.affine(&w.results[i], &w.rows[w.out[len(n.layers)-1]+i], output.scale, output.offset)
+	}
+	return w.results
+}
+
+// MostLinear is the most nodes that a linear layer may have.
+const MostLinear = 64
+
+// atRest is activations of slope 1, with which the backward kernel is a plain product.
+var atRest [MostLinear]Row
+
+// ForwardLinear is Forward for a shape with a linear last layer. Its results are log2(e) (Wx + b).
+func (n *Network) ForwardLinear(w *Workspace, features []Row) []Row {
+	last := len(n.layers) - 1
+	n.activate(w, features, nil, last)
+	l := &n.layers[last]
+	out := w.rows[w.out[last]:][:roundUpTo4(l.Nodes)]
+	active.backward(out, w.rows[w.in[last]:][:l.Inputs], l.weights, atRest[:len(out)])
+	return out[:l.Nodes]
+}
+
+// activate evaluates the first layers.
+func (n *Network) activate(w *Workspace, features, next []Row, layers int) {
 	copy(w.rows, features[:n.shape.Features])
-	for i := range n.layers {
+	for i := range layers {
 		for row := i; row < len(next); row += len(n.layers) {
 			active.prefetch(&next[row][0])
 		}
 		l := &n.layers[i]
 		active.forward(w.rows[w.out[i]:][:roundUpTo4(l.Nodes)], w.rows[w.in[i]:][:l.Inputs], l.weights, l.Nodes)
 	}
-	for i, output := range &n.outputs {
-		active.affine(&w.results[i], &w.rows[w.out[len(n.layers)-1]+i], output.scale, output.offset)
-	}
-	return w.results
 }

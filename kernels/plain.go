@@ -14,6 +14,8 @@ var plain = instructionSet{
 	backward:     backwardGo,
 	gradient:     gradientGo,
 	affine:       affineGo,
+	mixture:      mixtureGo,
+	adam:         adamGo,
 	prefetch:     func(*float32) {},
 	locate:       locateGo,
 	countPairs:   countPairsGo,

@@ -14,6 +14,7 @@ type assembly struct {
 	backward         func(out, in, weights, activations *float32, inputs, nodes int)
 	gradient         func(sums *float64, delta, in *float32, inputs, nodes int)
 	affine           func(out, in *float32, scale, offset float32)
+	mixture          func(peakAndRatio, y, terms, slopes *float32, components int)
 	locate           func(shares *int32, logMass, logSFR, axes *float32) bool
 	sphere, cylinder pairCounter
 	binPairs         func(cells *int32, a, b, metric *uint32, squaredEdges *float32, edges int, reach float32) int
@@ -25,12 +26,14 @@ func vectorSets() []instructionSet {
 	var sets []instructionSet
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW {
 		sets = append(sets, assembly{
-			forwardAVX512, backwardAVX512, gradientAVX512, affineAVX512, locateAVX512, countInSphereAVX512, countInCylinderAVX512, binPairsAVX512,
+			forwardAVX512, backwardAVX512, gradientAVX512, affineAVX512, mixtureAVX512,
+			locateAVX512, countInSphereAVX512, countInCylinderAVX512, binPairsAVX512,
 		}.set("avx512", 15))
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 {
 		sets = append(sets, assembly{
-			forwardAVX2, backwardAVX2, gradientAVX2, affineAVX2, locateAVX2, countInSphereAVX2, countInCylinderAVX2, binPairsAVX2,
+			forwardAVX2, backwardAVX2, gradientAVX2, affineAVX2, mixtureAVX2,
+			locateAVX2, countInSphereAVX2, countInCylinderAVX2, binPairsAVX2,
 		}.set("avx2", 4))
 	}
 	return sets
@@ -50,6 +53,12 @@ func (f assembly) set(name string, mostEdges int) instructionSet {
 		},
 		affine:   func(out, in *Row, scale, offset float32) { f.affine(&out[0], &in[0], scale, offset) },
 		prefetch: prefetchRow,
+		mixture: func(peakAndRatio *[2]Row, y *Row, terms, slopes []Row) {
+			f.mixture(&peakAndRatio[0][0], &y[0], &terms[0][0], &slopes[0][0], len(terms)/3)
+		},
+		adam: func(parameters, gradient []float64, mean, meanSquare []float32, rate, perTerm float32) {
+			adamAVX2(&parameters[0], &gradient[0], &mean[0], &meanSquare[0], len(parameters), rate, perTerm)
+		},
 		locate: func(out *shares, logMass, logSFR *Row, axes *gridAxes) bool {
 			return f.locate(&out.rowStart[0], &logMass[0], &logSFR[0], &axes.mass.low)
 		},

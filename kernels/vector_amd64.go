@@ -17,6 +17,9 @@ func gradientAVX512(sums *float64, delta *float32, in *float32, inputs int, node
 func affineAVX512(out *float32, in *float32, scale float32, offset float32)
 
 //go:noescape
+func mixtureAVX512(peakAndRatio *float32, y *float32, terms *float32, slopes *float32, components int)
+
+//go:noescape
 func locateAVX512(shares *int32, logMass *float32, logSFR *float32, axes *float32) (finite bool)
 
 //go:noescape
@@ -41,6 +44,9 @@ func gradientAVX2(sums *float64, delta *float32, in *float32, inputs int, nodes 
 func affineAVX2(out *float32, in *float32, scale float32, offset float32)
 
 //go:noescape
+func mixtureAVX2(peakAndRatio *float32, y *float32, terms *float32, slopes *float32, components int)
+
+//go:noescape
 func locateAVX2(shares *int32, logMass *float32, logSFR *float32, axes *float32) (finite bool)
 
 //go:noescape
@@ -51,6 +57,9 @@ func countInCylinderAVX2(below *int64, a *uint32, b *uint32, metric *uint32, squ
 
 //go:noescape
 func binPairsAVX2(cells *int32, a *uint32, b *uint32, metric *uint32, squaredEdges *float32, edges int, reach float32) (n int)
+
+//go:noescape
+func adamAVX2(parameters *float64, gradient *float64, mean *float32, meanSquare *float32, count int, rate float32, perTerm float32)
 
 //go:noescape
 func prefetchRow(row *float32)

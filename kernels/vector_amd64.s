@@ -1121,6 +1121,313 @@ TEXT ·affineAVX512(SB), NOSPLIT, $0-24
 	VZEROUPPER
 	RET
 
+// func mixtureAVX512(peakAndRatio *float32, y *float32, terms *float32, slopes *float32, components int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·mixtureAVX512(SB), NOSPLIT, $0-40
+	MOVQ         peakAndRatio+0(FP), AX
+	MOVQ         y+8(FP), CX
+	MOVQ         terms+16(FP), DX
+	MOVQ         slopes+24(FP), BX
+	MOVQ         components+32(FP), SI
+	VBROADCASTSS lanes3af61905<>+0(SB), Z0
+	VBROADCASTSS lanes3c134806<>+0(SB), Z1
+	VBROADCASTSS lanes3d64aa23<>+0(SB), Z2
+	VBROADCASTSS lanes3e75ead4<>+0(SB), Z3
+	VBROADCASTSS lanes3f31727b<>+0(SB), Z4
+	VBROADCASTSS lanes3f7fffff<>+0(SB), Z5
+	VBROADCASTSS lanesff7fffff<>+0(SB), Z17
+	VBROADCASTSS lanesc2700000<>+0(SB), Z18
+	VBROADCASTSS lanes3f800000<>+0(SB), Z19
+	VBROADCASTSS lanesc0000000<>+0(SB), Z20
+	VBROADCASTSS lanes3fb17218<>+0(SB), Z21
+	VBROADCASTSS lanesc1400000<>+0(SB), Z22
+	VBROADCASTSS lanes41400000<>+0(SB), Z23
+	VBROADCASTSS lanesc3960000<>+0(SB), Z24
+	VBROADCASTSS lanes43960000<>+0(SB), Z25
+	IMUL3Q       $0x00000200, SI, DI
+	MOVQ         $0x00000008, R8
+
+column:
+	VMOVUPS Z17, Z10
+	VMOVUPS Z17, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	MOVQ    DX, R9
+	MOVQ    BX, R10
+	MOVQ    SI, R11
+
+peaks:
+	VMOVUPS     (R9)(DI*2), Z14
+	VMAXPS      Z22, Z14, Z14
+	VMINPS      Z23, Z14, Z14
+	VREDUCEPS   $0x09, Z14, Z7
+	VMOVUPS     Z0, Z6
+	VFMADD213PS Z1, Z7, Z6
+	VFMADD213PS Z2, Z7, Z6
+	VFMADD213PS Z3, Z7, Z6
+	VFMADD213PS Z4, Z7, Z6
+	VFMADD213PS Z5, Z7, Z6
+	VSCALEFPS   Z14, Z6, Z6
+	VMOVUPS     (CX), Z15
+	VSUBPS      (R9)(DI*1), Z15, Z15
+	VMULPS      Z6, Z15, Z15
+	VMULPS      Z6, Z15, Z16
+	VMULPS      Z20, Z16, Z16
+	VMOVUPS     Z16, (R10)(DI*1)
+	VMULPS      Z15, Z15, Z15
+	VMOVUPS     Z15, (R10)(DI*2)
+	VADDPS      (R9), Z14, Z14
+	VSUBPS      Z15, Z14, Z14
+	VMOVUPS     Z14, (R10)
+	VMAXPS      (R9), Z10, Z10
+	VMAXPS      Z14, Z11, Z11
+	ADDQ        $0x00000200, R9
+	ADDQ        $0x00000200, R10
+	DECQ        R11
+	JNZ         peaks
+	MOVQ        DX, R9
+	MOVQ        BX, R10
+	MOVQ        SI, R11
+
+sums:
+	VMOVUPS     (R9), Z14
+	VMOVUPS     (R10), Z15
+	VSUBPS      Z10, Z14, Z14
+	VSUBPS      Z11, Z15, Z15
+	VMAXPS      Z18, Z14, Z14
+	VMAXPS      Z18, Z15, Z15
+	VREDUCEPS   $0x09, Z14, Z8
+	VMOVUPS     Z0, Z6
+	VREDUCEPS   $0x09, Z15, Z9
+	VMOVUPS     Z0, Z7
+	VFMADD213PS Z1, Z8, Z6
+	VFMADD213PS Z1, Z9, Z7
+	VFMADD213PS Z2, Z8, Z6
+	VFMADD213PS Z2, Z9, Z7
+	VFMADD213PS Z3, Z8, Z6
+	VFMADD213PS Z3, Z9, Z7
+	VFMADD213PS Z4, Z8, Z6
+	VFMADD213PS Z4, Z9, Z7
+	VFMADD213PS Z5, Z8, Z6
+	VFMADD213PS Z5, Z9, Z7
+	VSCALEFPS   Z14, Z6, Z6
+	VSCALEFPS   Z15, Z7, Z7
+	VADDPS      Z6, Z12, Z12
+	VADDPS      Z7, Z13, Z13
+	ADDQ        $0x00000200, R9
+	ADDQ        $0x00000200, R10
+	DECQ        R11
+	JNZ         sums
+	VSUBPS      Z10, Z11, Z14
+	VMOVUPS     Z14, (AX)
+	VMOVUPS     Z19, Z14
+	VDIVPS      Z12, Z14, Z12
+	VMULPS      Z13, Z12, Z15
+	VMOVUPS     Z15, 512(AX)
+	VDIVPS      Z13, Z14, Z13
+	MOVQ        DX, R9
+	MOVQ        BX, R10
+	MOVQ        SI, R11
+
+slopes:
+	VMOVUPS     (R9), Z14
+	VMOVUPS     (R10), Z15
+	VSUBPS      Z10, Z14, Z14
+	VSUBPS      Z11, Z15, Z15
+	VMAXPS      Z18, Z14, Z14
+	VMAXPS      Z18, Z15, Z15
+	VREDUCEPS   $0x09, Z14, Z8
+	VMOVUPS     Z0, Z6
+	VREDUCEPS   $0x09, Z15, Z9
+	VMOVUPS     Z0, Z7
+	VFMADD213PS Z1, Z8, Z6
+	VFMADD213PS Z1, Z9, Z7
+	VFMADD213PS Z2, Z8, Z6
+	VFMADD213PS Z2, Z9, Z7
+	VFMADD213PS Z3, Z8, Z6
+	VFMADD213PS Z3, Z9, Z7
+	VFMADD213PS Z4, Z8, Z6
+	VFMADD213PS Z4, Z9, Z7
+	VFMADD213PS Z5, Z8, Z6
+	VFMADD213PS Z5, Z9, Z7
+	VSCALEFPS   Z14, Z6, Z6
+	VSCALEFPS   Z15, Z7, Z7
+	VMULPS      Z13, Z7, Z7
+	VFMSUB213PS Z7, Z12, Z6
+	VMOVUPS     Z6, (R10)
+	VMULPS      (R10)(DI*1), Z7, Z14
+	VMAXPS      Z24, Z14, Z14
+	VMINPS      Z25, Z14, Z14
+	VMOVUPS     Z14, (R10)(DI*1)
+	VMULPS      (R10)(DI*2), Z7, Z14
+	VMULPS      Z21, Z14, Z14
+	VSUBPS      Z7, Z14, Z14
+	VMAXPS      Z24, Z14, Z14
+	VMINPS      Z25, Z14, Z14
+	VMOVUPS     Z14, (R10)(DI*2)
+	ADDQ        $0x00000200, R9
+	ADDQ        $0x00000200, R10
+	DECQ        R11
+	JNZ         slopes
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, CX
+	ADDQ        $0x40, DX
+	ADDQ        $0x40, BX
+	DECQ        R8
+	JNZ         column
+	VZEROUPPER
+	RET
+
+DATA lanes3af61905<>+0(SB)/4, $0x3af61905
+DATA lanes3af61905<>+4(SB)/4, $0x3af61905
+DATA lanes3af61905<>+8(SB)/4, $0x3af61905
+DATA lanes3af61905<>+12(SB)/4, $0x3af61905
+DATA lanes3af61905<>+16(SB)/4, $0x3af61905
+DATA lanes3af61905<>+20(SB)/4, $0x3af61905
+DATA lanes3af61905<>+24(SB)/4, $0x3af61905
+DATA lanes3af61905<>+28(SB)/4, $0x3af61905
+GLOBL lanes3af61905<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3c134806<>+0(SB)/4, $0x3c134806
+DATA lanes3c134806<>+4(SB)/4, $0x3c134806
+DATA lanes3c134806<>+8(SB)/4, $0x3c134806
+DATA lanes3c134806<>+12(SB)/4, $0x3c134806
+DATA lanes3c134806<>+16(SB)/4, $0x3c134806
+DATA lanes3c134806<>+20(SB)/4, $0x3c134806
+DATA lanes3c134806<>+24(SB)/4, $0x3c134806
+DATA lanes3c134806<>+28(SB)/4, $0x3c134806
+GLOBL lanes3c134806<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3d64aa23<>+0(SB)/4, $0x3d64aa23
+DATA lanes3d64aa23<>+4(SB)/4, $0x3d64aa23
+DATA lanes3d64aa23<>+8(SB)/4, $0x3d64aa23
+DATA lanes3d64aa23<>+12(SB)/4, $0x3d64aa23
+DATA lanes3d64aa23<>+16(SB)/4, $0x3d64aa23
+DATA lanes3d64aa23<>+20(SB)/4, $0x3d64aa23
+DATA lanes3d64aa23<>+24(SB)/4, $0x3d64aa23
+DATA lanes3d64aa23<>+28(SB)/4, $0x3d64aa23
+GLOBL lanes3d64aa23<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3e75ead4<>+0(SB)/4, $0x3e75ead4
+DATA lanes3e75ead4<>+4(SB)/4, $0x3e75ead4
+DATA lanes3e75ead4<>+8(SB)/4, $0x3e75ead4
+DATA lanes3e75ead4<>+12(SB)/4, $0x3e75ead4
+DATA lanes3e75ead4<>+16(SB)/4, $0x3e75ead4
+DATA lanes3e75ead4<>+20(SB)/4, $0x3e75ead4
+DATA lanes3e75ead4<>+24(SB)/4, $0x3e75ead4
+DATA lanes3e75ead4<>+28(SB)/4, $0x3e75ead4
+GLOBL lanes3e75ead4<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3f31727b<>+0(SB)/4, $0x3f31727b
+DATA lanes3f31727b<>+4(SB)/4, $0x3f31727b
+DATA lanes3f31727b<>+8(SB)/4, $0x3f31727b
+DATA lanes3f31727b<>+12(SB)/4, $0x3f31727b
+DATA lanes3f31727b<>+16(SB)/4, $0x3f31727b
+DATA lanes3f31727b<>+20(SB)/4, $0x3f31727b
+DATA lanes3f31727b<>+24(SB)/4, $0x3f31727b
+DATA lanes3f31727b<>+28(SB)/4, $0x3f31727b
+GLOBL lanes3f31727b<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3f7fffff<>+0(SB)/4, $0x3f7fffff
+DATA lanes3f7fffff<>+4(SB)/4, $0x3f7fffff
+DATA lanes3f7fffff<>+8(SB)/4, $0x3f7fffff
+DATA lanes3f7fffff<>+12(SB)/4, $0x3f7fffff
+DATA lanes3f7fffff<>+16(SB)/4, $0x3f7fffff
+DATA lanes3f7fffff<>+20(SB)/4, $0x3f7fffff
+DATA lanes3f7fffff<>+24(SB)/4, $0x3f7fffff
+DATA lanes3f7fffff<>+28(SB)/4, $0x3f7fffff
+GLOBL lanes3f7fffff<>(SB), RODATA|NOPTR, $32
+
+DATA lanesff7fffff<>+0(SB)/4, $0xff7fffff
+DATA lanesff7fffff<>+4(SB)/4, $0xff7fffff
+DATA lanesff7fffff<>+8(SB)/4, $0xff7fffff
+DATA lanesff7fffff<>+12(SB)/4, $0xff7fffff
+DATA lanesff7fffff<>+16(SB)/4, $0xff7fffff
+DATA lanesff7fffff<>+20(SB)/4, $0xff7fffff
+DATA lanesff7fffff<>+24(SB)/4, $0xff7fffff
+DATA lanesff7fffff<>+28(SB)/4, $0xff7fffff
+GLOBL lanesff7fffff<>(SB), RODATA|NOPTR, $32
+
+DATA lanesc2700000<>+0(SB)/4, $0xc2700000
+DATA lanesc2700000<>+4(SB)/4, $0xc2700000
+DATA lanesc2700000<>+8(SB)/4, $0xc2700000
+DATA lanesc2700000<>+12(SB)/4, $0xc2700000
+DATA lanesc2700000<>+16(SB)/4, $0xc2700000
+DATA lanesc2700000<>+20(SB)/4, $0xc2700000
+DATA lanesc2700000<>+24(SB)/4, $0xc2700000
+DATA lanesc2700000<>+28(SB)/4, $0xc2700000
+GLOBL lanesc2700000<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3f800000<>+0(SB)/4, $0x3f800000
+DATA lanes3f800000<>+4(SB)/4, $0x3f800000
+DATA lanes3f800000<>+8(SB)/4, $0x3f800000
+DATA lanes3f800000<>+12(SB)/4, $0x3f800000
+DATA lanes3f800000<>+16(SB)/4, $0x3f800000
+DATA lanes3f800000<>+20(SB)/4, $0x3f800000
+DATA lanes3f800000<>+24(SB)/4, $0x3f800000
+DATA lanes3f800000<>+28(SB)/4, $0x3f800000
+GLOBL lanes3f800000<>(SB), RODATA|NOPTR, $32
+
+DATA lanesc0000000<>+0(SB)/4, $0xc0000000
+DATA lanesc0000000<>+4(SB)/4, $0xc0000000
+DATA lanesc0000000<>+8(SB)/4, $0xc0000000
+DATA lanesc0000000<>+12(SB)/4, $0xc0000000
+DATA lanesc0000000<>+16(SB)/4, $0xc0000000
+DATA lanesc0000000<>+20(SB)/4, $0xc0000000
+DATA lanesc0000000<>+24(SB)/4, $0xc0000000
+DATA lanesc0000000<>+28(SB)/4, $0xc0000000
+GLOBL lanesc0000000<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3fb17218<>+0(SB)/4, $0x3fb17218
+DATA lanes3fb17218<>+4(SB)/4, $0x3fb17218
+DATA lanes3fb17218<>+8(SB)/4, $0x3fb17218
+DATA lanes3fb17218<>+12(SB)/4, $0x3fb17218
+DATA lanes3fb17218<>+16(SB)/4, $0x3fb17218
+DATA lanes3fb17218<>+20(SB)/4, $0x3fb17218
+DATA lanes3fb17218<>+24(SB)/4, $0x3fb17218
+DATA lanes3fb17218<>+28(SB)/4, $0x3fb17218
+GLOBL lanes3fb17218<>(SB), RODATA|NOPTR, $32
+
+DATA lanesc1400000<>+0(SB)/4, $0xc1400000
+DATA lanesc1400000<>+4(SB)/4, $0xc1400000
+DATA lanesc1400000<>+8(SB)/4, $0xc1400000
+DATA lanesc1400000<>+12(SB)/4, $0xc1400000
+DATA lanesc1400000<>+16(SB)/4, $0xc1400000
+DATA lanesc1400000<>+20(SB)/4, $0xc1400000
+DATA lanesc1400000<>+24(SB)/4, $0xc1400000
+DATA lanesc1400000<>+28(SB)/4, $0xc1400000
+GLOBL lanesc1400000<>(SB), RODATA|NOPTR, $32
+
+DATA lanes41400000<>+0(SB)/4, $0x41400000
+DATA lanes41400000<>+4(SB)/4, $0x41400000
+DATA lanes41400000<>+8(SB)/4, $0x41400000
+DATA lanes41400000<>+12(SB)/4, $0x41400000
+DATA lanes41400000<>+16(SB)/4, $0x41400000
+DATA lanes41400000<>+20(SB)/4, $0x41400000
+DATA lanes41400000<>+24(SB)/4, $0x41400000
+DATA lanes41400000<>+28(SB)/4, $0x41400000
+GLOBL lanes41400000<>(SB), RODATA|NOPTR, $32
+
+DATA lanesc3960000<>+0(SB)/4, $0xc3960000
+DATA lanesc3960000<>+4(SB)/4, $0xc3960000
+DATA lanesc3960000<>+8(SB)/4, $0xc3960000
+DATA lanesc3960000<>+12(SB)/4, $0xc3960000
+DATA lanesc3960000<>+16(SB)/4, $0xc3960000
+DATA lanesc3960000<>+20(SB)/4, $0xc3960000
+DATA lanesc3960000<>+24(SB)/4, $0xc3960000
+DATA lanesc3960000<>+28(SB)/4, $0xc3960000
+GLOBL lanesc3960000<>(SB), RODATA|NOPTR, $32
+
+DATA lanes43960000<>+0(SB)/4, $0x43960000
+DATA lanes43960000<>+4(SB)/4, $0x43960000
+DATA lanes43960000<>+8(SB)/4, $0x43960000
+DATA lanes43960000<>+12(SB)/4, $0x43960000
+DATA lanes43960000<>+16(SB)/4, $0x43960000
+DATA lanes43960000<>+20(SB)/4, $0x43960000
+DATA lanes43960000<>+24(SB)/4, $0x43960000
+DATA lanes43960000<>+28(SB)/4, $0x43960000
+GLOBL lanes43960000<>(SB), RODATA|NOPTR, $32
+
 // func locateAVX512(shares *int32, logMass *float32, logSFR *float32, axes *float32) (finite bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·locateAVX512(SB), NOSPLIT, $0-33
@@ -1281,16 +1588,6 @@ DATA lanes42ffffff<>+20(SB)/4, $0x42ffffff
 DATA lanes42ffffff<>+24(SB)/4, $0x42ffffff
 DATA lanes42ffffff<>+28(SB)/4, $0x42ffffff
 GLOBL lanes42ffffff<>(SB), RODATA|NOPTR, $32
-
-DATA lanesc1400000<>+0(SB)/4, $0xc1400000
-DATA lanesc1400000<>+4(SB)/4, $0xc1400000
-DATA lanesc1400000<>+8(SB)/4, $0xc1400000
-DATA lanesc1400000<>+12(SB)/4, $0xc1400000
-DATA lanesc1400000<>+16(SB)/4, $0xc1400000
-DATA lanesc1400000<>+20(SB)/4, $0xc1400000
-DATA lanesc1400000<>+24(SB)/4, $0xc1400000
-DATA lanesc1400000<>+28(SB)/4, $0xc1400000
-GLOBL lanesc1400000<>(SB), RODATA|NOPTR, $32
 
 DATA lanes40549a78<>+0(SB)/4, $0x40549a78
 DATA lanes40549a78<>+4(SB)/4, $0x40549a78
@@ -4090,16 +4387,6 @@ done:
 	VZEROUPPER
 	RET
 
-DATA lanes3f800000<>+0(SB)/4, $0x3f800000
-DATA lanes3f800000<>+4(SB)/4, $0x3f800000
-DATA lanes3f800000<>+8(SB)/4, $0x3f800000
-DATA lanes3f800000<>+12(SB)/4, $0x3f800000
-DATA lanes3f800000<>+16(SB)/4, $0x3f800000
-DATA lanes3f800000<>+20(SB)/4, $0x3f800000
-DATA lanes3f800000<>+24(SB)/4, $0x3f800000
-DATA lanes3f800000<>+28(SB)/4, $0x3f800000
-GLOBL lanes3f800000<>(SB), RODATA|NOPTR, $32
-
 DATA lanes7fffffff<>+0(SB)/4, $0x7fffffff
 DATA lanes7fffffff<>+4(SB)/4, $0x7fffffff
 DATA lanes7fffffff<>+8(SB)/4, $0x7fffffff
@@ -5013,6 +5300,173 @@ TEXT ·affineAVX2(SB), NOSPLIT, $0-24
 	VMOVUPS      480(CX), Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVUPS      Y2, 480(AX)
+	VZEROUPPER
+	RET
+
+// func mixtureAVX2(peakAndRatio *float32, y *float32, terms *float32, slopes *float32, components int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·mixtureAVX2(SB), NOSPLIT, $0-40
+	MOVQ   peakAndRatio+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   terms+16(FP), DX
+	MOVQ   slopes+24(FP), BX
+	MOVQ   components+32(FP), SI
+	IMUL3Q $0x00000200, SI, DI
+	MOVQ   $0x00000010, R8
+
+column:
+	VMOVUPS lanesff7fffff<>+0(SB), Y6
+	VMOVUPS lanesff7fffff<>+0(SB), Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	MOVQ    DX, R9
+	MOVQ    BX, R10
+	MOVQ    SI, R11
+
+peaks:
+	VMOVUPS     (R9)(DI*2), Y10
+	VMAXPS      lanesc1400000<>+0(SB), Y10, Y10
+	VMINPS      lanes41400000<>+0(SB), Y10, Y10
+	VMOVUPS     lanesc2c80000<>+0(SB), Y1
+	VMAXPS      Y10, Y1, Y1
+	VROUNDPS    $0x09, Y1, Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     lanes3af61905<>+0(SB), Y0
+	VFMADD213PS lanes3c134806<>+0(SB), Y1, Y0
+	VFMADD213PS lanes3d64aa23<>+0(SB), Y1, Y0
+	VFMADD213PS lanes3e75ead4<>+0(SB), Y1, Y0
+	VFMADD213PS lanes3f31727b<>+0(SB), Y1, Y0
+	VFMADD213PS lanes3f7fffff<>+0(SB), Y1, Y0
+	VCVTPS2DQ   Y2, Y2
+	VPSLLD      $0x17, Y2, Y2
+	VPADDD      Y2, Y0, Y0
+	VMOVUPS     (CX), Y11
+	VSUBPS      (R9)(DI*1), Y11, Y11
+	VMULPS      Y0, Y11, Y11
+	VMULPS      Y0, Y11, Y12
+	VMULPS      lanesc0000000<>+0(SB), Y12, Y12
+	VMOVUPS     Y12, (R10)(DI*1)
+	VMULPS      Y11, Y11, Y11
+	VMOVUPS     Y11, (R10)(DI*2)
+	VADDPS      (R9), Y10, Y10
+	VSUBPS      Y11, Y10, Y10
+	VMOVUPS     Y10, (R10)
+	VMAXPS      (R9), Y6, Y6
+	VMAXPS      Y10, Y7, Y7
+	ADDQ        $0x00000200, R9
+	ADDQ        $0x00000200, R10
+	DECQ        R11
+	JNZ         peaks
+	MOVQ        DX, R9
+	MOVQ        BX, R10
+	MOVQ        SI, R11
+
+sums:
+	VMOVUPS     (R9), Y10
+	VMOVUPS     (R10), Y11
+	VSUBPS      Y6, Y10, Y10
+	VSUBPS      Y7, Y11, Y11
+	VMAXPS      lanesc2700000<>+0(SB), Y10, Y10
+	VMAXPS      lanesc2700000<>+0(SB), Y11, Y11
+	VMOVUPS     lanesc2c80000<>+0(SB), Y2
+	VMAXPS      Y10, Y2, Y2
+	VROUNDPS    $0x09, Y2, Y4
+	VSUBPS      Y4, Y2, Y2
+	VMOVUPS     lanes3af61905<>+0(SB), Y0
+	VMOVUPS     lanesc2c80000<>+0(SB), Y3
+	VMAXPS      Y11, Y3, Y3
+	VROUNDPS    $0x09, Y3, Y5
+	VSUBPS      Y5, Y3, Y3
+	VMOVUPS     lanes3af61905<>+0(SB), Y1
+	VFMADD213PS lanes3c134806<>+0(SB), Y2, Y0
+	VFMADD213PS lanes3c134806<>+0(SB), Y3, Y1
+	VFMADD213PS lanes3d64aa23<>+0(SB), Y2, Y0
+	VFMADD213PS lanes3d64aa23<>+0(SB), Y3, Y1
+	VFMADD213PS lanes3e75ead4<>+0(SB), Y2, Y0
+	VFMADD213PS lanes3e75ead4<>+0(SB), Y3, Y1
+	VFMADD213PS lanes3f31727b<>+0(SB), Y2, Y0
+	VFMADD213PS lanes3f31727b<>+0(SB), Y3, Y1
+	VFMADD213PS lanes3f7fffff<>+0(SB), Y2, Y0
+	VFMADD213PS lanes3f7fffff<>+0(SB), Y3, Y1
+	VCVTPS2DQ   Y4, Y4
+	VPSLLD      $0x17, Y4, Y4
+	VPADDD      Y4, Y0, Y0
+	VCVTPS2DQ   Y5, Y5
+	VPSLLD      $0x17, Y5, Y5
+	VPADDD      Y5, Y1, Y1
+	VADDPS      Y0, Y8, Y8
+	VADDPS      Y1, Y9, Y9
+	ADDQ        $0x00000200, R9
+	ADDQ        $0x00000200, R10
+	DECQ        R11
+	JNZ         sums
+	VSUBPS      Y6, Y7, Y10
+	VMOVUPS     Y10, (AX)
+	VMOVUPS     lanes3f800000<>+0(SB), Y10
+	VDIVPS      Y8, Y10, Y8
+	VMULPS      Y9, Y8, Y11
+	VMOVUPS     Y11, 512(AX)
+	VDIVPS      Y9, Y10, Y9
+	MOVQ        DX, R9
+	MOVQ        BX, R10
+	MOVQ        SI, R11
+
+slopes:
+	VMOVUPS     (R9), Y10
+	VMOVUPS     (R10), Y11
+	VSUBPS      Y6, Y10, Y10
+	VSUBPS      Y7, Y11, Y11
+	VMAXPS      lanesc2700000<>+0(SB), Y10, Y10
+	VMAXPS      lanesc2700000<>+0(SB), Y11, Y11
+	VMOVUPS     lanesc2c80000<>+0(SB), Y2
+	VMAXPS      Y10, Y2, Y2
+	VROUNDPS    $0x09, Y2, Y4
+	VSUBPS      Y4, Y2, Y2
+	VMOVUPS     lanes3af61905<>+0(SB), Y0
+	VMOVUPS     lanesc2c80000<>+0(SB), Y3
+	VMAXPS      Y11, Y3, Y3
+	VROUNDPS    $0x09, Y3, Y5
+	VSUBPS      Y5, Y3, Y3
+	VMOVUPS     lanes3af61905<>+0(SB), Y1
+	VFMADD213PS lanes3c134806<>+0(SB), Y2, Y0
+	VFMADD213PS lanes3c134806<>+0(SB), Y3, Y1
+	VFMADD213PS lanes3d64aa23<>+0(SB), Y2, Y0
+	VFMADD213PS lanes3d64aa23<>+0(SB), Y3, Y1
+	VFMADD213PS lanes3e75ead4<>+0(SB), Y2, Y0
+	VFMADD213PS lanes3e75ead4<>+0(SB), Y3, Y1
+	VFMADD213PS lanes3f31727b<>+0(SB), Y2, Y0
+	VFMADD213PS lanes3f31727b<>+0(SB), Y3, Y1
+	VFMADD213PS lanes3f7fffff<>+0(SB), Y2, Y0
+	VFMADD213PS lanes3f7fffff<>+0(SB), Y3, Y1
+	VCVTPS2DQ   Y4, Y4
+	VPSLLD      $0x17, Y4, Y4
+	VPADDD      Y4, Y0, Y0
+	VCVTPS2DQ   Y5, Y5
+	VPSLLD      $0x17, Y5, Y5
+	VPADDD      Y5, Y1, Y1
+	VMULPS      Y9, Y1, Y1
+	VFMSUB213PS Y1, Y8, Y0
+	VMOVUPS     Y0, (R10)
+	VMULPS      (R10)(DI*1), Y1, Y10
+	VMAXPS      lanesc3960000<>+0(SB), Y10, Y10
+	VMINPS      lanes43960000<>+0(SB), Y10, Y10
+	VMOVUPS     Y10, (R10)(DI*1)
+	VMULPS      (R10)(DI*2), Y1, Y10
+	VMULPS      lanes3fb17218<>+0(SB), Y10, Y10
+	VSUBPS      Y1, Y10, Y10
+	VMAXPS      lanesc3960000<>+0(SB), Y10, Y10
+	VMINPS      lanes43960000<>+0(SB), Y10, Y10
+	VMOVUPS     Y10, (R10)(DI*2)
+	ADDQ        $0x00000200, R9
+	ADDQ        $0x00000200, R10
+	DECQ        R11
+	JNZ         slopes
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, CX
+	ADDQ        $0x20, DX
+	ADDQ        $0x20, BX
+	DECQ        R8
+	JNZ         column
 	VZEROUPPER
 	RET
 
@@ -6460,6 +6914,114 @@ done:
 	MOVQ BX, n+56(FP)
 	VZEROUPPER
 	RET
+
+// func adamAVX2(parameters *float64, gradient *float64, mean *float32, meanSquare *float32, count int, rate float32, perTerm float32)
+// Requires: AVX
+TEXT ·adamAVX2(SB), NOSPLIT, $0-48
+	MOVQ         parameters+0(FP), AX
+	MOVQ         gradient+8(FP), CX
+	MOVQ         mean+16(FP), DX
+	MOVQ         meanSquare+24(FP), BX
+	MOVQ         count+32(FP), SI
+	VBROADCASTSS rate+40(FP), Y0
+	VBROADCASTSS perTerm+44(FP), Y1
+	XORQ         DI, DI
+
+next:
+	VCVTPD2PSY   (CX)(DI*8), X2
+	VCVTPD2PSY   32(CX)(DI*8), X5
+	VINSERTF128  $0x01, X5, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VADDPS       lanes26901d7d<>+0(SB), Y2, Y2
+	VMOVUPS      (DX)(DI*4), Y3
+	VMULPS       lanes3f666666<>+0(SB), Y3, Y3
+	VMULPS       lanes3dcccccd<>+0(SB), Y2, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y3, (DX)(DI*4)
+	VMOVUPS      (BX)(DI*4), Y4
+	VMULPS       lanes3f7fbe77<>+0(SB), Y4, Y4
+	VMULPS       lanes3a83126f<>+0(SB), Y2, Y5
+	VMULPS       Y2, Y5, Y5
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (BX)(DI*4)
+	VSQRTPS      Y4, Y4
+	VADDPS       lanes33d6bf95<>+0(SB), Y4, Y4
+	VMULPS       Y0, Y3, Y3
+	VDIVPS       Y4, Y3, Y3
+	VCVTPS2PD    X3, Y5
+	VMOVUPD      (AX)(DI*8), Y2
+	VSUBPD       Y5, Y2, Y2
+	VMOVUPD      Y2, (AX)(DI*8)
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X3, Y5
+	VMOVUPD      32(AX)(DI*8), Y2
+	VSUBPD       Y5, Y2, Y2
+	VMOVUPD      Y2, 32(AX)(DI*8)
+	ADDQ         $0x08, DI
+	CMPQ         DI, SI
+	JLT          next
+	VZEROUPPER
+	RET
+
+DATA lanes26901d7d<>+0(SB)/4, $0x26901d7d
+DATA lanes26901d7d<>+4(SB)/4, $0x26901d7d
+DATA lanes26901d7d<>+8(SB)/4, $0x26901d7d
+DATA lanes26901d7d<>+12(SB)/4, $0x26901d7d
+DATA lanes26901d7d<>+16(SB)/4, $0x26901d7d
+DATA lanes26901d7d<>+20(SB)/4, $0x26901d7d
+DATA lanes26901d7d<>+24(SB)/4, $0x26901d7d
+DATA lanes26901d7d<>+28(SB)/4, $0x26901d7d
+GLOBL lanes26901d7d<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3f666666<>+0(SB)/4, $0x3f666666
+DATA lanes3f666666<>+4(SB)/4, $0x3f666666
+DATA lanes3f666666<>+8(SB)/4, $0x3f666666
+DATA lanes3f666666<>+12(SB)/4, $0x3f666666
+DATA lanes3f666666<>+16(SB)/4, $0x3f666666
+DATA lanes3f666666<>+20(SB)/4, $0x3f666666
+DATA lanes3f666666<>+24(SB)/4, $0x3f666666
+DATA lanes3f666666<>+28(SB)/4, $0x3f666666
+GLOBL lanes3f666666<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3dcccccd<>+0(SB)/4, $0x3dcccccd
+DATA lanes3dcccccd<>+4(SB)/4, $0x3dcccccd
+DATA lanes3dcccccd<>+8(SB)/4, $0x3dcccccd
+DATA lanes3dcccccd<>+12(SB)/4, $0x3dcccccd
+DATA lanes3dcccccd<>+16(SB)/4, $0x3dcccccd
+DATA lanes3dcccccd<>+20(SB)/4, $0x3dcccccd
+DATA lanes3dcccccd<>+24(SB)/4, $0x3dcccccd
+DATA lanes3dcccccd<>+28(SB)/4, $0x3dcccccd
+GLOBL lanes3dcccccd<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3f7fbe77<>+0(SB)/4, $0x3f7fbe77
+DATA lanes3f7fbe77<>+4(SB)/4, $0x3f7fbe77
+DATA lanes3f7fbe77<>+8(SB)/4, $0x3f7fbe77
+DATA lanes3f7fbe77<>+12(SB)/4, $0x3f7fbe77
+DATA lanes3f7fbe77<>+16(SB)/4, $0x3f7fbe77
+DATA lanes3f7fbe77<>+20(SB)/4, $0x3f7fbe77
+DATA lanes3f7fbe77<>+24(SB)/4, $0x3f7fbe77
+DATA lanes3f7fbe77<>+28(SB)/4, $0x3f7fbe77
+GLOBL lanes3f7fbe77<>(SB), RODATA|NOPTR, $32
+
+DATA lanes3a83126f<>+0(SB)/4, $0x3a83126f
+DATA lanes3a83126f<>+4(SB)/4, $0x3a83126f
+DATA lanes3a83126f<>+8(SB)/4, $0x3a83126f
+DATA lanes3a83126f<>+12(SB)/4, $0x3a83126f
+DATA lanes3a83126f<>+16(SB)/4, $0x3a83126f
+DATA lanes3a83126f<>+20(SB)/4, $0x3a83126f
+DATA lanes3a83126f<>+24(SB)/4, $0x3a83126f
+DATA lanes3a83126f<>+28(SB)/4, $0x3a83126f
+GLOBL lanes3a83126f<>(SB), RODATA|NOPTR, $32
+
+DATA lanes33d6bf95<>+0(SB)/4, $0x33d6bf95
+DATA lanes33d6bf95<>+4(SB)/4, $0x33d6bf95
+DATA lanes33d6bf95<>+8(SB)/4, $0x33d6bf95
+DATA lanes33d6bf95<>+12(SB)/4, $0x33d6bf95
+DATA lanes33d6bf95<>+16(SB)/4, $0x33d6bf95
+DATA lanes33d6bf95<>+20(SB)/4, $0x33d6bf95
+DATA lanes33d6bf95<>+24(SB)/4, $0x33d6bf95
+DATA lanes33d6bf95<>+28(SB)/4, $0x33d6bf95
+GLOBL lanes33d6bf95<>(SB), RODATA|NOPTR, $32
 
 // func prefetchRow(row *float32)
 // Requires: MMX+

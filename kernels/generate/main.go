@@ -18,11 +18,13 @@ func main() {
 		set.backward()
 		set.gradient()
 		set.affine()
+		set.mixture()
 		set.locate()
 		set.countPairs("countInSphere", false)
 		set.countPairs("countInCylinder", true)
 		set.binPairs()
 	}
+	adam()
 	prefetch()
 	splitWords()
 	parseNumbers()

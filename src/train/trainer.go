@@ -7,13 +7,6 @@ import (
 	"galaxynet/kernels"
 )
 
-// Adam's constants, as in Keras.
-const (
-	beta1   = 0.9
-	beta2   = 0.999
-	epsilon = 1e-7
-)
-
 // State is training after a whole number of epochs, as checkpoints hold it.
 type State struct {
 	Epochs, Steps    int
@@ -85,7 +78,9 @@ func (t *Trainer) Epoch() {
 		t.lesson.Gradient(t.network, t.sums, step)
 		t.network.Unpack(t.gradient, t.sums)
 		clear(t.sums)
-		t.update(rate)
+		t.Steps++
+		kernels.Adam(t.Parameters, t.gradient, t.Mean, t.MeanSquare, t.Steps, t.Terms, rate)
+		t.network.SetParameters(t.Parameters)
 	}
 	t.Epochs++
 	t.Validate()
@@ -98,19 +93,4 @@ func (t *Trainer) Validate() {
 	if t.History = append(t.History, Record{t.Epochs, training, validation}); validation < t.LeastError {
 		t.LeastError, t.BestEpoch, t.Best = validation, t.Epochs, slices.Clone(t.Parameters)
 	}
-}
-
-func (t *Trainer) update(learningRate float64) {
-	t.Steps++
-	rate := float32(learningRate * math.Sqrt(1-math.Pow(beta2, float64(t.Steps))) / (1 - math.Pow(beta1, float64(t.Steps))))
-	perTerm := 1 / float32(t.Terms)
-	n := len(t.gradient)
-	parameters, mean, meanSquare := t.Parameters[:n], t.Mean[:n], t.MeanSquare[:n]
-	for i, sum := range t.gradient {
-		g := float32(sum)*perTerm + 1e-15 // keeps the means of a dead weight from becoming denormal, which is slow
-		m, square := beta1*mean[i]+(1-beta1)*g, beta2*meanSquare[i]+(1-beta2)*g*g
-		mean[i], meanSquare[i] = m, square
-		parameters[i] -= float64(rate * m / (float32(math.Sqrt(float64(square))) + epsilon))
-	}
-	t.network.SetParameters(parameters)
 }
