@@ -1,0 +1,173 @@
+// Package ratio estimates the ratio of posterior to prior from simulations, and samples the posterior.
+//
+// Parameters z are on a scale on which the simulations drew them from the standard normal
+// distribution N. For summaries x, a member of the ensemble has
+//
+//	log r(z, x) = a log L(x | z) + b log(q(z | x) / N(z)) + f(z, x).
+//
+// L and q are chains of densities, trained by maximum likelihood. The numbers a and b and the network f
+// minimise a contrastive loss, whose false parameters are drawn from q.
+package ratio
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"galaxynet/kernels"
+	"galaxynet/src/draw"
+	"galaxynet/src/job"
+	"galaxynet/src/train"
+)
+
+// Simulation is one row of the tables, standardised.
+type Simulation struct {
+	Z, X []float32
+	Fold int // member i is validated on fold i modulo Folds, and trained on the others
+}
+
+// Settings describe an estimator.
+type Settings struct {
+	Members, Folds, Epochs int
+	Hidden                 []int
+	Bounded                []bool // by parameter: whether its distribution has ends
+}
+
+// Estimator is an ensemble. Its log ratio is the mean of its members'.
+type Estimator struct {
+	Settings
+	summaries int
+	members   []member
+	scratch   []*scratch // by thread
+}
+
+type member struct {
+	likelihood, proposal chain
+	a, b                 float32
+	correction           *kernels.Network
+}
+
+// pairs is a tile of parameters and summaries, in the order of each chain.
+type pairs struct {
+	forward  []kernels.Row // the parameters as in flatten, then the summaries
+	backward []kernels.Row // the summaries, then z
+}
+
+func (e *Estimator) newPairs() pairs {
+	width := len(e.Bounded) + e.summaries
+	return pairs{make([]kernels.Row, width), make([]kernels.Row, width)}
+}
+
+// place puts a simulation into a lane.
+func (p pairs) place(lane int, s Simulation) {
+	for i, x := range s.X {
+		p.backward[i][lane] = x
+	}
+	for i, z := range s.Z {
+		p.backward[len(s.X)+i][lane] = z
+	}
+}
+
+// flatten fills the forward rows from the backward ones. There a bounded parameter is uniform,
+// since summaries vary more simply with it than with z.
+func (e *Estimator) flatten(p pairs) {
+	copy(p.forward, p.backward[e.summaries:])
+	copy(p.forward[len(e.Bounded):], p.backward[:e.summaries])
+	for i, bounded := range e.Bounded {
+		if bounded {
+			for lane, z := range &p.forward[i] {
+				p.forward[i][lane] = float32(math.Sqrt(3) * math.Erf(float64(z)/math.Sqrt2))
+			}
+		}
+	}
+}
+
+// logNormal is log N(z).
+func (e *Estimator) logNormal(p pairs) (sum kernels.Row) {
+	fill(&sum, -float32(len(e.Bounded))*float32(math.Log(2*math.Pi)/2))
+	for i := range e.Bounded {
+		for lane, z := range &p.backward[e.summaries+i] {
+			sum[lane] -= z * z / 2
+		}
+	}
+	return sum
+}
+
+// fold is some simulations, and their tiles for each chain.
+type fold struct {
+	simulations       []Simulation
+	forward, backward []tile
+}
+
+// split gives the training and the validation set for each fold that a member has.
+func (e *Estimator) split(simulations []Simulation) (sets [][2]fold) {
+	sets = make([][2]fold, min(e.Members, e.Folds))
+	for number := range e.Folds {
+		own := slices.DeleteFunc(slices.Clone(simulations), func(s Simulation) bool { return s.Fold != number })
+		var forward, backward []tile
+		for part := range slices.Chunk(own, kernels.TileSize) {
+			p := e.newPairs()
+			for lane, s := range part {
+				p.place(lane, s)
+			}
+			e.flatten(p)
+			forward, backward = append(forward, tile{features: p.forward, lanes: len(part)}), append(backward, tile{features: p.backward, lanes: len(part)})
+		}
+		for i := range sets {
+			set := &sets[i][0]
+			if i == number {
+				set = &sets[i][1]
+			}
+			*set = fold{append(set.simulations, own...), append(set.forward, forward...), append(set.backward, backward...)}
+		}
+	}
+	return sets
+}
+
+// Train gives every rank the same estimator, whatever their number. No fold may be empty.
+func Train(j *job.Job, simulations []Simulation, settings Settings) *Estimator {
+	e := &Estimator{Settings: settings, summaries: len(simulations[0].X), members: make([]member, settings.Members)}
+	for range j.Pool.Size() {
+		e.scratch = append(e.scratch, &scratch{workspaces: map[[2]int]*kernels.Workspace{}})
+	}
+	sets, key := e.split(simulations), draw.NewKey(j.Seed, draw.Inference)
+
+	type task struct {
+		*link
+		training, validation []tile
+	}
+	var tasks []task
+	for i := range e.members {
+		m, training, validation := &e.members[i], sets[i%len(sets)][0], sets[i%len(sets)][1]
+		m.likelihood, m.proposal = newChain(training.forward, len(e.Bounded)), newChain(training.backward, e.summaries)
+		for k := range m.likelihood {
+			tasks = append(tasks, task{&m.likelihood[k], training.forward, validation.forward})
+		}
+		for k := range m.proposal {
+			tasks = append(tasks, task{&m.proposal[k], training.backward, validation.backward})
+		}
+	}
+	stop := j.Time("densities")
+	progress := j.Progress("density", 0, len(tasks))
+	done, atOnce := 0, max(8*j.World.Size*j.Pool.Size(), len(tasks)/6)
+	for round := range slices.Chunk(tasks, atOnce) {
+		for i, parameters := range train.Spread(j.World, j.Pool, len(round), func(_, i int) []float64 {
+			return round[i].learn(round[i].training, round[i].validation, settings, key.With(int64(done+i)))
+		}) {
+			round[i].network = newNetwork(round[i].shape(e.Hidden), parameters)
+		}
+		done += len(round)
+		progress.Done(done, fmt.Sprintf("at most %d epochs each", e.Epochs))
+	}
+	progress.Close()
+	stop()
+
+	defer j.Time("contrasts")()
+	for i, learnt := range train.Spread(j.World, j.Pool, e.Members, func(thread, i int) []float64 {
+		return e.contrast(e.scratch[thread], e.members[i], sets[i%len(sets)], key.With(int64(len(tasks)+i)))
+	}) {
+		m := &e.members[i]
+		m.a, m.b, m.correction = float32(learnt[0]), float32(learnt[1]), newNetwork(e.correctionShape(), learnt[2:])
+	}
+	return e
+}
