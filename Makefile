@@ -35,7 +35,7 @@ export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 export OMPI_MCA_rmaps_base_oversubscribe = 1
 export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 
-.PHONY: build build-cuda gpu-check demo test test-cuda slurm-test bench bench-readers bench-pairs lint kernels docs libraries toolkit
+.PHONY: build build-cuda gpu-check demo paper test test-cuda slurm-test bench bench-readers bench-pairs bench-forest lint kernels docs libraries toolkit
 
 build: libraries
 	@echo go build -o bin/galaxynet
@@ -53,7 +53,18 @@ demo: build
 	bin/galaxynet mock params/demo.param
 	$(MPIRUN) -n 2 bin/galaxynet fit output/demo/mock.param
 	bin/galaxynet populate output/demo/mock.param
-	@echo "The figure of the fit is output/demo/fit.png"
+	bin/galaxynet relations output/demo/mock.param
+	bin/galaxynet report output/demo/mock.param
+
+# With PARAMETERS=FILE, this takes your own haloes and observations in place of the mocks.
+paper: build
+ifndef PARAMETERS
+	bin/galaxynet mock params/paper-mock.param
+	bin/galaxynet mock params/large-mock.param
+	bin/galaxynet paper output/paper-mock/mock.param LargeBox=output/large-mock/mock.param
+else
+	bin/galaxynet paper "$(PARAMETERS)"
+endif
 
 test: libraries
 	@$(cgo) go test -tags $(tags) ./...
@@ -78,6 +89,9 @@ bench-readers: build
 
 bench-pairs: build
 	$(PYTHON) src/bench/pairs.py $(BENCH)
+
+bench-forest: build
+	$(PYTHON) src/bench/forest.py $(BENCH)
 
 lint: libraries toolkit
 	@$(cgo) go vet -tags $(tags) ./...

@@ -5,6 +5,7 @@ package figure
 import (
 	"image/color"
 	"math"
+	"slices"
 )
 
 // Figure is a grid of panels. The names of their series make one legend above it.
@@ -68,6 +69,7 @@ type Series struct {
 	Colour          color.Color // by default black
 	X, Y, Low, High []float64
 	Width           float64
+	Square          bool // points
 	Text            []string
 }
 
@@ -78,6 +80,11 @@ func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }
 func (s *Series) AddRange(x, y, low, high float64) {
 	s.Add(x, y)
 	s.Low, s.High = append(s.Low, low), append(s.High, high)
+}
+
+// Drawn leaves out the series without points, which would be in the legend only.
+func Drawn(all ...Series) []Series {
+	return slices.DeleteFunc(all, func(s Series) bool { return s.X == nil })
 }
 
 // Curve is a line through a function.

@@ -156,6 +156,6 @@ func (b border) Plot(c draw.Canvas, _ *plot.Plot) {
 	title, style := lettering(ordinaryType), lettering(smallType)
 	title.XAlign = text.XCenter
 	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y + 2}, b.Title)
-	style.Color, style.XAlign, style.YAlign = Grey, text.XCenter, text.YCenter
-	c.FillText(style, c.Center(), wrap(b.Gap, style, c.Size().X-vg.Points(10)))
+	style.Color, style.XAlign, style.YAlign = Grey, text.XCenter, text.YTop
+	c.FillText(style, vg.Point{X: c.Center().X, Y: c.Max.Y - 5}, wrap(b.Gap, style, c.Size().X-vg.Points(10)))
 }

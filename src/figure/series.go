@@ -31,10 +31,12 @@ func (s Series) pen() draw.LineStyle {
 }
 
 func (s Series) glyph() draw.GlyphStyle {
-	switch s.Kind {
-	case Rings:
-		return draw.GlyphStyle{Color: s.colour(), Radius: 2.8, Shape: draw.RingGlyph{}}
-	case Dots:
+	switch {
+	case s.Square:
+		return draw.GlyphStyle{Color: s.colour(), Radius: 2.2, Shape: draw.BoxGlyph{}}
+	case s.Kind == Rings:
+		return draw.GlyphStyle{Color: s.colour(), Radius: 3.2, Shape: draw.RingGlyph{}}
+	case s.Kind == Dots:
 		return draw.GlyphStyle{Color: s.colour(), Radius: 1.2, Shape: draw.CircleGlyph{}}
 	}
 	return draw.GlyphStyle{Color: s.colour(), Radius: 2, Shape: draw.CircleGlyph{}}

@@ -37,7 +37,7 @@ func lettering(size vg.Length) text.Style {
 
 // restyle is for the text that gonum places, which it expects to sit lower.
 func restyle(style *text.Style, size vg.Length) {
-	style.Font, style.Handler = font.From(typeface, size), scripted{text.Plain{Fonts: fonts()}, 0.2 * size}
+	style.Color, style.Font, style.Handler = Black, font.From(typeface, size), scripted{text.Plain{Fonts: fonts()}, 0.2 * size}
 }
 
 // scripted sets text with subscripts and superscripts.

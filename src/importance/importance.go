@@ -29,6 +29,7 @@ type Results struct {
 	PublishedLabels  bool               `json:"labels_from_published_relations"`
 	Removal          []Removal          `json:"removal,omitempty"`
 	GridBest         *Trial             `json:"grid_best,omitempty"`
+	GridHaloes       int                `json:"grid_haloes,omitempty"`
 }
 
 // Removal is a forest's error with so many features, and the least important of them, which goes next.
@@ -84,7 +85,7 @@ func Run(j *job.Job) (*Results, error) {
 	}
 	if j.ForestGrid != "skip" {
 		trials := grid.search(j, e)
-		if r.GridBest = &trials[0]; j.ForestGrid == "adopt" {
+		if r.GridBest, r.GridHaloes = &trials[0], min(j.GridHaloes, len(e.training)); j.ForestGrid == "adopt" {
 			r.Forest = r.GridBest.Settings
 		}
 		j.Printf("The best has %s: validation error %.2f%%", Describe(r.GridBest.Settings), 100*r.GridBest.Error)

@@ -32,7 +32,7 @@ var (
 	peakMasses    = figure.Bins{Low: 9, High: 16, Count: 100}
 	stellarMasses = figure.Bins{Low: 6, High: 13, Count: 100}
 	rates         = figure.Bins{Low: -6.05, High: 4.05, Count: 101}
-	ratios        = figure.Bins{Low: -4, High: 1, Count: 80}
+	ratios        = figure.Bins{Low: -5, High: 1, Count: 96}
 )
 
 // leastRate is the log SFR at which training, and so the pictures, put quenched galaxies.

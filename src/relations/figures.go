@@ -16,7 +16,7 @@ var (
 	parameterAxes  = [parameters]string{"log M_{1} [M_{☉}]", "Normalisation ε_{N}", "Low-mass slope β", "High-mass slope γ"}
 )
 
-const bandName = "68% of the refits"
+const bandName, countLabel = "68% of the refits", "log galaxies per cell"
 
 // reference is a relation to compare with: its parameters at each redshift.
 type reference struct {
@@ -50,16 +50,17 @@ func (r reference) curve(from, to float64, f func(float64) float64) figure.Serie
 // profiles has a panel for each redshift.
 func (r *Relation) profiles(j *job.Job, relation int) figure.Figure {
 	f := figure.Figure{Title: relationTitles[relation], Columns: 5, Shared: true}
-	if relation == efficiency {
-		f.Colours = &figure.ColourScale{Label: "Mean " + figure.StellarMass, Min: 7, Max: 12}
+	f.Colours = &figure.ColourScale{Label: "Mean " + figure.StellarMass, Min: 7, Max: 12}
+	if relation == stellarShare {
+		f.Colours = &figure.ColourScale{Label: countLabel, Max: 2}
 	}
 	for _, fit := range r.Fits {
 		panel := figure.Panel{
 			Title: fmt.Sprint("z = ", fit.Redshift), Gap: fit.Gap, Density: fit.density,
 			X: figure.Axis{Label: figure.PeakMass}, Y: figure.Axis{Label: ratioLabels[relation], Min: ratios.Low, Max: 0.5},
 		}
-		if f.Colours == nil {
-			panel.Density.Means = nil
+		if relation == stellarShare { // the darkest shades would hide the lines
+			panel.Density.Means, f.Colours.Max = nil, max(f.Colours.Max, math.Ceil(1.5*math.Log10(slices.Max(fit.density.Counts))))
 		}
 		spread := figure.Series{Name: bandName, Kind: figure.Band, Colour: figure.Red}
 		medians := map[bool]*figure.Series{true: {Name: "Median, 16th to 84th percentile", Kind: figure.Points}, false: {Name: "Not fitted", Kind: figure.Rings}}
@@ -77,15 +78,10 @@ func (r *Relation) profiles(j *job.Job, relation int) figure.Figure {
 			}
 			panel.Series = append(panel.Series, figure.Curve("Double power law", figure.Red, x[0], x[len(x)-1], logOf(fit.laws[0].values)))
 		}
-		panel.Series = drawn(append(panel.Series, spread, *medians[true], *medians[false]))
+		panel.Series = figure.Drawn(append(panel.Series, spread, *medians[true], *medians[false])...)
 		f.Panels = append(f.Panels, panel)
 	}
 	return f
-}
-
-// drawn leaves out the series without points, which would be in the legend only.
-func drawn(all []figure.Series) []figure.Series {
-	return slices.DeleteFunc(all, func(s figure.Series) bool { return s.X == nil })
 }
 
 // evolution has a panel for each parameter.
@@ -114,7 +110,7 @@ func (r *Relation) evolution(j *job.Job, relation int) figure.Figure {
 		if t := r.Trends[name]; t != nil {
 			panel.Series = append(panel.Series, figure.Curve("Trend", figure.Red, slices.Min(points.X), slices.Max(points.X), func(a float64) float64 { return t.At(1/a - 1) }))
 		}
-		if panel.Series = drawn(append(panel.Series, points)); points.X == nil {
+		if panel.Series = figure.Drawn(append(panel.Series, points)...); points.X == nil {
 			panel.Gap = "unconstrained at every redshift"
 		}
 		f.Panels = append(f.Panels, panel)

@@ -111,8 +111,9 @@ func fitLaw(data []measurement) (l law) {
 		l.constrained[i] = !singular && l.errors[i] < limit
 	}
 	// A slope needs data on its side of the turn, and the turn needs both sides.
-	below, above := first.x < l.values[logMass]-l.errors[logMass], last.x > l.values[logMass]+l.errors[logMass]
-	turn := below && above && l.constrained[logMass]
+	peak, reach := l.values[logMass], l.errors[logMass]
+	below, above := data[len(data)/2].x < peak, data[len(data)/2].x > peak
+	turn := first.x < peak-reach && peak+reach < last.x && l.constrained[logMass]
 	for i, seen := range [parameters]bool{turn, turn, turn || below && l.values[beta] > 0, turn || above && l.values[gamma] > 0} {
 		l.constrained[i] = l.constrained[i] && seen
 	}

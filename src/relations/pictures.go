@@ -72,7 +72,7 @@ func (r *Results) figures(j *job.Job, pictures []snapshotPictures, agreement [ke
 	pictures = slices.DeleteFunc(pictures, func(p snapshotPictures) bool { return !slices.Contains(shown, p.redshift) })
 	add := func(stem string, f figure.Figure) { figures = append(figures, figure.Named{Stem: stem, Figure: f}) }
 	if pictures[0].sets[ofSupervised][mainSequence] != nil {
-		add(AgreementFigure, agreementFigure(agreement[0].density(j.World), agreement[1].density(j.World)))
+		add(AgreementFigure, r.agreement(agreement[0].density(j.World), agreement[1].density(j.World)))
 		add(SupervisedSequenceFigure, comparison(pictures, ofSupervised, mainSequence))
 		add(SupervisedMassFigure, comparison(pictures, ofSupervised, stellarMass))
 	}
@@ -109,12 +109,14 @@ func comparison(pictures []snapshotPictures, set, kind int) figure.Figure {
 	return f
 }
 
-func agreementFigure(densities ...*figure.Density) figure.Figure {
-	f := figure.Figure{Title: "The supervised network against its labels", Colours: &figure.ColourScale{Label: "log galaxies per cell", Max: 1}}
+// agreement also notes the scatter.
+func (r *Results) agreement(densities ...*figure.Density) figure.Figure {
+	f := figure.Figure{Title: "The supervised network against its labels", Colours: &figure.ColourScale{Label: countLabel, Max: 1}}
 	for target, d := range densities {
 		name := [...]string{figure.StellarMass, rateLabel}[target]
 		d.Means, f.Colours.Max = nil, max(f.Colours.Max, math.Log10(slices.Max(d.Counts)))
 		means := figure.Series{Name: "Mean and standard deviation", Kind: figure.Points, Colour: figure.Red}
+		var deviations []float64
 		for column := 0; column < d.X.Count; column += 5 {
 			var values, weights []float64
 			for row := range d.Y.Count {
@@ -122,7 +124,11 @@ func agreementFigure(densities ...*figure.Density) figure.Figure {
 			}
 			if mean, deviation := stat.MeanStdDev(values, weights); floats.Sum(weights) > 1 {
 				means.AddRange(d.X.At(float64(column)+0.5), mean, mean-deviation, mean+deviation)
+				deviations = append(deviations, deviation)
 			}
+		}
+		if slices.Sort(deviations); deviations != nil {
+			r.SupervisedScatter = append(r.SupervisedScatter, deviations[len(deviations)/2])
 		}
 		f.Panels = append(f.Panels, figure.Panel{
 			Title: [...]string{"Stellar mass", "SFR"}[target], X: figure.Axis{Label: "Label: " + name}, Y: figure.Axis{Label: "Network: " + name}, Density: d,

@@ -22,6 +22,8 @@ type Results struct {
 	StellarShare Relation `json:"stellar_share"`
 	Efficiency   Relation `json:"efficiency"`
 	Refits       int      `json:"refits"`
+	// SupervisedScatter is that of log mass and log SFR at a fixed label, as the median over figure 6's bins.
+	SupervisedScatter []float64 `json:"supervised_scatter,omitempty"`
 	// PublishedLabels says that the haloes had no labels, so that the figures show the paper's relations in their place.
 	PublishedLabels bool     `json:"labels_from_published_relations"`
 	Figures         []string `json:"figures"` // the stems of those written

@@ -1,0 +1,131 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"galaxynet/src/figure"
+	obs "galaxynet/src/observations"
+	"galaxynet/src/published"
+)
+
+// The mean loss of a cell up to which a fit is good, and fair.
+const goodLoss, fairLoss = 1.5, 3
+
+const (
+	mostMisses = 10
+	noFit      = "This folder holds no fit to observations."
+)
+
+// answers opens the page with what a user asks first.
+func (r *report) answers(c *comparison) {
+	if c == nil && r.model == nil {
+		r.Verdict = noFit
+		return
+	}
+	r.begin("Did the fit work?")
+	if c == nil {
+		r.Verdict = noFit + " Run galaxynet fit, or score a model with galaxynet loss."
+		r.add(item{Text: r.Verdict})
+	} else {
+		r.verdict(c)
+		r.begin("Where does it miss?")
+		r.misses(c)
+	}
+	r.begin("Over what range can it be trusted?")
+	r.ranges(c)
+
+	// The answers fit on one screen, and their tables and figures follow.
+	details := &section{Title: "The answers in detail"}
+	for _, s := range r.Sections {
+		s.Items, details.Items = s.Items[:1], append(details.Items, s.Items[1:]...)
+	}
+	r.Sections = append(r.Sections, details)
+}
+
+func (r *report) verdict(c *comparison) {
+	total, cells := c.loss(obs.Statistics, modelOf)
+	var poor []string
+	t := &table{Header: []string{"Statistic", "Cells", "Loss", "Per cell", "At the start", "Held out", cmp.Or(c.scored, "Labels"), "Paper's fit", "Paper's EMERGE"}}
+	for s := range obs.Statistics + 1 {
+		name := "Total"
+		if s < obs.Statistics {
+			name = figure.Statistics[s].Title
+		}
+		loss, n := c.loss(s, modelOf)
+		if scored, _ := c.loss(s, func(own cell) float64 { return own.others[ofScored] }); n > 0 {
+			t.add(name, strconv.Itoa(n), fixed(loss, 1), fixed(loss/float64(n), 2), fixed(c.Start.of(s), 1), fixed(c.HeldOut.of(s), 1), fixed(scored, 1),
+				fixed(published.Loss[s], 0), fixed(published.EmergeLoss[s], 0))
+		}
+		if s < obs.Statistics && !(loss <= fairLoss*float64(n)) {
+			poor = append(poor, s.String())
+		}
+	}
+	perCell, heldOut := total/float64(cells), c.HeldOut.of(obs.Statistics)/float64(cells)
+	grade, answer := "poor", "No."
+	if perCell <= goodLoss && poor == nil && !(heldOut > fairLoss) {
+		grade, answer = "good", "Yes."
+	} else if perCell <= fairLoss {
+		grade, answer = "fair", "Partly."
+	}
+	if c.command == "loss" {
+		answer = fmt.Sprintf("There was no fit, but the agreement of what galaxynet loss scored is %s.", grade)
+	}
+	r.Verdict = fmt.Sprintf("%s The loss is %s in %d cells, or %s per cell, where about 1 means agreement within the errors.", answer, fixed(total, 1), cells, fixed(perCell, 2))
+	if c.Start != nil {
+		r.Verdict += fmt.Sprintf(" It started at %s.", fixed(c.Start.of(obs.Statistics), 1))
+	}
+	if poor != nil {
+		r.Verdict += fmt.Sprintf(" It is above %d per cell for %s.", fairLoss, strings.Join(poor, ", "))
+	}
+	if c.HeldOut != nil {
+		r.Verdict += fmt.Sprintf(" Cells that were held out of the fit score %s each.", fixed(heldOut, 2))
+	}
+	r.add(item{Text: r.Verdict, Grade: grade})
+	if c.command == "fit" && c.HeldOut == nil {
+		r.add(item{Text: "The loss is of the cells that the network was fitted to. To see how well it predicts others, fit with CrossValidation=5."})
+	}
+	r.add(item{Table: t, Text: fmt.Sprintf("The paper had %d cells, of other haloes and in other bins, so compare per cell: it reached %.2f. A fit counts as good up to %g "+
+		"per cell, unless one statistic or the held-out cells exceed %d, and as fair up to that.", published.Cells, published.Loss[obs.Statistics]/published.Cells, goodLoss, fairLoss)})
+	r.draw(c.command, "overview", "", "All statistics at a glance. Cells are drawn at the centres of their bins.", figure.Overview(c.plain()))
+}
+
+func (r *report) misses(c *comparison) {
+	worst := slices.DeleteFunc(slices.Clone(c.cells), func(own cell) bool { return math.Abs(own.pull()) <= 2 })
+	slices.SortStableFunc(worst, func(a, b cell) int { return cmp.Compare(math.Abs(b.pull()), math.Abs(a.pull())) })
+	far := 0
+	t := &table{Header: []string{"Statistic", "z", "log stellar mass", "rp [Mpc]", "Observed", "Model", "Miss"}}
+	for i, own := range worst {
+		if !(math.Abs(own.pull()) <= 3) {
+			far++
+		}
+		if i < mostMisses {
+			t.add(figure.Statistics[own.Statistic].Title, fmt.Sprint(own.redshift), fixed(own.logMass, 1), fixed(own.radius, 3), withError(own.Observed, own.Sigma),
+				fixed(own.Model, decimalsOf(own.Sigma)), fixed(math.Abs(own.pull()), 1)+map[bool]string{true: "σ too high", false: "σ too low"}[own.pull() > 0])
+		}
+	}
+	text := fmt.Sprintf("Of %d cells, %d miss by more than 2σ and %d by more than 3σ. Chance alone would give %.1f and %.1f.",
+		len(c.cells), len(worst), far, 0.0455*float64(len(c.cells)), 0.0027*float64(len(c.cells)))
+	if len(worst) == 0 {
+		r.add(item{Text: text, Grade: "plain"})
+		return
+	}
+	r.add(item{Text: fmt.Sprintf("%s The worst is %s: %s.", text, worst[0].place(), t.Rows[0][len(t.Header)-1]), Grade: "plain"})
+	r.add(item{Table: t, Text: "The worst cells. Mass functions and rates are logarithms, in the units of the figures."})
+}
+
+func (c cell) place() string {
+	title := figure.Statistics[c.Statistic].Title
+	text := fmt.Sprintf("the %s%s at z = %g", strings.ToLower(title[:1]), title[1:], c.redshift)
+	if !math.IsNaN(c.logMass) {
+		text += ", log stellar mass " + fixed(c.logMass, 1)
+	}
+	if !math.IsNaN(c.radius) {
+		text += fmt.Sprintf(", rp = %.2g Mpc", c.radius)
+	}
+	return text
+}

@@ -1,0 +1,52 @@
+package report
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+// mostPosteriors keeps the table short where there are many observations.
+const mostPosteriors = 5
+
+// inferSummary is what the report needs of infer.json.
+type inferSummary struct {
+	Verdict    string
+	Posteriors []struct {
+		Intervals []struct {
+			Name     string
+			Median   float64
+			Within68 [2]float64 `json:"within_68"`
+			Within95 [2]float64 `json:"within_95"`
+		}
+	}
+}
+
+func (r *report) inference() {
+	r.begin("Inference")
+	results := summary[inferSummary](r, "infer")
+	if results == nil {
+		return
+	}
+	r.add(item{Text: results.Verdict, Grade: "plain"})
+	if r.Verdict == noFit {
+		r.Verdict = results.Verdict
+	}
+	t := &table{Header: []string{"Parameter", "Observation", "Median", "68%", "95%"}}
+	for i, posterior := range results.Posteriors[:min(len(results.Posteriors), mostPosteriors)] {
+		for _, p := range posterior.Intervals {
+			decimals := decimalsOf((p.Within68[1] - p.Within68[0]) / 10)
+			t.add(p.Name, fmt.Sprint(i+1), fixed(p.Median, decimals), interval(p.Within68[0], p.Within68[1], decimals), interval(p.Within95[0], p.Within95[1], decimals))
+		}
+	}
+	if t.Rows != nil {
+		r.add(item{Table: t, Text: "Central intervals of the posterior. The first observation's samples are in samples.csv."})
+	}
+	entries, err := os.ReadDir(r.Path(""))
+	r.fail(err)
+	for _, entry := range entries {
+		if stem, isPicture := strings.CutSuffix(entry.Name(), ".png"); isPicture && strings.HasPrefix(stem, "infer-") {
+			r.add(item{Heading: stem, Stem: stem})
+		}
+	}
+}
