@@ -101,3 +101,10 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkWeight(b *testing.B) {
+	path := testkit.Data(b, "inference/boss/mask_eBOSS_DR14_LRG_North.ply.gz")
+	for b.Loop() {
+		areas(testkit.Must(Read(path)), 3e6)
+	}
+}

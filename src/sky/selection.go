@@ -14,6 +14,7 @@ import (
 	"galaxynet/src/mangle"
 	"galaxynet/src/params"
 	"galaxynet/src/table"
+	"galaxynet/src/textfile"
 )
 
 // Selection is which galaxies a survey holds. Its distances are those of the fiducial cosmology.
@@ -67,6 +68,10 @@ func (s *Selection) readShells() error {
 		return err
 	}
 	low, high, density := t.Column("zlow"), t.Column("zhigh"), t.Column("nbar")
+	// The last name in BOSS's files is "total weighted gals", which counts as three.
+	if values := len(textfile.Fields(t.FirstRow.Text)); density.Index == low.Index+2 && density.Index < values && values < len(t.Names) {
+		t.Names = t.Names[:values]
+	}
 	var all []shell
 	if err := table.Read(t, table.Range{To: t.Size}, 1, func(row *table.Scanner, b *shell) {
 		if *b = (shell{within(row, &low, 0, 100), within(row, &high, 0, 100), within(row, &density, 0, 100)}); b.high <= b.low {

@@ -180,3 +180,12 @@ func TestBadDensitiesAreRefused(t *testing.T) {
 		testkit.Refused(t, err, "nz.txt", words)
 	}
 }
+
+func TestBOSSsDensitiesAreRead(t *testing.T) {
+	keys := []string{"RedshiftRange=0.43,0.7", "DensityFile=" + testkit.Data(t, "inference/boss/nbar_DR12v5_CMASS_North.txt")}
+	s := Survey{Selection: testkit.Must(NewSelection(testkit.Must(params.Parse(keys)).Selection)), Area: 6851.419 * degree * degree}
+	counts := s.expected()
+	for _, row := range testkit.Table(keys[1][len("DensityFile="):])[86:140] { // which also lists each shell's galaxies
+		testkit.Near(t, "galaxies", counts[s.shellAt(row[0])]/row[6], 1, 1e-3)
+	}
+}
