@@ -1,26 +1,11 @@
-// Kernels that run networks over haloes. A block takes one tile through one network.
+// Kernels that run networks over haloes. A block takes one tile.
 #pragma once
-#include "network.cuh"
+#include "tensor.cuh"
 
-extern __shared__ __align__(32) char sharedMemory[];
-
-// narrow copies each network's weights to half precision, with a thread for each.
-extern "C" __global__ void narrow(const Layout *net, const float *weights, __half *halves) {
-  int index = blockIdx.x * blockDim.x + threadIdx.x, i = net->layers - 1;
-  if (index >= net->halves) return;
-  while (index < net->layer[i].halves) i--;
-  const Layer &l = net->layer[i];
-  int node = (index - l.halves) / l.rowLength(), column = (index - l.halves) % l.rowLength();
-  bool feature = column < l.firstHiddenColumn();
-  int input = feature ? column % net->features : l.featureInputs + column - l.firstHiddenColumn();
-  bool exists = node < l.nodes && (feature ? column < 3 * net->features : input < l.inputs());
-  float weight = exists ? weights[blockIdx.y * net->floats + l.floats + packedIndex(node, input, l.inputs())] : 0;
-  halves[blockIdx.y * net->halves + index] = halfOf(weight, feature && column >= 2 * net->features);
-}
-
-extern "C" __global__ void __launch_bounds__(tileSize)
-    forward(const Layout *net, const float *weights, const __half *halves, const float *features, float *logs) {
-  Galaxy galaxy = forwardTile(*net, weights, halves, features + size_t(blockIdx.x) * net->features * tileSize, sharedMemory);
+// forward takes float32 weights, or halves if half.
+extern "C" __global__ void __launch_bounds__(tileSize) forward(const Layout *net, const void *weights, long long half, const float *features, float *logs) {
+  features += size_t(blockIdx.x) * net->features * tileSize;
+  Galaxy galaxy = half ? Tensor<widestLayer / square>(*net, features).galaxy(weights, 0) : Single{*net, features}.galaxy(weights, 0);
   logs += size_t(blockIdx.x) * outputs * tileSize + threadIdx.x;
   logs[0] = galaxy.logMass, logs[tileSize] = galaxy.logSFR;
 }
@@ -66,21 +51,8 @@ __device__ inline void deposit(Count *grid, const Stretch &s, float logMass, flo
   add(gridStride + gridColumns, upper);
 }
 
-// census adds galaxies to the tally of their network: a mark of failure, the grids, and for each
-// sample a bit for each halo. Blocks that follow one another take the same tile through different
-// networks, so that they find it in the cache and do not add to the same counts.
-extern "C" __global__ void __launch_bounds__(tileSize)
-    census(const Layout *net, const float *weights, const __half *halves, long long networks, const Stretch *stretches,
-           long long stretchCount, Count *tallies, long long tallyLength) {
-  int network = blockIdx.x % unsigned(networks), block = blockIdx.x / unsigned(networks), i = stretchCount - 1;
-  while (block < stretches[i].firstBlock) i--;
-  const Stretch &s = stretches[i];
-  int tile = block - s.firstBlock, halo = tile * tileSize + threadIdx.x;
-  Galaxy galaxy = forwardTile(*net, weights + network * net->floats, halves ? halves + network * net->halves : nullptr,
-                              s.features + size_t(tile) * net->features * tileSize, sharedMemory);
-  if (halo >= s.haloes) return;
-
-  Count *tally = tallies + network * tallyLength;
+// count adds a galaxy to the tally of its network: a mark of failure, the grids, and for each sample a bit for each halo.
+__device__ inline void count(Count *tally, const Stretch &s, int halo, Galaxy galaxy) {
   float logSSFR = galaxy.logSFR - galaxy.logMass;
   if (!(fabsf(logSSFR) <= 3.4e38f)) {
     atomicOr(tally, Count(1));
@@ -94,3 +66,28 @@ extern "C" __global__ void __launch_bounds__(tileSize)
       atomicOr(tally + s.members + (long long)sample * s.wordsPerSample + bit / 64, Count(1) << bit % 64);
   }
 }
+
+// census takes a tile through every gridDim.y-th network. Neighbouring blocks start at different ones,
+// so that they do not add to the same counts at once.
+template <class Pass>
+__device__ void census(const Layout *net, const void *weights, int networks, const Stretch *stretches, int stretchCount, Count *tallies, long long tallyLength) {
+  while (int(blockIdx.x) < stretches[stretchCount - 1].firstBlock) stretchCount--;
+  const Stretch s = stretches[stretchCount - 1];
+  int tile = blockIdx.x - s.firstBlock, halo = tile * tileSize + threadIdx.x, first = blockIdx.x % networks;
+  Pass pass{*net, s.features + size_t(tile) * net->features * tileSize};
+  for (int i = blockIdx.y; i < networks; i += gridDim.y) {
+    int network = first + i < networks ? first + i : first + i - networks;
+    Galaxy galaxy = pass.galaxy(weights, network);
+    if (halo < s.haloes) count(tallies + network * tallyLength, s, halo, galaxy);
+  }
+}
+
+// Each form is a kernel of its own, and so takes no more registers than it needs.
+#define CENSUS(name, Pass)                                                                                                             \
+  extern "C" __global__ void __launch_bounds__(tileSize) name(const Layout *net, const void *weights, long long networks,              \
+                                                              const Stretch *stretches, long long count, Count *tallies, long long length) { \
+    census<Pass>(net, weights, networks, stretches, count, tallies, length);                                                           \
+  }
+CENSUS(censusSingle, Single)
+CENSUS(censusNarrow, Tensor<1>)
+CENSUS(censusWide, Tensor<widestLayer / square>)

@@ -1,6 +1,6 @@
 // Pair counts, with the same rounding as kernels/plain.go, and so the same counts.
 #pragma once
-#include "census.cuh"
+#include "network.cuh"
 
 constexpr int leafSize = 32;
 

@@ -107,11 +107,12 @@ func (t *Trial) moments(c Census, precision Precision) (all []float64) {
 	return all
 }
 
-// Gradient is that of the first network on the batch.
+// Gradient is that of the first network on the batch, and on two tiles of haloes with made-up derivatives.
 func (t *Trial) Gradient(d Device) []float64 {
 	network := t.Networks[0]
 	sums, gradient := make([]float64, len(kernels.NewGradient(network.Shape()).Sums)), make([]float64, network.Shape().Parameters())
 	d.Learn(network, sums, t.Batch, t.Batch)
+	d.Backward(network, sums, [][kernels.Outputs]kernels.Row{{t.Batch[0][0], t.Batch[1][0]}, {t.Batch[2][0], t.Batch[3][0]}}, t.Population.Tiles)
 	network.Unpack(gradient, sums)
 	return gradient
 }
@@ -161,7 +162,7 @@ func (t *Trial) Compare(d Device) (err error) {
 	expect("the census in half precision", farthest(t.moments(census, Half), moments), 0.01)
 	census.Close()
 	gradient := t.Gradient(cpu)
-	expect("the gradient", floats.Distance(t.Gradient(d), gradient, 2)/floats.Norm(gradient, 2), 0.03)
+	expect("the gradient", floats.Distance(t.Gradient(d), gradient, 2)/floats.Norm(gradient, 2), 1e-3)
 	for _, metric := range Metrics() {
 		if !slices.Equal(t.Pairs(d, metric), t.Pairs(cpu, metric)) {
 			return errors.Join(err, errors.New("the pair counts differ from the CPU's"))

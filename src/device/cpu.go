@@ -72,6 +72,23 @@ func (c *cpu) Learn(network *kernels.Network, sums []float64, batch, next [][]ke
 		}
 		network.Backward(t.gradient, t.derivatives)
 	})
+	c.collect(network, sums)
+}
+
+func (c *cpu) Backward(network *kernels.Network, sums []float64, derivatives [][kernels.Outputs]kernels.Row, features []kernels.Row) {
+	width := network.Shape().Features
+	c.pool.Ranges(len(derivatives), 4, func(thread, from, to int) {
+		gradient := c.thread(thread, network).gradient
+		for i := from; i < to; i++ {
+			network.Forward(gradient.Workspace, tile(features, width, i), tile(features, width, i+1))
+			network.Backward(gradient, &derivatives[i])
+		}
+	})
+	c.collect(network, sums)
+}
+
+// collect moves the threads' gradients into sums.
+func (c *cpu) collect(network *kernels.Network, sums []float64) {
 	for thread := range c.threads {
 		own := c.thread(thread, network).gradient.Sums
 		floats.Add(sums, own)

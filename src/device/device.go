@@ -28,6 +28,8 @@ type Device interface {
 	// Learn adds the gradient of the weighted absolute error to sums, which are as in kernels.Gradient.
 	// A tile of the batch is empty, or has rows of features, labels and weights. next is the batch to come.
 	Learn(network *kernels.Network, sums []float64, batch, next [][]kernels.Row)
+	// Backward adds the gradient of any loss to sums, given its derivatives with respect to Forward's outputs.
+	Backward(network *kernels.Network, sums []float64, derivatives [][kernels.Outputs]kernels.Row, features []kernels.Row)
 	// NewCensus takes hold of some haloes. If spread, each network goes to one thread.
 	NewCensus(populations []Population, spread bool) Census
 	// CountPairs starts a count between two lists of leaves.

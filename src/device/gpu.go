@@ -10,6 +10,7 @@ import (
 
 	"gorgonia.org/cu"
 
+	"galaxynet/kernels"
 	"galaxynet/kernels/cuda"
 	"galaxynet/src/threads"
 )
@@ -22,9 +23,12 @@ type gpu struct {
 	card   string
 	module cu.Module
 	// A context belongs to one thread, which does all the work that others send it.
-	work    chan func()
-	scratch [scratchCount]buffer
-	host    []float32
+	work         chan func()
+	scratch      [scratchCount]buffer
+	scratchBytes int            // the most that one launch should take of it
+	layout       kernels.Layout // that is on the device
+	host         []float32
+	batch        []kernels.Row
 }
 
 // The buffers that calls share.
@@ -33,13 +37,20 @@ const (
 	weightScratch
 	halfScratch
 	inputScratch
+	derivativeScratch
 	rowScratch
 	outputScratch
 	scratchCount
 )
 
-// GPUs is the number that this process can see.
-func GPUs() (int, error) { return cu.NumDevices() }
+// GPUs is the number that this process can see. None is an error.
+func GPUs() (int, error) {
+	count, err := cu.NumDevices()
+	if err == nil && count == 0 {
+		err = errors.New("the driver sees no GPU")
+	}
+	return count, err
+}
 
 // OpenGPU takes one of them, by a number that is wrapped around their count.
 func OpenGPU(pool *threads.Pool, number int) (d Device, card string, err error) {
@@ -52,12 +63,10 @@ func OpenGPU(pool *threads.Pool, number int) (d Device, card string, err error) 
 	}()
 	err = g.try(func() {
 		count := must(GPUs())
-		if count == 0 {
-			panic(Fault{errors.New("the driver sees no GPU")})
-		}
 		device := must(cu.GetDevice(number % count))
 		g.card = fmt.Sprintf("%s (GPU %d of %d)", must(device.Name()), number%count, count)
 		check(cu.SetCurrentContext(must(device.RetainPrimaryCtx())))
+		g.scratchBytes = min(freeBytes()/16, 128<<20)
 		if g.module, err = cu.LoadData(cuda.Fatbin); err != nil {
 			panic(Fault{fmt.Errorf("cannot load the kernels, which need compute capability 7.0 and driver 525 or later: %w", err)})
 		}

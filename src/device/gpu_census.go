@@ -28,7 +28,10 @@ type batch struct {
 	resident    bool // or else it is sent before each launch, to memory that it shares
 }
 
-// Limits of one launch, whose number of blocks must stay below 2^31.
+// blocksToFill keep a large card busy. With more tiles than that, one block takes all networks.
+const blocksToFill = 1 << 13
+
+// Limits of one launch.
 const (
 	mostTiles    = 1 << 20
 	mostNetworks = 1 << 10
@@ -135,7 +138,7 @@ func (c *gpuCensus) Take(networks []*kernels.Network, precision Precision, visit
 					b.send()
 				}
 				if b.tiles > 0 {
-					c.launch("census", [2]int{b.tiles * len(group), 1}, kernels.TileSize, l.sharedBytes, l.layout, l.weights, l.halves,
+					c.launch(l.census, [2]int{b.tiles, min(len(group), 1+blocksToFill/b.tiles)}, kernels.TileSize, l.sharedBytes, l.layout, l.weights,
 						uint64(len(group)), upload(&c.stretches, b.stretches), uint64(len(b.stretches)), results, uint64(c.tallyLength))
 				}
 			}

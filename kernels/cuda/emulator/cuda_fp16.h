@@ -12,7 +12,11 @@
 struct Index {
   unsigned x, y;
 };
-extern Index threadIdx, blockIdx, blockDim;
+extern Index threadIdx, blockIdx, blockDim, gridDim;
+
+struct alignas(16) float4 {
+  float x, y, z, w;
+};
 
 // The lanes of a warp run one after another, each as far as its next __syncwarp. So a missing one gives a wrong result.
 void __syncwarp();

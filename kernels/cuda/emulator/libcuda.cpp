@@ -20,7 +20,7 @@
 #include "../kernels.cu"
 
 constexpr size_t mostShared = 48 << 10;
-Index threadIdx, blockIdx, blockDim;
+Index threadIdx, blockIdx, blockDim, gridDim;
 __align__(32) char sharedMemory[2 * mostShared];
 
 void refuse(const char *why) {
@@ -37,7 +37,7 @@ struct Lane {
   jmp_buf place;
   bool finished;
   char stack[64 << 10];
-} lanes[32];
+} stacks[32];
 jmp_buf scheduler;
 std::function<void()> kernel;
 
@@ -45,7 +45,7 @@ void runLane() {
   for (;;) {
     __syncwarp();
     kernel();
-    lanes[threadIdx.x % 32].finished = true;
+    stacks[threadIdx.x % 32].finished = true;
   }
 }
 
@@ -53,7 +53,7 @@ void startLanes() {
   for (threadIdx.x = 0; threadIdx.x < 32; threadIdx.x++) {
     ucontext_t context;
     getcontext(&context);
-    context.uc_stack = {lanes[threadIdx.x].stack, 0, sizeof lanes[0].stack};
+    context.uc_stack = {stacks[threadIdx.x].stack, 0, sizeof stacks[0].stack};
     makecontext(&context, runLane, 0);
     if (!_setjmp(scheduler)) setcontext(&context);
   }
@@ -64,12 +64,12 @@ void resume(Lane &lane) {
 }
 
 void runWarp(unsigned first, bool backwards) {
-  for (Lane &lane : lanes) lane.finished = false;
+  for (Lane &lane : stacks) lane.finished = false;
   for (int finished = 0; finished < 32;) {
     for (int i = 0; i < 32; i++) {
       threadIdx.x = first + (backwards ? 31 - i : i);
-      resume(lanes[threadIdx.x % 32]);
-      finished += lanes[threadIdx.x % 32].finished;
+      resume(stacks[threadIdx.x % 32]);
+      finished += stacks[threadIdx.x % 32].finished;
     }
     if (finished % 32) refuse("only some lanes of a warp reached a __syncwarp");
   }
@@ -87,7 +87,8 @@ template <class... Argument>
 Binder binder(void (*function)(Argument...)) { return binder(function, std::index_sequence_for<Argument...>{}); }
 
 std::map<std::string, Binder> kernels = {
-    {"narrow", binder(narrow)}, {"forward", binder(forward)}, {"census", binder(census)}, {"learn", binder(learn)}, {"countPairs", binder(countPairs)}};
+    {"narrow", binder(narrow)}, {"forward", binder(forward)}, {"learn", binder(learn)}, {"countPairs", binder(countPairs)},
+    {"censusSingle", binder(censusSingle)}, {"censusNarrow", binder(censusNarrow)}, {"censusWide", binder(censusWide)}};
 
 std::map<CUdeviceptr, size_t> allocations;
 size_t used;
@@ -108,7 +109,7 @@ CUresult reaches(CUdeviceptr address, size_t size) {
 }  // namespace
 
 void __syncwarp() {
-  if (!_setjmp(lanes[threadIdx.x % 32].place)) _longjmp(scheduler, 1);
+  if (!_setjmp(stacks[threadIdx.x % 32].place)) _longjmp(scheduler, 1);
 }
 
 CUresult cuInit(unsigned) { return setting("EMULATED_GPUS", 1) > 0 ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE; }
@@ -170,7 +171,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocksX, unsigned blocksY,
   if (blocksX - 1 >= 0x7fffffff || blocksY - 1 >= 0xffff || blocksZ * threadsY * threadsZ != 1 || threads % 32 || threads > 1024 || shared > mostShared)
     return CUDA_ERROR_INVALID_VALUE;
   if (++launches == setting("EMULATED_FAULT", 0) && device == 0) return CUDA_ERROR_ECC_UNCORRECTABLE;
-  kernel = (*(Binder *)function)(arguments), blockDim = {threads, 1};
+  kernel = (*(Binder *)function)(arguments), blockDim = {threads, 1}, gridDim = {blocksX, blocksY};
   char *beyond = sharedMemory + shared;
   std::memset(beyond, 0x55, mostShared);
   for (blockIdx.y = 0; blockIdx.y < blocksY; blockIdx.y++)

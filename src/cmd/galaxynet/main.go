@@ -54,10 +54,8 @@ func main() {
 			Run: func(*cobra.Command, []string) { fmt.Println("galaxynet", job.Version()) },
 		},
 		&cobra.Command{Use: job.ProbeCommand, Hidden: true, RunE: func(*cobra.Command, []string) error {
-			if gpus, err := device.GPUs(); err != nil || gpus > 0 {
-				return err
-			}
-			return errors.New("the driver sees no GPU")
+			_, err := device.GPUs()
+			return err
 		}},
 	)
 	defer func() {
