@@ -1,6 +1,9 @@
 package kernels
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // The layout and units of a Grid.
 const (
@@ -96,3 +99,34 @@ func (g *Grid) Take(other *Grid) {
 	}
 	clear(other.Sums)
 }
+
+// Slopes is Add in reverse. Given a quantity's derivatives with respect to the sums, it finds those
+// with respect to the outputs for the first n haloes of a tile, and 0 for the rest.
+func (g *Grid) Slopes(slopes, logs *[Outputs]Row, n int, weights []int32, ofSums []float64) {
+	s, mass, ssfr := g.shares, g.axes.mass, g.axes.ssfr
+	active.locate(s, &logs[0], &logs[1], &g.axes)
+	*slopes = [Outputs]Row{}
+	for i, logMass := range logs[0][:n] {
+		corners, rows := (*[GridStride + 2]float64)(ofSums[s.cell[i]:]), (*[2 * GridStride]float64)(ofSums[s.rowStart[i]:])
+		u, v := float64(s.count[2][i]+s.count[3][i])/wholeStep, float64(s.count[1][i]+s.count[3][i])/wholeStep
+		low, high := float64(s.ssfr[0][i]), float64(s.ssfr[1][i])
+		ofRate := math.Ln10 * (low*rows[GridColumns] + high*rows[GridStride+GridColumns])
+		ofMass, ofSSFR := ofRate, ofRate // off the mass axis, only the SFR counts
+		if mass.holds(logMass) {
+			ofMass = float64(mass.scale) * ((wholeStep-v)*(corners[GridStride]-corners[0]) + v*(corners[GridStride+1]-corners[1]) +
+				(low+high)/wholeStep*(rows[GridStride+GridColumns]-rows[GridColumns]))
+		}
+		if logSSFR := logs[1][i] - logMass; logSSFR <= LeastLogSSFR {
+			ofSSFR = 0
+		} else if ssfr.holds(logSSFR) {
+			ofSSFR += float64(ssfr.scale) * ((wholeStep-u)*(corners[1]-corners[0]) + u*(corners[GridStride+1]-corners[GridStride]))
+		}
+		weight := 1.0
+		if weights != nil {
+			weight = float64(weights[i])
+		}
+		slopes[0][i], slopes[1][i] = float32(weight*(ofMass-ofSSFR)), float32(weight*ofSSFR)
+	}
+}
+
+func (a axis) holds(value float32) bool { return a.low < value && value < a.high }

@@ -24,11 +24,13 @@ const (
 	HaloRadius // physical kpc
 	Concentration
 	HaloSpin
-	StellarMass    // log Msun
-	SFR            // Msun/yr
-	StellarMassObs // log Msun
-	SFRObs         // Msun/yr
-	X              // comoving Mpc
+	StellarMass       // log Msun
+	SFR               // Msun/yr
+	StellarMassObs    // log Msun
+	SFRObs            // Msun/yr
+	StellarMassSpread // dex, over a model's ensemble
+	SFRSpread         // dex
+	X                 // comoving Mpc
 	Y
 	Z
 	VX // km/s
@@ -50,7 +52,7 @@ const (
 
 var fieldNames = [fieldCount]string{
 	"Halo_mass", "Halo_growth_rate", "Halo_mass_peak", "Halo_growth_peak", "Scale_peak_mass", "Scale_half_mass",
-	"Halo_radius", "Concentration", "Halo_spin", "Stellar_mass", "SFR", "Stellar_mass_obs", "SFR_obs",
+	"Halo_radius", "Concentration", "Halo_spin", "Stellar_mass", "SFR", "Stellar_mass_obs", "SFR_obs", "Stellar_mass_spread", "SFR_spread",
 	"X_pos", "Y_pos", "Z_pos", "X_vel", "Y_vel", "Z_vel", "Type", "In_range", "Halo_ID", "Up_ID",
 }
 
@@ -73,7 +75,7 @@ func ParseFields(list string) (fields Fields, err error) {
 	for _, name := range textfile.Fields(list) {
 		field, known := FieldNamed(name)
 		if !known {
-			return 0, fmt.Errorf("there is no field %.40q; choose from %v", name, HaloFields|GalaxyFields)
+			return 0, fmt.Errorf("there is no field %.40q; choose from %v", name, HaloFields|GalaxyFields|Spreads)
 		}
 		fields |= field.Set()
 	}
@@ -88,7 +90,8 @@ const (
 	Positions    Fields = 1<<X | 1<<Y | 1<<Z
 	Labels       Fields = 1<<StellarMass | 1<<SFR
 	GalaxyFields Fields = Labels | 1<<StellarMassObs | 1<<SFRObs | 1<<InRange
-	HaloFields   Fields = (1<<fieldCount - 1) &^ GalaxyFields
+	Spreads      Fields = 1<<StellarMassSpread | 1<<SFRSpread
+	HaloFields   Fields = (1<<fieldCount - 1) &^ GalaxyFields &^ Spreads
 	// DefinedTwice are the features that an hlist defines in one way, and the trees in another.
 	DefinedTwice Fields = 1<<HaloGrowthRate | 1<<ScaleHalfMass
 	History      Fields = 1<<HaloMassPeak | 1<<HaloGrowthPeak | 1<<ScalePeakMass | DefinedTwice

@@ -23,7 +23,7 @@ func TestCheckpointOfFormatOneOpensWhole(t *testing.T) {
 		}
 	}
 	if file.Settings["Layers"] != "2" || training.Epochs != 1 || training.BestEpoch != 1 || training.Steps == 0 || training.LeastError == 0 ||
-		len(search.History) != 2 || search.StartLoss.Total() == 0 ||
+		len(search.History) != 2 ||
 		len(swarm.BestLosses) != 3 || swarm.Step != 2 || swarm.Steps != 60 || swarm.Key == 0 || swarm.MeanLoss == 0 || swarm.MeanChange == 0 {
 		t.Errorf("%+v\n%+v", file.State, swarm)
 	}

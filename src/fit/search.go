@@ -7,12 +7,8 @@ import (
 	"slices"
 
 	"galaxynet/kernels"
-	"galaxynet/src/draw"
-	"galaxynet/src/job"
 	"galaxynet/src/loss"
 	"galaxynet/src/mpi"
-	"galaxynet/src/network"
-	"galaxynet/src/shard"
 	"galaxynet/src/swarm"
 )
 
@@ -28,49 +24,40 @@ func anchorsAfter(step int) bool {
 
 // searchState is a search after a whole number of steps, as checkpoints hold it.
 type searchState struct {
-	Swarm     *swarm.Swarm
-	History   []float64 // the swarm's best loss after each step
-	Best      []float64 // the parameters with the least exact loss so far
-	Anchor    []float64 // the parameters at which the estimate is exact
-	StartLoss loss.Score
+	Swarm   *swarm.Swarm
+	History []float64 // the swarm's best loss after each step
+	Best    []float64 // the parameters with the least exact loss so far
+	Anchor  []float64 // the parameters at which the estimate is exact
 }
 
-// search moves a model to a lower loss. The model only ever takes parameters whose exact loss
-// is lower than before.
+// search moves a swarm to a lower loss. Best only ever takes parameters whose exact loss is lower than before.
 type search struct {
-	*job.Job
+	*fitter
 	*searchState
-	model    *network.Model
+	target   *loss.Cells
 	values   []float64 // the exact value of each cell, for Best
-	exact    *loss.Evaluator
-	estimate *loss.Estimate // nil if every evaluation is exact
 	networks []*kernels.Network
 }
 
-// newSearch goes on from the state, or starts from the model if that is empty.
-func newSearch(j *job.Job, p *problem, model *network.Model, state *searchState) *search {
-	defer j.Time("prepare")()
-	s := &search{Job: j, searchState: state, model: model, exact: p.exact}
-	thin := func(keep int) (thinned []*shard.Snapshot) {
-		for _, snapshot := range p.snapshots {
-			thinned = append(thinned, snapshot.Thin(j.World, keep, j.Seed))
-		}
-		return thinned
-	}
-	if j.Thinning > 0 {
-		s.estimate = loss.NewEstimate(p.exact, thin(j.Thinning), j.Scatter, j.Seed)
-	}
+// search goes on from the state, or starts the task if that is empty.
+func (f *fitter) search(t task, state *searchState, stepped func(step int, status string) error) (Outcome, error) {
+	s, stop := &search{fitter: f, searchState: state, target: t.target}, f.Time("prepare")
 	if s.Swarm != nil {
 		s.anchor(s.Anchor)
 		s.values = s.exactValues(s.Best)
-		return s
+	} else {
+		from := *f.start
+		from.Parameters, s.Best = t.from, t.from
+		s.values = s.anchor(s.Best)
+		s.Swarm = swarm.New(scatter(&from, f.probes, s.SwarmParticles, s.SwarmSpread, t.key.With(0)), s.SwarmSteps, t.key.With(1))
 	}
-	s.Best = model.Parameters
-	s.values = s.anchor(s.Best)
-	s.StartLoss = s.exact.Cells.Score(s.values)
-	key := draw.NewKey(s.Seed, draw.Swarm)
-	s.Swarm = swarm.New(scatter(model, thin(probesPerBin), s.SwarmParticles, s.SwarmSpread, key.With(0)), s.SwarmSteps, key.With(1))
-	return s
+	stop()
+	err := s.run(stepped)
+	o := Outcome{Best: s.Best, Values: s.values, Evaluations: len(s.History) * s.SwarmParticles}
+	for step, least := range s.History {
+		o.History = append(o.History, point{(step + 1) * s.SwarmParticles, least})
+	}
+	return o, err
 }
 
 // anchor returns exact model values, and ties the estimate to them if they are finite.
@@ -90,7 +77,7 @@ func (s *search) anchor(parameters []float64) (values []float64) {
 func (s *search) pack(candidates ...[]float64) []*kernels.Network {
 	for i, parameters := range candidates {
 		if i == len(s.networks) {
-			s.networks = append(s.networks, s.model.Pack())
+			s.networks = append(s.networks, s.start.Pack())
 		}
 		s.networks[i].SetParameters(parameters)
 	}
@@ -103,23 +90,22 @@ func (s *search) exactValues(parameters []float64) []float64 {
 
 func (s *search) losses(candidates [][]float64) []float64 {
 	if s.estimate != nil {
-		return s.estimate.Losses(s.pack(candidates...))
+		return s.estimate.Losses(s.pack(candidates...), s.target)
 	}
-	return s.exact.Losses(s.pack(candidates...))
+	return s.exact.Losses(s.pack(candidates...), s.target)
 }
 
-// offer gives the model these parameters if their exact values are better than its own.
+// offer takes parameters for the best if their exact values are better.
 func (s *search) offer(parameters, values []float64) {
-	if cmp.Less(s.exact.Cells.Score(values).Total(), s.exact.Cells.Score(s.values).Total()) {
+	if cmp.Less(s.target.Score(values).Total(), s.target.Score(s.values).Total()) {
 		s.Best, s.values = slices.Clone(parameters), values
 	}
 }
 
-// run takes the remaining steps, and calls reached after each.
-func (s *search) run(reached func() error) error {
+// run takes the remaining steps.
+func (s *search) run(stepped func(step int, status string) error) error {
 	defer s.Time("swarm")()
-	particles, progress := s.Swarm, s.Progress("step", len(s.History), s.SwarmSteps)
-	defer progress.Close()
+	particles := s.Swarm
 	for {
 		for _, position := range particles.Positions {
 			mpi.Broadcast(s.World, 0, position)
@@ -128,10 +114,8 @@ func (s *search) run(reached func() error) error {
 		best, least := particles.Best()
 		s.History = append(s.History, least)
 		step := len(s.History)
-		progress.Done(step, fmt.Sprintf("best loss %.1f", least))
 		if step == s.SwarmSteps || particles.Settled(s.SwarmStop) {
 			s.offer(best, s.exactValues(best))
-			s.model.Parameters = s.Best
 			return nil
 		}
 		if s.estimate != nil && anchorsAfter(step) {
@@ -144,7 +128,7 @@ func (s *search) run(reached func() error) error {
 		if s.World.Rank == 0 {
 			particles.Move()
 		}
-		if err := reached(); err != nil {
+		if err := stepped(step, fmt.Sprintf("best loss %.1f", least)); err != nil {
 			return err
 		}
 	}

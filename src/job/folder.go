@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -16,7 +18,8 @@ import (
 type folder struct {
 	inputs     []string
 	staged     []stagedFile
-	checkpoint string // to remove at the end
+	checkpoint string   // to remove at the end
+	superseded []string // patterns of names, likewise
 }
 
 type stagedFile struct {
@@ -79,6 +82,25 @@ func (j *Job) Stage(name string) string {
 	return j.stagingPath(name)
 }
 
+// Supersede names results that only some runs of the command write, by patterns. Those of an earlier
+// run are removed at the end, so that they are not taken for this one's. Inputs stay.
+func (j *Job) Supersede(patterns ...string) {
+	j.folder.superseded = append(j.folder.superseded, patterns...)
+}
+
+func (j *Job) removeSuperseded(written []string) (err error) {
+	for _, pattern := range j.folder.superseded {
+		names, badPattern := fs.Glob(os.DirFS(j.Path("")), pattern)
+		err = errors.Join(err, badPattern)
+		for _, name := range names {
+			if !slices.Contains(written, name) && !slices.ContainsFunc(j.folder.inputs, func(input string) bool { return sameFile(input, j.Path(name)) }) {
+				err = errors.Join(err, os.Remove(j.Path(name)))
+			}
+		}
+	}
+	return err
+}
+
 // Write stages a result that rank 0 makes. Every rank calls it.
 func (j *Job) Write(name string, content func() ([]byte, error)) error {
 	return j.World.OnRoot(func() error { return j.write(name, content) })
@@ -125,6 +147,9 @@ func (j *Job) writeBeside(name string, content func() ([]byte, error)) error {
 	return nil
 }
 
+// mostNamed keeps the list of what was written short enough to read.
+const mostNamed = 18
+
 // finish adds the parameters and the summary, and moves all results into place.
 func (j *Job) finish(results []byte) error {
 	used, record := j.Format(j.command), j.command+".param"
@@ -146,8 +171,14 @@ func (j *Job) finish(results []byte) error {
 		}
 		names = append(names, file.name)
 	}
+	if err == nil {
+		err = j.removeSuperseded(names)
+	}
 	if err == nil && j.folder.checkpoint != "" {
 		err = os.RemoveAll(j.folder.checkpoint)
+	}
+	if n := len(names); n > mostNamed {
+		names = slices.Concat(names[:mostNamed/2], []string{fmt.Sprintf("(%d more)", n-mostNamed)}, names[n-mostNamed/2:])
 	}
 	if err == nil {
 		j.Printf("Wrote to %s/ in %.1f s: %s", j.Path(""), time.Since(j.started).Seconds(), strings.Join(names, ", "))

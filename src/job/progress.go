@@ -11,16 +11,16 @@ import (
 
 // Progress reports a loop of known length: as a bar on a terminal, and as plain lines in a log.
 type Progress struct {
-	job               *Job
-	unit              string
-	first, steps      int
-	started, lastLine time.Time
-	bar               *progressbar.ProgressBar
+	job                *Job
+	unit               string
+	first, last, steps int
+	started, lastLine  time.Time
+	bar                *progressbar.ProgressBar
 }
 
 // Progress starts a report whose steps are called unit, of which some may be done already.
 func (j *Job) Progress(unit string, done, steps int) *Progress {
-	p := &Progress{job: j, unit: unit, first: done, steps: steps, started: time.Now(), lastLine: time.Now()}
+	p := &Progress{job: j, unit: unit, first: done, last: done, steps: steps, started: time.Now(), lastLine: time.Now()}
 	if j.World.Rank == 0 && onTerminal() {
 		p.bar = progressbar.NewOptions(steps, progressbar.OptionShowCount(), progressbar.OptionSetWidth(20),
 			progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(100*time.Millisecond))
@@ -35,8 +35,9 @@ func (p *Progress) Done(step int, status string) {
 		_ = p.bar.Set(step) // a bar that cannot be drawn is no reason to stop
 		return
 	}
-	if step == p.first+1 || step%max(1, p.steps/6) == 0 || time.Since(p.lastLine) > 30*time.Second {
-		left := time.Since(p.started) / time.Duration(step-p.first) * time.Duration(p.steps-step)
+	sixth, last := max(1, p.steps/6), p.last
+	if p.last = step; last == p.first || step/sixth > last/sixth || time.Since(p.lastLine) > 30*time.Second {
+		left := time.Since(p.started) / time.Duration(max(1, step-p.first)) * time.Duration(p.steps-step)
 		p.job.Printf("  %s %d/%d: %s, %v left", p.unit, step, p.steps, status, left.Round(100*time.Millisecond))
 		p.lastLine = time.Now()
 	}

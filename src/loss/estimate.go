@@ -33,7 +33,7 @@ func NewEstimate(exact *Evaluator, thinned []*shard.Snapshot, keys params.Scatte
 	massErrors := cells.massErrors(exact.pool, thinned, keys, seed)
 	e := &Estimate{exact: exact, census: exact.device.NewCensus(exact.populations(thinned, massErrors), true)}
 	if exact.counter != nil && int64(thinned[cells.wpSnapshot].Haloes) < thinned[cells.wpSnapshot].Total {
-		e.neighbours = &neighbourTable{haloes: thinned[cells.wpSnapshot], massErrors: massErrors, anchor: exact.counter}
+		e.neighbours = &neighbourTable{world: exact.world, haloes: thinned[cells.wpSnapshot], massErrors: massErrors, anchor: exact.counter}
 	}
 	for range exact.pool.Size() {
 		r := exact.newReader(mpi.Self, device.CPU(threads.NewPool(1)), thinned)
@@ -61,13 +61,13 @@ func (e *Estimate) Anchor(network *kernels.Network) []float64 {
 }
 
 // Losses estimates the loss of each network. Every rank calls it with the same ones.
-func (e *Estimate) Losses(networks []*kernels.Network) []float64 {
+func (e *Estimate) Losses(networks []*kernels.Network, target *Cells) []float64 {
 	losses := make([]float64, len(networks))
 	from, to := e.exact.world.Share(int64(len(networks)))
 	e.census.Take(networks[from:to], device.Half, func(thread, i int, tally *device.Tally) {
 		model := e.readers[thread].read(tally)
 		floats.Add(model, e.offsets)
-		losses[int(from)+i] = e.exact.Cells.Score(model).Total()
+		losses[int(from)+i] = target.Score(model).Total()
 	})
 	mpi.Sum(e.exact.world, losses) // each has one term that is not 0, so the sum is exact
 	return losses

@@ -84,8 +84,8 @@ func (e *Evaluator) Model(network *kernels.Network) (values []float64) {
 }
 
 // Losses is the loss of each network over all haloes, in the precision of a search.
-func (e *Evaluator) Losses(networks []*kernels.Network) (losses []float64) {
-	e.census.Take(networks, device.Half, func(_, _ int, tally *device.Tally) { losses = append(losses, e.Cells.Score(e.read(tally)).Total()) })
+func (e *Evaluator) Losses(networks []*kernels.Network, target *Cells) (losses []float64) {
+	e.census.Take(networks, device.Half, func(_, _ int, tally *device.Tally) { losses = append(losses, target.Score(e.read(tally)).Total()) })
 	return losses
 }
 

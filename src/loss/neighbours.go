@@ -18,7 +18,8 @@ const neighbourReach = 0.5
 // then to first order in the galaxies that came or went wp(AA) = 2 wp(AB) - wp(BB). The cross
 // term is a mean, over the galaxies of A, of their neighbours in B, and these are tabulated.
 type neighbourTable struct {
-	haloes     *shard.Snapshot // thinned
+	world      mpi.Comm // the ranks that hold these same haloes
+	haloes     *shard.Snapshot
 	massErrors []float32
 	anchor     *pairCounter
 	rows       [][]int32 // by sample and halo: its row of counts, or -1
@@ -27,9 +28,9 @@ type neighbourTable struct {
 
 // fill counts the neighbours in the samples of the exact evaluation that has just been made.
 func (t *neighbourTable) fill(network *kernels.Network) {
-	logs := make([][kernels.Outputs]kernels.Row, t.haloes.Features.Len())
+	logs := make([][kernels.Outputs]kernels.Row, kernels.Tiles(t.haloes.Haloes))
 	t.anchor.device.Forward(network, device.Single, logs, t.haloes.Features.Rows)
-	world, pool := t.anchor.world, t.anchor.device.Pool()
+	world, pool := t.world, t.anchor.device.Pool()
 	t.rows, t.counts = make([][]int32, len(t.anchor.samples)), make([][]int32, len(t.anchor.samples))
 	for sample, bins := range t.anchor.bins {
 		t.rows[sample] = slices.Repeat([]int32{-1}, t.haloes.Haloes)
@@ -58,10 +59,8 @@ func (t *neighbourTable) fill(network *kernels.Network) {
 	}
 }
 
-// correlation is 2 wp(AB); the estimate's offsets supply the constant.
 func (t *neighbourTable) correlation(sample int, members []int32) []float64 {
-	bins := t.anchor.bins[sample]
-	sums, wp := make([]int64, bins.Len()), make([]float64, bins.Len())
+	sums := make([]int64, t.anchor.bins[sample].Len())
 	var galaxies int64
 	for _, halo := range members {
 		if row := int(t.rows[sample][halo]); row >= 0 {
@@ -72,9 +71,15 @@ func (t *neighbourTable) correlation(sample int, members []int32) []float64 {
 			}
 		}
 	}
+	return t.crossWp(sample, sums, galaxies)
+}
+
+// crossWp is 2 wp(AB), for galaxies that have so many neighbours in all. The offsets from the anchor supply the constant.
+func (t *neighbourTable) crossWp(sample int, neighbours []int64, galaxies int64) []float64 {
+	wp := make([]float64, len(neighbours))
 	if galaxies > 0 {
-		for bin, sum := range sums {
-			wp[bin] = 2 * bins.Wp(bin, float64(sum)/float64(galaxies)/float64(t.anchor.trees[sample].Points))
+		for bin, sum := range neighbours {
+			wp[bin] = 2 * t.anchor.bins[sample].Wp(bin, float64(sum)/float64(galaxies)/float64(t.anchor.trees[sample].Points))
 		}
 	}
 	return wp

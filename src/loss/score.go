@@ -3,6 +3,7 @@ package loss
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,16 @@ func (c *Cells) Score(model []float64) (score Score) {
 		score[cell.Statistic] += math.Pow((cell.Observed-model[i])/cell.Sigma, 2)
 	}
 	return score
+}
+
+// Altered is a copy of the cells with other observed values or errors, as a target for a refit.
+func (c *Cells) Altered(alter func(index int, cell *Cell)) *Cells {
+	altered := *c
+	altered.List = slices.Clone(c.List)
+	for i := range altered.List {
+		alter(i, &altered.List[i])
+	}
+	return &altered
 }
 
 // Total is the loss.
@@ -53,10 +64,19 @@ func (c *Cells) Description() []byte {
 
 // CSV has a row for each cell.
 func (c *Cells) CSV(model []float64) []byte {
-	text := []byte("statistic,z,log_mass,rp,observed,sigma,model\n")
+	return c.table("observed,sigma,model", func(i int) []float64 { return []float64{c.List[i].Observed, c.List[i].Sigma, model[i]} })
+}
+
+// BandCSV has a row for each cell, with the ends of a band around the model.
+func (c *Cells) BandCSV(model, halfWidth []float64) []byte {
+	return c.table("low,high", func(i int) []float64 { return []float64{model[i] - halfWidth[i], model[i] + halfWidth[i]} })
+}
+
+func (c *Cells) table(names string, columns func(cell int) []float64) []byte {
+	text := []byte("statistic,z,log_mass,rp," + names + "\n")
 	for i, cell := range c.List {
 		text = append(text, cell.Statistic.String()...)
-		for _, value := range []float64{cell.Redshift, cell.LogMass, cell.Radius, cell.Observed, cell.Sigma, model[i]} {
+		for _, value := range append([]float64{cell.Redshift, cell.LogMass, cell.Radius}, columns(i)...) {
 			if text = append(text, ','); !math.IsNaN(value) {
 				text = strconv.AppendFloat(text, value, 'g', -1, 64)
 			}

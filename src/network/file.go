@@ -14,7 +14,9 @@ import (
 
 const (
 	formatVersion = 1
-	largestFile   = 64 << 20 // bytes; the largest network takes a tenth of it
+	// MostStored is the most parameters in a file, over the model and its ensemble.
+	MostStored  = 4_000_000
+	largestFile = 64 * MostStored // bytes
 )
 
 // FittedName is the file of the fitted model in a folder of results.
@@ -27,11 +29,16 @@ type modelFile struct {
 	Wide      bool       `json:"wide"`
 	Layers    []Layer    `json:"layers"`
 	TrainedOn *Domain    `json:"trained_on,omitempty"`
+	Ensemble  [][]Layer  `json:"ensemble,omitempty"`
 }
 
 // JSON is the model's file.
 func (m *Model) JSON() ([]byte, error) {
-	return json.MarshalIndent(modelFile{formatVersion, m.Features, m.Targets[:], m.Shape.Wide, m.Layers(), m.TrainedOn}, "", " ")
+	file := modelFile{formatVersion, m.Features, m.Targets[:], m.Shape.Wide, m.Layers(), m.TrainedOn, nil}
+	for _, member := range m.Members() {
+		file.Ensemble = append(file.Ensemble, member.Layers())
+	}
+	return json.MarshalIndent(file, "", " ")
 }
 
 // Read reads a model's file.
@@ -54,7 +61,8 @@ func Read(path string) (*Model, error) {
 	}
 	// A null would be taken for 0, and is how some programs write NaN.
 	var raw struct {
-		Layers []struct{ Weights, Bias json.RawMessage }
+		Layers   []struct{ Weights, Bias json.RawMessage }
+		Ensemble []json.RawMessage
 	}
 	if err := json.Unmarshal(text, &raw); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -62,6 +70,11 @@ func Read(path string) (*Model, error) {
 	for i, l := range raw.Layers {
 		if bytes.Contains(slices.Concat(l.Weights, l.Bias), []byte("null")) {
 			return nil, fmt.Errorf("%s: layer %d holds null in place of a number", path, i+1)
+		}
+	}
+	for i, member := range raw.Ensemble {
+		if bytes.Contains(member, []byte("null")) {
+			return nil, fmt.Errorf("%s: member %d of the ensemble holds null in place of a number", path, i+1)
 		}
 	}
 	m, err := file.model()
@@ -99,8 +112,26 @@ func (f *modelFile) model() (*Model, error) {
 	for _, l := range f.Layers[:len(f.Layers)-1] {
 		m.Shape.Hidden = append(m.Shape.Hidden, len(l.Bias))
 	}
-	for i, size := range m.Shape.Layers() {
-		l := f.Layers[i]
+	var err error
+	if m.Parameters, err = flatten(m.Shape, f.Layers); err != nil {
+		return nil, err
+	}
+	for i, layers := range f.Ensemble {
+		parameters, err := flatten(m.Shape, layers)
+		if err != nil {
+			return nil, fmt.Errorf("member %d of the ensemble: %w", i+1, err)
+		}
+		m.Ensemble = append(m.Ensemble, parameters)
+	}
+	return m, nil
+}
+
+func flatten(shape kernels.Shape, layers []Layer) (parameters []float64, err error) {
+	if len(layers) != len(shape.Layers()) {
+		return nil, fmt.Errorf("it must have %d layers", len(shape.Layers()))
+	}
+	for i, size := range shape.Layers() {
+		l := layers[i]
 		if size.Nodes < 1 || size.Nodes > MostNodes {
 			return nil, fmt.Errorf("layer %d has %d nodes, but may have 1 to %d", i+1, size.Nodes, MostNodes)
 		}
@@ -108,7 +139,7 @@ func (f *modelFile) model() (*Model, error) {
 			slices.ContainsFunc(l.Weights, func(row []float64) bool { return len(row) != size.Inputs }) {
 			return nil, fmt.Errorf("layer %d must have %d biases and %d rows of %d weights", i+1, size.Nodes, size.Nodes, size.Inputs)
 		}
-		m.Parameters = slices.Concat(m.Parameters, slices.Concat(l.Weights...), l.Bias)
+		parameters = slices.Concat(parameters, slices.Concat(l.Weights...), l.Bias)
 	}
-	return m, nil
+	return parameters, nil
 }

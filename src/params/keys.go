@@ -9,12 +9,12 @@ type Parameters struct {
 	General      `for:"all"`
 	Accelerator  `for:"train fit loss populate cluster pairs search"`
 	Restart      `for:"train fit cluster search simulate"`
-	Simulation   `for:"mock features train fit loss populate cluster pairs importance search relations"`
-	Input        `for:"features train fit loss populate cluster importance search relations"`
-	Fitted       `for:"train fit loss importance search relations"`
-	Written      `for:"mock features populate"`
-	Model        `for:"fit loss populate relations report"`
-	Observations `for:"fit loss"`
+	Simulation   `for:"mock features train fit loss populate cluster pairs importance search relations paper simulate summarise"`
+	Input        `for:"features train fit loss populate cluster importance search relations paper simulate"`
+	Fitted       `for:"train fit loss importance search relations paper"`
+	Written      `for:"mock features populate paper"`
+	Model        `for:"fit loss populate relations report simulate"`
+	Observations `for:"fit loss paper"`
 	Scatter      `for:"mock features fit loss populate cluster"`
 	Loss         `for:"mock fit loss"`
 	Training     `for:"train fit search"`
@@ -88,7 +88,7 @@ type Written struct {
 
 // Model names a stored network.
 type Model struct {
-	ModelFile string `help:"A model. Without one, fit trains first, loss scores the labels, and populate takes the folder's model.json"`
+	ModelFile string `help:"A model. Without one, fit trains first, loss scores the labels, and later commands take the folder's model.json"`
 }
 
 // Observations names the files to fit. One that is not given is not fitted.
@@ -138,12 +138,16 @@ type Training struct {
 
 // Search sets the fit to the observations.
 type Search struct {
-	Optimiser      string  `default:"swarm" in:"swarm" help:"The paper's particle swarm"`
-	SwarmParticles int     `default:"50" in:"[2,10000]" help:"Particles in the swarm"`
-	SwarmSteps     int     `default:"60" in:"[1,1e6]" help:"Most steps"`
-	SwarmStop      float64 `default:"0.5" in:"[0,inf)" help:"Stop when the mean loss changes by less than this; 0 runs every step"`
-	SwarmSpread    float64 `default:"0.3" unit:"dex" in:"(0,10]" help:"How far the first particles' galaxies lie from the starting model's, rms"`
-	Thinning       int     `default:"400" in:"[0,1e9]" help:"Haloes kept per 0.1 dex of peak mass and snapshot while searching; 0 is exact"`
+	Optimiser       string    `in:"gradient swarm" help:"L-BFGS with a restraint, or the paper's particle swarm; by default gradient, unless a Swarm key is given"`
+	Ensemble        int       `default:"0" in:"[0,200]" help:"Refits to perturbed observations, whose spread is the uncertainty; 20 is usual"`
+	CrossValidation int       `default:"0" in:"[0,100]" help:"Folds of cells to hold out in turn, each costing a fit; 5 is usual"`
+	Restraint       []float64 `default:"1" in:"[0,1e6]" help:"Strength of the prior that keeps galaxies near the starting model's; of several, cross-validation chooses"`
+	GradientSteps   int       `default:"8" in:"[1,1e6]" help:"Steps of L-BFGS, each of up to 48 evaluations and one exact loss"`
+	SwarmParticles  int       `default:"50" in:"[2,10000]" help:"Particles in the swarm"`
+	SwarmSteps      int       `default:"60" in:"[1,1e6]" help:"Most steps"`
+	SwarmStop       float64   `default:"0.5" in:"[0,inf)" help:"Stop when the mean loss changes by less than this; 0 runs every step"`
+	SwarmSpread     float64   `default:"0.3" unit:"dex" in:"(0,10]" help:"How far the first particles' galaxies lie from the starting model's, rms"`
+	Thinning        int       `default:"400" in:"[0,1e9]" help:"Haloes kept per 0.1 dex of peak mass and snapshot while searching; 0 is exact"`
 }
 
 // Populate sets what populate writes.

@@ -36,6 +36,9 @@ func Parse(arguments []string) (*Parameters, error) {
 	if r.MstarMin+r.DeltaMstar > r.MstarMax+1e-9 && r.mistakes == nil {
 		r.fail("no mass bin of Delta_Mstar %g fits between Mstar_min %g and Mstar_max %g", r.DeltaMstar, r.MstarMin, r.MstarMax)
 	}
+	if r.Optimiser == "" && r.swarmGiven {
+		r.Optimiser = "swarm"
+	}
 	return r.Parameters, errors.Join(r.mistakes...)
 }
 
@@ -48,9 +51,10 @@ var (
 
 type reader struct {
 	*Parameters
-	declared []key
-	seen     map[string]string // where each key was given
-	mistakes []error
+	declared   []key
+	seen       map[string]string // where each key was given
+	swarmGiven bool
+	mistakes   []error
 }
 
 func (r *reader) fail(format string, values ...any) {
@@ -98,7 +102,7 @@ func (r *reader) assign(place, name, value string) {
 	} else if err := k.set(value); err != nil {
 		r.fail("%s: %s: %w", place, k.name, err)
 	}
-	r.seen[k.name] = place
+	r.seen[k.name], r.swarmGiven = place, r.swarmGiven || strings.HasPrefix(k.name, "Swarm")
 }
 
 func (r *reader) isEmergeOnly(name string) bool {

@@ -18,6 +18,7 @@ type painter struct {
 	*job.Job
 	source   *catalogue.Snapshot
 	network  *kernels.Network
+	ensemble *ensemble // nil if no spread is written
 	encoder  *network.Encoder
 	valid    network.Range
 	errors   loss.Errors
@@ -39,6 +40,9 @@ func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot, re
 	}
 	p.features.Width, p.logs = len(model.Features), make([][kernels.Outputs]kernels.Row, kernels.Tiles(catalogue.BlockRows))
 	p.features.Resize(catalogue.BlockRows)
+	if written&catalogue.Spreads != 0 {
+		p.ensemble = newEnsemble(model)
+	}
 	return p
 }
 
@@ -55,9 +59,12 @@ func (p *painter) paint(block *catalogue.Block) error {
 			p.errors.Observe(block, from, to)
 		}
 	})
+	if p.ensemble != nil {
+		p.ensemble.measure(p.Device, block, p.features.Rows)
+	}
 	p.kept = p.kept[:0]
 	for row := range block.Rows {
-		if sum := mass[row] + sfr[row] + block.Values[catalogue.SFRObs][row]; sum-sum != 0 {
+		if sum := mass[row] + sfr[row] + block.Values[catalogue.SFRObs][row] + block.Values[catalogue.SFRSpread][row]; sum-sum != 0 {
 			return fmt.Errorf("%s gives halo %d of %s a galaxy that is not finite", p.ModelFile, block.HaloID[row], p.source.Paths()[0])
 		}
 		if !(float64(mass[row]) < p.OutputMassThreshold) { // which is NaN if there is none
@@ -69,7 +76,7 @@ func (p *painter) paint(block *catalogue.Block) error {
 	p.masses.add(block, shard.PeakMassField(p.source))
 	p.orphans += int64(block.Orphans())
 	if len(p.kept) < block.Rows {
-		block.Keep(p.kept, p.read|catalogue.GalaxyFields)
+		block.Keep(p.kept, p.read|catalogue.GalaxyFields|catalogue.Spreads)
 	}
 	return nil
 }

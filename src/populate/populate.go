@@ -3,10 +3,8 @@ package populate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
-	"os"
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/job"
@@ -38,20 +36,12 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the key OutputFields: %w", err)
 	}
-	if j.ModelFile == "" {
-		j.ModelFile = j.Path(network.FittedName)
-		if err := j.World.OnRoot(func() error {
-			if _, err := os.Stat(j.ModelFile); errors.Is(err, os.ErrNotExist) {
-				return fmt.Errorf("there is no %s: run `galaxynet fit` first, or give ModelFile", j.ModelFile)
-			}
-			return nil
-		}); err != nil {
-			return nil, err
-		}
-	}
-	model, err := j.ReadModel()
+	model, err := j.FittedModel()
 	if err != nil {
 		return nil, err
+	}
+	if chosen&catalogue.Spreads != 0 && len(model.Ensemble) < 2 {
+		return nil, fmt.Errorf("the key OutputFields names %v, but %s has no ensemble: fit with Ensemble=20", chosen&catalogue.Spreads, j.ModelFile)
 	}
 	sources, err := j.OpenHaloes(j.OutputRedshifts)
 	if err != nil {
@@ -105,7 +95,11 @@ func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, writ
 	if !math.IsNaN(j.OutputMassThreshold) {
 		header.MinStellarMass, rows = max(header.MinStellarMass, j.OutputMassThreshold), catalogue.UnknownRows
 	}
-	written = cmp.Or(written, source.Fields|catalogue.GalaxyFields)
+	if written == 0 {
+		if written = source.Fields&catalogue.HaloFields | catalogue.GalaxyFields; len(model.Ensemble) > 1 {
+			written |= catalogue.Spreads
+		}
+	}
 	fields := source.Fields & catalogue.HaloFields & (written | model.Fields() | shard.PeakMassField(source).Set() | 1<<catalogue.HaloID | 1<<catalogue.Type)
 	p, path := newPainter(j, model, source, fields, written), j.Stage(source.FileName(setName))
 	galaxies, err := catalogue.Write(j.World, path, header, written, rows,

@@ -77,8 +77,8 @@ func (l *loader) read(world mpi.Comm) error {
 		l.Haloes += block.Rows
 		return nil
 	})
-	l.Features.pad(l.Haloes)
-	l.Snapshot.Labels.pad(l.Haloes)
+	l.Features.Pad(l.Haloes)
+	l.Snapshot.Labels.Pad(l.Haloes)
 	return err
 }
 

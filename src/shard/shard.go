@@ -43,9 +43,9 @@ func atLeast[T comparable](values []T, n int) []T {
 	return slices.Grow(values, max(0, n-len(values)))[:max(n, len(values))]
 }
 
-// pad repeats the last of n haloes to the end of its tile, so that the spare lanes can fail
+// Pad repeats the last of n haloes to the end of its tile, so that the spare lanes can fail
 // only where a real halo does.
-func (t Tiles) pad(n int) {
+func (t Tiles) Pad(n int) {
 	for halo := n; halo%kernels.TileSize != 0; halo++ {
 		for quantity := range t.Width {
 			*t.At(halo, quantity) = *t.At(n-1, quantity)

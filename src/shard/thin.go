@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"galaxynet/kernels"
 	"galaxynet/src/draw"
 	"galaxynet/src/mpi"
 	"galaxynet/src/network"
@@ -18,7 +19,7 @@ type candidate struct {
 }
 
 // Thin gives every rank the same sample of the whole snapshot: at most keep haloes in each 0.1 dex
-// of peak mass, with whole weights that add up to the number in that bin.
+// of peak mass, with whole weights that add up to the number in that bin. Their peak masses rise.
 func (s *Snapshot) Thin(world mpi.Comm, keep int, seed int64) *Snapshot {
 	var counts MassCounts
 	for _, mass := range s.PeakMass {
@@ -69,7 +70,7 @@ func (s *Snapshot) Thin(world mpi.Comm, keep int, seed int64) *Snapshot {
 		}
 		order = order[drawn:]
 	}
-	thinned.Features.pad(thinned.Haloes)
+	thinned.Features.Pad(thinned.Haloes)
 	return thinned
 }
 
@@ -79,5 +80,16 @@ func (s *Snapshot) add(c *candidate, weight int32) {
 		*s.Features.At(s.Haloes, feature) = c.features[feature]
 	}
 	s.ID, s.Points, s.Weights = append(s.ID, c.id), append(s.Points, c.point), append(s.Weights, weight)
+	s.PeakMass = append(s.PeakMass, c.peakMass)
 	s.Haloes++
+}
+
+// Share is this rank's whole tiles of a thinned snapshot.
+func (s *Snapshot) Share(world mpi.Comm) *Snapshot {
+	first, end := world.Share(int64(kernels.Tiles(s.Haloes)))
+	from, to, width := min(int(first)*kernels.TileSize, s.Haloes), min(int(end)*kernels.TileSize, s.Haloes), int64(s.Features.Width)
+	return &Snapshot{
+		Header: s.Header, Total: s.Total, Haloes: to - from, Features: Tiles{s.Features.Width, s.Features.Rows[first*width : end*width]},
+		Points: s.Points[from:to], Weights: s.Weights[from:to],
+	}
 }

@@ -54,6 +54,7 @@ type summary struct {
 	Kernel                             string
 	Loss                               losses
 	StartLoss                          losses  `json:"start_loss"`
+	HeldOut                            losses  `json:"held_out_loss"`
 	ValidationError                    float64 `json:"validation_error"`
 	TestError                          float64 `json:"test_error"`
 }

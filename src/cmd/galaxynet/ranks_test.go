@@ -17,6 +17,7 @@ func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
 			}
 			run("mock", "BoxSize=30", "OutputRedshifts=0.1,1,3")
 			run("fit", mockKeys, quickNet, fewLabels, quickFit, "Thinning=50")
+			run("fit", mockKeys, "ModelName=gradient", fromTrained, "GradientSteps=2", "Thinning=50")
 			run("loss", mockKeys)
 			run("populate", mockKeys)
 			run("fit", mockKeys, "ModelName=exact", "ModelFile="+results+"model.json", "Thinning=0", "SwarmSteps=2", "SwarmParticles=6")
@@ -46,10 +47,12 @@ func TestMoreRanksThanHaloes(t *testing.T) {
 		})
 	}
 	keys := []string{mockKeys, "HaloFiles=*.h5," + results + "mock.z0.100.h5", "ModelFile=" + results + "supervised.json"}
-	galaxynet(t, 1, append([]string{"fit"}, append(keys, quickFit)...)...)
-	alone := digests(results+"fit.csv", results+"model.json")
-	galaxynet(t, 3, append([]string{"fit"}, append(keys, quickFit)...)...)
-	checkSameFiles(t, digests(results+"fit.csv", results+"model.json"), alone)
+	for _, optimiser := range []string{quickFit, "GradientSteps=1"} {
+		galaxynet(t, 1, append([]string{"fit"}, append(keys, optimiser)...)...)
+		alone := digests(results+"fit.csv", results+"model.json")
+		galaxynet(t, 3, append([]string{"fit"}, append(keys, optimiser)...)...)
+		checkSameFiles(t, digests(results+"fit.csv", results+"model.json"), alone)
+	}
 	galaxynet(t, 3, append([]string{"populate"}, keys...)...)
 	if none, one := readTable(results+"galaxies.z3.000.h5"), readTable(results+"galaxies.z1.000.h5"); len(none.rows) != 0 || len(one.rows) != 1 {
 		t.Errorf("%d and %d galaxies", len(none.rows), len(one.rows))

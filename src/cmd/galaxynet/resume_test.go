@@ -18,7 +18,7 @@ import (
 const checkpointFile = results + "fit.checkpoint"
 
 func fitKeys(more ...string) []string {
-	return append([]string{"fit", mockKeys, "TrainEpochs=3", fewLabels, "Thinning=50", "SwarmStop=0"}, more...)
+	return append([]string{"fit", mockKeys, "TrainEpochs=3", fewLabels, "Thinning=50", "Optimiser=swarm", "SwarmStop=0"}, more...)
 }
 
 func fitted() digestList {
