@@ -3,6 +3,7 @@ package halobox
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"math"
 
@@ -72,16 +73,23 @@ type star struct {
 // fields, or paint fills them in.
 func Stellar(source *catalogue.Snapshot, fields catalogue.Fields, paint func(*catalogue.Block)) (Snapshot, error) {
 	var stars []star
+	var notFinite error
 	err := Read(source, fields, "a sample of galaxies", func(block *catalogue.Block) {
 		if paint != nil {
 			paint(block)
 		}
 		for row, logMass := range block.Values[catalogue.StellarMass][:block.Rows] {
 			logSFR := math.Log10(max(0, float64(block.Values[catalogue.SFR][row])))
+			if !(logMass <= math.MaxFloat32) {
+				notFinite = fmt.Errorf("a halo of %s gets a galaxy that is not finite", source.Paths()[0])
+			}
 			stars = append(stars, star{At(block, row, source.Cosmology.H), logMass, float32(logSFR) - logMass})
 		}
 	})
 	return Snapshot{source.Header, func(p *params.Parameters, key draw.Key) (iter.Seq[Galaxy], error) {
+		if p.SampleLogMass < source.MinStellarMass {
+			return nil, fmt.Errorf("SampleLogMass is %g, but %s has no galaxies below %g", p.SampleLogMass, source.Paths()[0], source.MinStellarMass)
+		}
 		return func(yield func(Galaxy) bool) {
 			for i := range stars {
 				s, logMass := &stars[i], float64(stars[i].logMass)
@@ -94,7 +102,7 @@ func Stellar(source *catalogue.Snapshot, fields catalogue.Fields, paint func(*ca
 				}
 			}
 		}, nil
-	}}, err
+	}}, cmp.Or(err, notFinite)
 }
 
 // Orientation is one of the 48 ways to permute and reflect the axes of a box. 0 leaves them.

@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
@@ -69,11 +67,6 @@ func headers(p *params.Parameters) ([]catalogue.Header, error) {
 
 func observationName(s obs.Statistic) string { return fmt.Sprintf("%s.%v.dat", setName, s) }
 
-var globCharacters = regexp.MustCompile(`[*?[\\]`)
-
-// globOf is the glob that matches one path.
-func globOf(path string) string { return globCharacters.ReplaceAllString(path, `\$0`) }
-
 // Run is the command mock.
 func Run(j *job.Job) (*Results, error) {
 	if j.MarkSynthetic(); j.MockBoxes > 0 {
@@ -86,7 +79,7 @@ func Run(j *job.Job) (*Results, error) {
 	var names, paths []string
 	for _, header := range snapshots {
 		names = append(names, header.FileName(setName))
-		paths = append(paths, globOf(j.Path(header.FileName(setName))))
+		paths = append(paths, j.Path(header.FileName(setName)))
 	}
 	for statistic := range obs.Statistics {
 		names = append(names, observationName(statistic))
@@ -112,7 +105,7 @@ func Run(j *job.Job) (*Results, error) {
 	}
 
 	// mock.param, the record of this run, is also the parameter file for the other commands.
-	j.HaloFiles = strings.Join(paths, ",")
+	j.HaloFiles = catalogue.Literal(paths)
 	for statistic, key := range obs.Paths(&j.Observations) {
 		s := obs.Statistic(statistic)
 		if *key = ""; set[s] == nil {

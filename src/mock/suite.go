@@ -59,12 +59,12 @@ func runSuite(j *job.Job) (*Results, error) {
 		if err != nil {
 			return nil, err
 		}
-		var globs []string
+		var files []string
 		for _, header := range m.snapshots {
 			name := header.FileName(fmt.Sprint("box", i))
-			names, m.paths, globs = append(names, name), append(m.paths, j.Stage(name)), append(globs, globOf(j.Path(name)))
+			names, m.paths, files = append(names, name), append(m.paths, j.Stage(name)), append(files, j.Path(name))
 		}
-		boxes.Files = append(boxes.Files, strings.Join(globs, ","))
+		boxes.Files = append(boxes.Files, catalogue.Literal(files))
 	}
 	if err := j.Prepare(names...); err != nil {
 		return nil, err

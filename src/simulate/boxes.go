@@ -8,16 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
-	"galaxynet/src/device"
 	"galaxynet/src/halobox"
 	"galaxynet/src/hod"
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
 	"galaxynet/src/network"
-	"galaxynet/src/params"
-	"galaxynet/src/shard"
 	"galaxynet/src/spool"
 	"galaxynet/src/suite"
 )
@@ -39,23 +35,13 @@ func alone(j *job.Job, scratch *spool.File) catalogue.Readers {
 	return catalogue.Readers{World: mpi.Self, Threads: j.Pool.Size(), Scratch: scratch}
 }
 
-// sampleFields are those that the cuts of a stellar sample need.
-func sampleFields(p *params.Parameters) (fields catalogue.Fields) {
-	if !math.IsNaN(p.SampleLogSSFR) {
-		return catalogue.Labels
-	} else if !math.IsNaN(p.SampleLogMass) {
-		return catalogue.StellarMass.Set()
-	}
-	return 0
-}
-
 func newLibrary(j *job.Job) (l *library, err error) {
 	l = &library{Job: j, Boxes: &suite.Boxes{Files: []string{j.HaloFiles}, Values: [][]float64{nil}}, held: -1}
 	if j.HaloFiles == "" {
 		if j.BoxTable == "" {
 			j.BoxTable = j.Path(suite.TableName)
 			if _, err := os.Stat(j.BoxTable); err != nil {
-				return nil, errors.New("no haloes: give BoxTable or HaloFiles, or make some with `galaxynet mock MockBoxes=16`")
+				return nil, errors.New("no haloes: give BoxTable or HaloFiles, or make some with `galaxynet mock params/neutrinos.param`")
 			}
 		}
 		j.NoteInputs(j.BoxTable)
@@ -81,33 +67,6 @@ func (l *library) describe(box int) string {
 	return fmt.Sprintf("%s, box %d (from 0)", l.BoxTable, box)
 }
 
-// chooseGalaxies settles what the boxes must hold, given one simulation's keys.
-func (l *library) chooseGalaxies(first *params.Parameters, varied []string) (err error) {
-	switch {
-	case l.GalaxyModel == "hod" && (l.HODAssemblyBias != 0 || slices.Contains(varied, "HOD_AssemblyBias")):
-		field, known := catalogue.FieldNamed(l.HODAssemblyProperty)
-		if l.required = field.Set(); !known || field >= catalogue.X {
-			return fmt.Errorf("the key HOD_AssemblyProperty is %q, but must be one of %v", l.HODAssemblyProperty, catalogue.HaloFields&(1<<catalogue.X-1))
-		}
-	case l.GalaxyModel == "hod":
-	case math.IsNaN(first.SampleLogMass):
-		return fmt.Errorf("GalaxyModel=%s needs SampleLogMass, as a key or in Priors", l.GalaxyModel)
-	case l.GalaxyModel == "labels":
-		l.required = sampleFields(first)
-	default:
-		if l.ModelFile == "" {
-			l.ModelFile = l.Path(network.FittedName)
-		}
-		if l.model, err = l.ReadModel(); err != nil {
-			return fmt.Errorf("GalaxyModel=network needs ModelFile: %w", err)
-		}
-		if l.required = l.model.Fields(); l.model.TrainedOn != nil && l.model.TrainedOn.Synthetic {
-			l.MarkSynthetic()
-		}
-	}
-	return nil
-}
-
 // open passes a box's snapshots to use. Each box has the cosmology of its own headers.
 func (l *library) open(box int, use func([]*catalogue.Snapshot) error) error {
 	scratch, simulation := &spool.File{Folder: l.Path("")}, l.Simulation
@@ -130,6 +89,12 @@ func (l *library) inspect(periodic bool) (err error) {
 			}
 			if periodic && len(sources) > 1 {
 				return fmt.Errorf("%s has %d snapshots, but a periodic box is one; only a survey, with RedshiftRange, takes several", l.describe(box), len(sources))
+			}
+			if c := sources[0].Cosmology; !periodic && math.Abs(c.OmegaMatter+c.OmegaLambda-1) > 0.01 {
+				return fmt.Errorf("%s has Omega0 + OmegaLambda = %g, but light cones are flat", l.describe(box), c.OmegaMatter+c.OmegaLambda)
+			}
+			if box == 0 {
+				l.Printf("The first box has %.6g Mpc/h, from z = %g to %g", l.sizes[0], sources[0].Redshift(), sources[len(sources)-1].Redshift())
 			}
 			if l.model != nil {
 				return l.CheckModel(l.model, sources)
@@ -174,24 +139,6 @@ func (l *library) hold(box int) error {
 		}
 		return nil
 	})
-}
-
-// painter gives haloes the network's galaxies, or is nil if there is none.
-func (l *library) painter(source *catalogue.Snapshot) func(*catalogue.Block) {
-	if l.model == nil {
-		return nil
-	}
-	packed, encoder, features := l.model.Pack(), l.model.Encoder(source.Header), shard.Tiles{Width: len(l.model.Features)}
-	features.Resize(catalogue.BlockRows)
-	logs := make([][kernels.Outputs]kernels.Row, kernels.Tiles(catalogue.BlockRows))
-	return func(block *catalogue.Block) {
-		l.Pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { encoder.Encode(features.Tile(from/kernels.TileSize), 0, block, from, to) })
-		l.Device.Forward(packed, device.Single, logs[:kernels.Tiles(block.Rows)], features.Rows)
-		for row := range block.Rows {
-			tile, lane := &logs[row/kernels.TileSize], row%kernels.TileSize
-			block.Values[catalogue.StellarMass][row], block.Values[catalogue.SFR][row] = tile[0][lane], float32(kernels.Exp(math.Ln10*float64(tile[1][lane])))
-		}
-	}
 }
 
 // column finds a parameter of the boxes, in any letter case.

@@ -126,7 +126,10 @@ func readSnapshot(j *job.Job) (galaxies spectra.Points, size float64, err error)
 		return galaxies, 0, err
 	}
 	sample, err := snapshot.Galaxies(j.Parameters, draw.NewKey(j.Seed, draw.Survey))
-	return spectra.Points{Places: halobox.InRedshiftSpace(snapshot.Header, sample, 0)}, halobox.Size(snapshot.Header), err
+	if err == nil {
+		galaxies.Places = halobox.InRedshiftSpace(snapshot.Header, sample, 0)
+	}
+	return galaxies, halobox.Size(snapshot.Header), err
 }
 
 func readSurvey(j *job.Job, plan *summary.Plan) (none spectra.Points, err error) {

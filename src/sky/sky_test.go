@@ -71,14 +71,14 @@ func inShell(objects []Object, low, high float64) (n float64) {
 	return n
 }
 
-// snapshot has unclustered galaxies, which all move alike.
-func snapshot(z, size float64, count int, velocity, haloVelocity r3.Vec) halobox.Snapshot {
+// snapshot has unclustered galaxies, at rest.
+func snapshot(z, size float64, count int) halobox.Snapshot {
 	header := catalogue.Header{Scale: 1 / (1 + z), BoxSize: size / cosmology.Paper.H, Cosmology: cosmology.Paper}
 	return halobox.Snapshot{Header: header, Galaxies: func(*params.Parameters, draw.Key) (iter.Seq[halobox.Galaxy], error) {
 		return func(yield func(halobox.Galaxy) bool) {
 			random := rand.New(rand.NewPCG(1, 1))
 			for range count {
-				yield(halobox.Galaxy{Position: r3.Scale(size, r3.Vec{X: random.Float64(), Y: random.Float64(), Z: random.Float64()}), Velocity: velocity, HaloVelocity: haloVelocity})
+				yield(halobox.Galaxy{Position: r3.Scale(size, r3.Vec{X: random.Float64(), Y: random.Float64(), Z: random.Float64()})})
 			}
 		}, nil
 	}}
@@ -90,7 +90,7 @@ func TestRandomsAndGalaxiesFollowTheSelection(t *testing.T) {
 	testkit.Near(t, "area that the randoms show", s.area/ringArea, 1, 0.03)
 	testkit.Near(t, "density of randoms", s.RandomDensity(0.35)/20e-4, 1, 0.1)
 	testkit.Near(t, "FKP weight", s.FKPWeight(0.25), 1.0/3, 1e-9)
-	galaxies, short, err := NewCone(pool, s, 300).Observe([]halobox.Snapshot{snapshot(0.3, 300, 20_000, r3.Vec{}, r3.Vec{})}, nil, 1)
+	galaxies, short, err := NewCone(pool, s, 300).Observe([]halobox.Snapshot{snapshot(0.3, 300, 20_000)}, nil, 1)
 	if err != nil || short {
 		t.Fatal(err, short)
 	}
@@ -109,7 +109,7 @@ func TestEachShellComesFromItsNearestSnapshot(t *testing.T) {
 	s := newSurvey(t, "0 1 1e-6\n", "RedshiftRange=0.2,0.4", "CollisionChance=0")
 	s.shells[0].density = 1 // so that nothing is thinned
 	c := NewCone(pool, s, 100)
-	galaxies, short, err := c.Observe([]halobox.Snapshot{snapshot(0.2, 100, 2000, r3.Vec{}, r3.Vec{}), snapshot(0.44, 100, 500, r3.Vec{}, r3.Vec{})}, nil, 1)
+	galaxies, short, err := c.Observe([]halobox.Snapshot{snapshot(0.2, 100, 2000), snapshot(0.44, 100, 500)}, nil, 1)
 	if err != nil || !short || c.Repeated < 0.9 {
 		t.Fatal(err, short, c.Repeated)
 	}
@@ -125,7 +125,7 @@ func TestVelocitiesShiftGalaxiesAndHaloesDriftOntoTheCone(t *testing.T) {
 	cone := NewCone(pool, newSurvey(t, "0 1 1e-6\n", "RedshiftRange=0.01,0.6"), size)
 	axis := cone.axes.toBox(towards(359, 35))
 	seen := func(velocity, haloVelocity float64) float64 {
-		s, v := snapshot(z, size, 0, r3.Vec{}, r3.Vec{}), view{Cone: cone, truth: truth}
+		s, v := snapshot(z, size, 0), view{Cone: cone, truth: truth}
 		s.Galaxies = func(*params.Parameters, draw.Key) (iter.Seq[halobox.Galaxy], error) {
 			return slices.Values([]halobox.Galaxy{{Position: r3.Scale(1000, axis), Velocity: r3.Scale(velocity, axis), HaloVelocity: r3.Scale(haloVelocity, axis)}}), nil
 		}

@@ -26,7 +26,7 @@ func index(cell int) r3.Vec {
 // realise returns, on a lattice, the real field with the modes noise(k) times factor(k). The noise has a variance of 1 / volume.
 func realise(seed uint64, fixedAmplitudes bool, factor func(k r3.Vec) complex128) []complex128 {
 	random, grid := rand.New(rand.NewPCG(seed, 0)), make([]complex128, side*side*side)
-	for cell := range len(grid) {
+	for cell := range grid {
 		n := index(cell)
 		n = r3.Vec{X: math.Remainder(n.X, side), Y: math.Remainder(n.Y, side), Z: math.Remainder(n.Z, side)}
 		noise := complex(random.NormFloat64(), random.NormFloat64()) / math.Sqrt2

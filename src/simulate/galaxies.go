@@ -1,0 +1,65 @@
+package simulate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
+	"galaxynet/src/device"
+	"galaxynet/src/params"
+	"galaxynet/src/shard"
+)
+
+// sampleFields are those that the cuts of a stellar sample need.
+func sampleFields(p *params.Parameters) (fields catalogue.Fields) {
+	if !math.IsNaN(p.SampleLogSSFR) {
+		return catalogue.Labels
+	} else if !math.IsNaN(p.SampleLogMass) {
+		return catalogue.StellarMass.Set()
+	}
+	return 0
+}
+
+// chooseGalaxies settles what the boxes must hold, given one simulation's keys.
+func (l *library) chooseGalaxies(first *params.Parameters, varied []string) (err error) {
+	switch {
+	case l.GalaxyModel == "hod" && (l.HODAssemblyBias != 0 || slices.Contains(varied, "HOD_AssemblyBias")):
+		field, known := catalogue.FieldNamed(l.HODAssemblyProperty)
+		if l.required = field.Set(); !known || field >= catalogue.X {
+			return fmt.Errorf("the key HOD_AssemblyProperty is %q, but must be one of %v", l.HODAssemblyProperty, catalogue.HaloFields&(1<<catalogue.X-1))
+		}
+	case l.GalaxyModel == "hod":
+	case math.IsNaN(first.SampleLogMass):
+		return fmt.Errorf("GalaxyModel=%s needs SampleLogMass, as a key or in Priors", l.GalaxyModel)
+	case l.GalaxyModel == "labels":
+		l.required = sampleFields(first)
+	default:
+		if l.model, err = l.FittedModel(); err != nil {
+			return err
+		}
+		if l.required = l.model.Fields(); l.model.TrainedOn != nil && l.model.TrainedOn.Synthetic {
+			l.MarkSynthetic()
+		}
+	}
+	return nil
+}
+
+// painter gives haloes the network's galaxies, or is nil if there is none.
+func (l *library) painter(source *catalogue.Snapshot) func(*catalogue.Block) {
+	if l.model == nil {
+		return nil
+	}
+	packed, encoder, features := l.model.Pack(), l.model.Encoder(source.Header), shard.Tiles{Width: len(l.model.Features)}
+	features.Resize(catalogue.BlockRows)
+	logs := make([][kernels.Outputs]kernels.Row, kernels.Tiles(catalogue.BlockRows))
+	return func(block *catalogue.Block) {
+		l.Pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { encoder.Encode(features.Tile(from/kernels.TileSize), 0, block, from, to) })
+		l.Device.Forward(packed, device.Single, logs[:kernels.Tiles(block.Rows)], features.Rows)
+		for row := range block.Rows {
+			tile, lane := &logs[row/kernels.TileSize], row%kernels.TileSize
+			block.Values[catalogue.StellarMass][row], block.Values[catalogue.SFR][row] = tile[0][lane], float32(kernels.Exp(math.Ln10*float64(tile[1][lane])))
+		}
+	}
+}
