@@ -27,7 +27,7 @@ type pdfCanvas struct {
 func (f Figure) PDF() ([]byte, error) {
 	p := f.layOut()
 	c := &pdfCanvas{Fpdf: fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: p.width.Points(), Ht: p.height.Points()}}), height: p.height}
-	c.SetCatalogSort(true) // this and a fixed date make the same figure the same file
+	c.SetCatalogSort(true) // with a fixed date, this keeps the file the same, but for the order of its pictures
 	c.SetCreationDate(time.Unix(0, 0).UTC())
 	c.SetModificationDate(time.Unix(0, 0).UTC())
 	c.AddUTF8FontFromBytes("DejaVu", "", bytes.Clone(dejavusans.TTF)) // which it changes

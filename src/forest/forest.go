@@ -61,18 +61,19 @@ type Forest struct {
 
 // tally is sums over trees.
 type tally struct {
-	decrease    [MostFeatures]int64 // share of each tree's decrease in impurity
-	predictions [][]int64           // by query; then by row and target
+	decrease    []int64   // by feature: its share of each tree's decrease in impurity
+	predictions [][]int64 // by query; then by row and target
 }
 
 func newTally(queries []Query) (t tally) {
+	t.decrease = make([]int64, MostFeatures)
 	for _, q := range queries {
 		t.predictions = append(t.predictions, make([]int64, Targets*len(q.Rows)))
 	}
 	return t
 }
 
-func (t *tally) parts() [][]int64 { return append([][]int64{t.decrease[:]}, t.predictions...) }
+func (t *tally) parts() [][]int64 { return append([][]int64{t.decrease}, t.predictions...) }
 
 // New returns a forest on some of the features, with no tree yet.
 func New(s Settings, features []int, key draw.Key, queries ...Query) *Forest {

@@ -1,6 +1,9 @@
 package forest
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // weightBits hold how often a bootstrap drew a row. More than 15 times has a chance of 2e-14.
 const (
@@ -62,58 +65,72 @@ func resample(to, from []entry, weights []uint8) (kept int) {
 	return kept
 }
 
-// sums are over some rows. They are exact in all but the largest nodes, since labels have 24 bits,
-// and so do not depend on the order of a list.
+// sums are over some rows.
 type sums struct {
 	rows                 int
 	weight, first, other float64
 }
 
-func sumOf(list []entry) (s sums) {
-	for _, e := range list {
-		s = sums{s.rows + 1, s.weight + float64(e.rowAndWeight&mostWeight), s.first + float64(e.first), s.other + float64(e.other)}
+// mark notes the side that some rows go to, and sums them.
+func mark(list []entry, goesRight []uint8, side uint8) sums {
+	var weight uint32
+	var first, other float64
+	for i := range list {
+		e := &list[i]
+		goesRight[e.row()] = side
+		weight, first, other = weight+e.rowAndWeight&mostWeight, first+float64(e.first), other+float64(e.other)
 	}
-	return s
+	return sums{len(list), float64(weight), first, other}
 }
 
-func (s sums) minus(part sums) sums {
-	return sums{s.rows - part.rows, s.weight - part.weight, s.first - part.first, s.other - part.other}
+// scan is the search for a node's best cut in one list.
+type scan struct {
+	total float64
+	// less holds minus the mean labels times each weight, and that weight.
+	less [mostWeight + 1]struct{ first, other, weight, _ float64 }
+	// gain is the greatest decrease in the sum of squared errors so far, over total, and rows is the
+	// number before that cut.
+	gain float64
+	rows int
 }
 
-// gain is the decrease in the sum of squared errors when a part is split off. It is the same to the
-// bit for the other part.
-func (s sums) gain(part sums) float64 {
-	rest := s.minus(part)
-	first := float64(part.first*rest.weight) - float64(rest.first*part.weight) // the conversions forbid fusing
-	other := float64(part.other*rest.weight) - float64(rest.other*part.weight)
-	return (first*first + other*other) / (part.weight * rest.weight * s.weight)
+func (s *scan) start(all *sums, weights int) {
+	s.total = all.weight
+	meanFirst, meanOther := all.first/all.weight, all.other/all.weight
+	for w := 1; w <= weights; w++ {
+		less := &s.less[w]
+		less.first, less.other, less.weight = -meanFirst*float64(w), -meanOther*float64(w), float64(w)
+	}
 }
 
-// bestCut finds the first rows of a list whose gain is greatest. It finds none unless that is above floor.
-func bestCut(list []entry, all *sums, floor float64) (best sums) {
-	total, meanFirst, meanOther := all.weight, all.first/all.weight, all.other/all.weight
-	floor /= total
+// along notes any cut that is better than the one that it has.
+func (s *scan) along(list []entry) {
 	var weight, first, other float64
 	for i := range len(list) - 1 {
 		e := &list[i]
-		weight += float64(int32(e.rowAndWeight & mostWeight))
-		first += float64(e.first)
-		other += float64(e.other)
-		a, b := first-weight*meanFirst, other-weight*meanOther
-		if excess, spread := a*a+b*b, weight*(total-weight); excess > floor*spread && e.value < list[i+1].value {
-			floor, best = excess/spread, sums{i + 1, weight, first, other}
+		less := &s.less[e.rowAndWeight&mostWeight]
+		weight += less.weight
+		first += float64(e.first) + less.first
+		other += float64(e.other) + less.other
+		if excess, spread := first*first+other*other, weight*(s.total-weight); excess > s.gain*spread && e.value < list[i+1].value {
+			s.gain, s.rows = excess/spread, i+1
 		}
 	}
-	return best
 }
 
 // partition moves the rows that go left to the front, in order, and the others behind them.
+// On its own, and copying an entry in one piece, it fits in the registers.
+//
+//go:noinline
 func partition(to, from []entry, goesRight []uint8, leftRows int) {
 	left, right := 0, leftRows
 	for i := range from {
-		e := &from[i]
+		e, place := &from[i], left
 		side := int(goesRight[e.row()])
-		to[left+(right-left)&-side] = *e
+		if side != 0 { // which compiles to a conditional move
+			place = right
+		}
+		*(*[16]byte)(unsafe.Pointer(&to[place])) = *(*[16]byte)(unsafe.Pointer(e))
 		left, right = left+1-side, right+side
 	}
 }

@@ -14,10 +14,31 @@ func (g *grower) addTo(t *tally, queries []Query) {
 		}
 	}
 	for i, q := range queries {
-		for row := range q.Rows {
-			g.descend(0, g.twins, &q.Rows[row], int32(q.MinSplit), (*[Targets]int64)(t.predictions[i][row*Targets:]))
+		for first := 0; first < len(q.Rows); first += abreast {
+			rows := q.Rows[first:min(first+abreast, len(q.Rows))]
+			indices := g.approach(rows, int32(q.MinSplit))
+			for k, index := range indices[:len(rows)] {
+				g.descend(index, g.twins, &rows[k], int32(q.MinSplit), (*[Targets]int64)(t.predictions[i][(first+k)*Targets:]))
+			}
 		}
 	}
+}
+
+// abreast is the number of rows that go down together, so that none waits for another's memory.
+const abreast = 16
+
+// approach takes rows as far as all twins have the same tests.
+func (g *grower) approach(rows []Row, minSplit int32) (indices [abreast]int32) {
+	for moved := int32(1); moved != 0; {
+		moved = 0
+		for k := range rows {
+			n := &g.nodes[indices[k]]
+			stays := ((n.children - 1) | (n.rows - minSplit) | -n.choices) >> 31 // all bits, or none
+			step := (n.children + n.side(&rows[k]) - indices[k]) &^ stays
+			indices[k], moved = indices[k]+step, moved|step
+		}
+	}
+	return indices
 }
 
 // descend takes a row from a node to the leaves. It forks only where twins send it different ways.

@@ -14,10 +14,11 @@ type test struct {
 }
 
 func (t test) side(row *Row) int32 {
+	var above int32 // which is set without a branch
 	if row.Features[t.feature] > t.threshold {
-		return int32(1 ^ t.flip)
+		above = 1
 	}
-	return int32(t.flip)
+	return above ^ int32(t.flip)
 }
 
 // choice is the test that some twins take in place of their node's.
@@ -41,6 +42,8 @@ type grower struct {
 	draws  int64
 	twins  uint64 // a bit for each tree that this one stands for
 
+	heaviest  int // of the weights
+	scan      scan
 	buffers   [MostFeatures + 1][]entry
 	goesRight []uint8 // by row
 	nodes     []node
@@ -92,22 +95,24 @@ func (g *grower) grow(f *Forest, key draw.Key, twins int) {
 			root.rows = copy(g.buffers[place], g.sorted[feature])
 		}
 	}
-	root.sums = sumOf(g.list(&root, 0))
+	g.heaviest = 1
+	if f.Bootstrap {
+		g.heaviest = int(slices.Max(weights))
+	}
+	root.sums = mark(g.list(&root, 0), g.goesRight, 0)
 	g.split(0, &root)
 }
 
 // cut is the first rows in the list of a feature.
-type cut struct {
-	place int
-	left  sums
-}
+type cut struct{ place, rows int }
 
 // bestCuts returns those of the drawn features that tie for the greatest gain, in the order drawn.
 // As in scikit-learn, constant features count among the drawn, but the drawing goes on until one is not.
 func (g *grower) bestCuts(s *span, cuts []cut) (_ []cut, gain float64) {
 	const rounding, noise = 1 - 1e-9, 1e-14 // below the second, labels differ only by rounding
 	places, count, tried := [MostFeatures]uint8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, len(g.forest.features), false
-	gain = noise * s.weight
+	gain = noise
+	g.scan.start(&s.sums, g.heaviest)
 	for drawn := 0; drawn < count && (drawn < g.forest.SplitFeatures || !tried); drawn++ {
 		pick := drawn + g.below(count-drawn)
 		place := int(places[pick])
@@ -119,21 +124,20 @@ func (g *grower) bestCuts(s *span, cuts []cut) (_ []cut, gain float64) {
 			s.constant |= 1 << place
 			continue
 		}
-		tried = true
-		if left := bestCut(list, &s.sums, rounding*gain); left.rows > 0 {
-			if own := s.gain(left); own > gain {
-				gain, cuts = own, append(cuts[:0], cut{place, left})
-			} else if own == gain {
-				cuts = append(cuts, cut{place, left})
+		tried, g.scan.gain, g.scan.rows = true, rounding*gain, 0
+		if g.scan.along(list); g.scan.rows > 0 {
+			if rounding*g.scan.gain > gain {
+				gain, cuts = g.scan.gain, cuts[:0]
 			}
+			cuts = append(cuts, cut{place, g.scan.rows})
 		}
 	}
-	return cuts, gain
+	return cuts, gain * s.weight
 }
 
 func (g *grower) testOf(s *span, c cut) test {
 	list := g.list(s, c.place)
-	below, above := list[c.left.rows-1].value, list[c.left.rows].value
+	below, above := list[c.rows-1].value, list[c.rows].value
 	t := test{threshold: (below + above) / 2, feature: uint8(g.forest.features[c.place])}
 	if t.threshold == above {
 		t.threshold = below
@@ -154,9 +158,8 @@ func (g *grower) split(index int, s *span) {
 		return
 	}
 	chosen, goesRight := cuts[0], g.goesRight
-	for i, e := range g.list(s, chosen.place) {
-		goesRight[e.row()] = uint8(uint(chosen.left.rows-1-i) >> (bits.UintSize - 1))
-	}
+	list := g.list(s, chosen.place)
+	below, above := mark(list[:chosen.rows], goesRight, 0), mark(list[chosen.rows:], goesRight, 1)
 	children := len(g.nodes)
 	n.test, n.children, n.firstChoice = g.testOf(s, chosen), int32(children), int32(len(g.choices))
 	rest := g.twins
@@ -167,52 +170,16 @@ func (g *grower) split(index int, s *span) {
 	g.decrease[n.feature] += gain * float64(bits.OnesCount64(rest))
 	g.nodes = append(g.nodes, node{}, node{})
 
-	if spare := len(g.forest.features); max(chosen.left.rows, s.rows-chosen.left.rows) >= g.forest.MinSplit {
+	if spare := len(g.forest.features); max(below.rows, above.rows) >= g.forest.MinSplit {
 		for place := range spare {
 			if place != chosen.place && s.constant>>place&1 == 0 {
-				partition(g.list(s, spare), g.list(s, place), goesRight, chosen.left.rows)
+				partition(g.list(s, spare), g.list(s, place), goesRight, chosen.rows)
 				s.buffer[place], s.buffer[spare] = s.buffer[spare], s.buffer[place]
 			}
 		}
 	}
 	left := *s
-	left.sums, s.sums, s.from = chosen.left, s.minus(chosen.left), s.from+chosen.left.rows
+	left.sums, s.sums, s.from = below, above, s.from+below.rows
 	g.split(children, &left)
 	g.split(children+1, s)
-}
-
-// shareTies deals the twins at random among the node's test and the other cuts that part its rows in
-// the same way. It returns those that keep the node's.
-func (g *grower) shareTies(s *span, cuts []cut, gain float64) (rest uint64) {
-	first := len(g.choices)
-	for _, c := range cuts {
-		list := g.list(s, c.place)
-		flip := g.goesRight[list[0].row()]
-		if leftRows := slices.IndexFunc(list, func(e entry) bool { return g.goesRight[e.row()] != flip }); leftRows == c.left.rows &&
-			!slices.ContainsFunc(list[leftRows:], func(e entry) bool { return g.goesRight[e.row()] == flip }) {
-			g.choices = append(g.choices, choice{test: g.testOf(s, c)})
-			g.choices[len(g.choices)-1].flip = flip
-		}
-	}
-	rest = g.twins
-	for i := first; i < len(g.choices); i++ {
-		c := &g.choices[i]
-		c.twins = rest & g.oneIn(len(g.choices)-i+1)
-		rest &^= c.twins
-		g.decrease[c.feature] += gain * float64(bits.OnesCount64(c.twins))
-	}
-	return rest
-}
-
-// oneIn sets each bit with a chance of 1/n, to eight binary digits.
-func (g *grower) oneIn(n int) (word uint64) {
-	chance := uint((256 + n/2) / n)
-	for digit := bits.TrailingZeros(chance); digit < 8; digit++ {
-		if chance>>digit&1 == 1 {
-			word |= g.random()
-		} else {
-			word &= g.random()
-		}
-	}
-	return word
 }

@@ -26,24 +26,28 @@ func (t *Trend) At(z float64) float64 {
 	return t.Today.Value + t.Slope.Value*pastShare(z)
 }
 
-// fitLine takes measurements at redshifts, and holds the line constant above one. Its errors grow as fitLaw's do.
-func fitLine(data []measurement, constantAbove float64) (t *Trend, chiSquared float64) {
+// fitLine is linear in a function of x. Its errors grow as fitLaw's do.
+func fitLine(data []measurement, of func(x float64) float64) (intercept, slope *Estimate, chiSquared float64) {
 	var x, y, weights []float64
 	for _, m := range data {
-		x, y, weights = append(x, pastShare(min(m.x, constantAbove))), append(y, m.y), append(weights, 1/(m.sigma*m.sigma))
+		x, y, weights = append(x, of(m.x)), append(y, m.y), append(weights, 1/(m.sigma*m.sigma))
 	}
-	today, slope := stat.LinearRegression(x, y, weights, false)
+	a, b := stat.LinearRegression(x, y, weights, false)
 	var total, spread float64
 	centre := stat.Mean(x, weights)
 	for i, weight := range weights {
 		total, spread = total+weight, spread+weight*math.Pow(x[i]-centre, 2)
-		chiSquared += weight * math.Pow(y[i]-today-slope*x[i], 2)
+		chiSquared += weight * math.Pow(y[i]-a-b*x[i], 2)
 	}
 	excess := max(1, chiSquared/float64(len(data)-2))
-	return &Trend{
-		Today: &Estimate{Value: today, Error: math.Sqrt(excess * (1/total + centre*centre/spread))},
-		Slope: &Estimate{Value: slope, Error: math.Sqrt(excess / spread)},
-	}, chiSquared
+	return &Estimate{Value: a, Error: math.Sqrt(excess * (1/total + centre*centre/spread))}, &Estimate{Value: b, Error: math.Sqrt(excess / spread)}, chiSquared
+}
+
+// fitUpTo takes measurements at redshifts, and holds the trend constant above one.
+func fitUpTo(data []measurement, constantAbove float64) (t *Trend, chiSquared float64) {
+	t = new(Trend)
+	t.Today, t.Slope, chiSquared = fitLine(data, func(z float64) float64 { return pastShare(min(z, constantAbove)) })
+	return t, chiSquared
 }
 
 // fitTrend is nil for too few redshifts, which rise. If it may break, it does so where that is better
@@ -53,7 +57,7 @@ func fitTrend(data []measurement, mayBreak bool) *Trend {
 		return nil
 	}
 	last := data[len(data)-1].x
-	line, straight := fitLine(data, last)
+	line, straight := fitUpTo(data, last)
 	if !mayBreak || len(data) < fewestRedshifts+2 {
 		return line
 	}
@@ -63,7 +67,7 @@ func fitTrend(data []measurement, mayBreak bool) *Trend {
 	for i := range breaks {
 		share := pastShare(data[1].x) + (pastShare(last)-pastShare(data[1].x))*float64(i)/steps
 		breaks[i] = share / (1 - share)
-		if _, chiSquared[i] = fitLine(data, breaks[i]); chiSquared[i] < chiSquared[best] {
+		if _, chiSquared[i] = fitUpTo(data, breaks[i]); chiSquared[i] < chiSquared[best] {
 			best = i
 		}
 	}
@@ -71,10 +75,10 @@ func fitTrend(data []measurement, mayBreak bool) *Trend {
 	if straight-chiSquared[best] < 9*excess || best == 0 {
 		return line
 	}
-	broken, _ := fitLine(data, breaks[best])
+	broken, _ := fitUpTo(data, breaks[best])
 	broken.Break = &Estimate{Value: breaks[best], Error: breaks[best] - breaks[best-1]}
 	for i, z := range breaks { // the errors cover all breaks within one sigma
-		if other, _ := fitLine(data, z); chiSquared[i] < chiSquared[best]+excess {
+		if other, _ := fitUpTo(data, z); chiSquared[i] < chiSquared[best]+excess {
 			room := math.Sqrt(1 - (chiSquared[i]-chiSquared[best])/excess)
 			broken.Break.Error = max(broken.Break.Error, math.Abs(z-breaks[best]))
 			broken.Today.Error = max(broken.Today.Error, math.Abs(other.Today.Value-broken.Today.Value)+room*other.Today.Error)

@@ -35,6 +35,8 @@ type measurement struct{ x, y, sigma float64 }
 type law struct {
 	values, errors [parameters]float64
 	constrained    [parameters]bool
+	chiSquared     float64
+	single         bool // one power law, with gamma = -beta
 }
 
 // The fit is in the log of the normalisation. A wide prior keeps finite what the data leave free.
@@ -87,9 +89,42 @@ func descend(data []measurement, p [parameters]float64) (best [parameters]float6
 	return p, chiSquared
 }
 
-// fitLaw needs fewestBins measurements, by rising mass. Its errors grow with the root of the reduced
-// chi-squared, where that exceeds 1.
-func fitLaw(data []measurement) (l law) {
+// fitLaw needs fewestBins measurements, by rising mass. Where they do not bend by three sigma, it gives
+// a single power law. Errors grow with the root of the reduced chi-squared, where that exceeds 1.
+func fitLaw(data []measurement) law {
+	double, single := fitDouble(data), fitSingle(data)
+	if single.chiSquared-double.chiSquared > 9*max(1, double.chiSquared/float64(len(data)-parameters)) {
+		return double
+	}
+	// What bend there is makes the slope at the far end steeper than the mean one.
+	slope, end, outwards := beta, data[0].x, -0.1
+	if single.values[beta] < 0 {
+		slope, end, outwards = gamma, data[len(data)-1].x, 0.1
+	}
+	curve := logOf(double.values)
+	single.errors[slope] = math.Hypot(single.errors[slope], 10*(curve(end)-curve(end+outwards))-single.values[slope])
+	single.constrained[slope] = single.values[slope] > 3*single.errors[slope]
+	return single
+}
+
+// refit gives other data the form of this law.
+func (l law) refit(data []measurement) law {
+	if l.single {
+		return fitSingle(data)
+	}
+	return fitDouble(data)
+}
+
+func fitSingle(data []measurement) law {
+	middle := data[len(data)/2].x
+	atMiddle, slope, chiSquared := fitLine(data, func(x float64) float64 { return x - middle })
+	return law{
+		values: [parameters]float64{middle, math.Pow(10, atMiddle.Value), slope.Value, -slope.Value},
+		errors: [parameters]float64{beta: slope.Error, gamma: slope.Error}, chiSquared: chiSquared, single: true,
+	}
+}
+
+func fitDouble(data []measurement) (l law) {
 	least, misplaced, first, last := math.Inf(1), false, data[0], data[len(data)-1]
 	for _, m := range []measurement{first, data[len(data)/3], data[2*len(data)/3], last} {
 		p, chiSquared := descend(data, [parameters]float64{m.x, m.y, 1, 1})
@@ -117,7 +152,7 @@ func fitLaw(data []measurement) (l law) {
 	for i, seen := range [parameters]bool{turn, turn, turn || below && l.values[beta] > 0, turn || above && l.values[gamma] > 0} {
 		l.constrained[i] = l.constrained[i] && seen
 	}
-	l.values[normalisation] = math.Pow(10, l.values[normalisation])
+	l.values[normalisation], l.chiSquared = math.Pow(10, l.values[normalisation]), least
 	l.errors[normalisation] *= math.Ln10 * l.values[normalisation]
 	return l
 }

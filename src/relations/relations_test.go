@@ -56,6 +56,7 @@ func TestErrorsMatchTheSpreadOfFits(t *testing.T) {
 }
 
 func TestOneSideConstrainsOnlyItsSlope(t *testing.T) {
+	unconstrained := 0
 	for seed := range uint64(50) {
 		noise := rand.New(rand.NewPCG(seed, 0)).NormFloat64
 		for slope, data := range map[int][]measurement{
@@ -65,11 +66,12 @@ func TestOneSideConstrainsOnlyItsSlope(t *testing.T) {
 			if got.constrained[logMass] || got.constrained[normalisation] || got.constrained[beta+gamma-slope] {
 				t.Errorf("seed %d, only %s: got %+v", seed, Parameters[slope], got)
 			}
-			if got.constrained[slope] || seed == 0 {
-				testkit.Near(t, Parameters[slope], got.values[slope], map[int]float64{beta: 1.3, gamma: 0.6}[slope], 4*got.errors[slope])
+			if testkit.Near(t, Parameters[slope], got.values[slope], map[int]float64{beta: 1.3, gamma: 0.6}[slope], 4*got.errors[slope]); !got.constrained[slope] {
+				unconstrained++
 			}
 		}
 	}
+	testkit.Near(t, "slopes that were not found", float64(unconstrained), 0, 2)
 }
 
 func TestThePapersEvolutionIsRecovered(t *testing.T) {
@@ -92,7 +94,7 @@ func TestThePapersEvolutionIsRecovered(t *testing.T) {
 		}
 	}
 	// With x = 0, 1/2 and 3/4, the sum of squares about the mean is 7/24.
-	line, _ := fitLine([]measurement{{0, 1, 0.1}, {1, 1, 0.1}, {3, 1, 0.1}}, 3)
+	line, _ := fitUpTo([]measurement{{0, 1, 0.1}, {1, 1, 0.1}, {3, 1, 0.1}}, 3)
 	testkit.Near(t, "error of the slope", line.Slope.Error, 0.1*math.Sqrt(24.0/7), 1e-12)
 }
 
