@@ -75,7 +75,7 @@ type Selection struct {
 	FKPPower         float64   `default:"1e4" unit:"(Mpc/h)^3" in:"[0,1e9]" help:"P0 in the weights 1 / (1 + n P0)"`
 	CollisionAngle   float64   `default:"62" unit:"arcsec" in:"[0,600]" help:"Fibres collide within this"`
 	CollisionChance  float64   `default:"0.6" in:"[0,1]" help:"That one of two such galaxies is lost"`
-	FootprintNside   int       `default:"0" in:"[0,8192]" help:"HEALPix resolution of the survey's edge, for voids; 0 takes the finest with ten points to a pixel"`
+	FootprintNside   int       `default:"0" in:"[0,8192]" help:"HEALPix resolution of the survey's edge, for voids; 0 suits it to the randoms, or else the galaxies"`
 	VoidRedshiftBins []float64 `in:"[0,20]" help:"Edges, for a void size function in each bin of redshift"`
 }
 

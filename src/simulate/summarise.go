@@ -47,6 +47,7 @@ func Summarise(j *job.Job) (*Summarised, error) {
 	}); err != nil {
 		return nil, err
 	}
+	j.Supersede(voidsName)
 	if err := j.Prepare(observedName, binsName, voidsName); err != nil {
 		return nil, err
 	}

@@ -10,9 +10,9 @@ import (
 
 const (
 	finestOrder = 13 // nside is 2^order
-	// autoOrder is the finest that is chosen unasked, so that small holes are no edge of the survey.
-	autoOrder      = 7
-	pointsPerPixel = 10
+	// Unasked, pixels are not divided once they are this fine and this many, so that small holes are no edge of the survey.
+	enoughOrder, enoughPixels = 7, 1000
+	pointsPerPixel            = 10
 )
 
 // pixel is a unit vector's HEALPix number at the finest order, in the nested scheme (Gorski et al. 2005).
@@ -79,12 +79,15 @@ func newFootprint(objects []Object, nside int) (f Footprint) {
 	slices.Sort(fine)
 	filled := 0 // the finest order with enough points to a pixel
 	for filled < finestOrder {
-		if pixels, _ := coarsen(fine, filled+1); len(pixels)*pointsPerPixel > len(fine) {
+		pixels, _ := coarsen(fine, filled+1)
+		if len(pixels)*pointsPerPixel > len(fine) {
 			break
 		}
-		filled++
+		if filled++; f.order < enoughOrder || len(f.pixels) < enoughPixels {
+			f.order, f.pixels = filled, pixels
+		}
 	}
-	if f.order = min(filled, autoOrder); nside > 0 {
+	if nside > 0 {
 		f.order = bits.Len(uint(nside)) - 1
 	}
 	f.pixels, _ = coarsen(fine, f.order)

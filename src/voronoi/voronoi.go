@@ -7,7 +7,6 @@ package voronoi
 
 import (
 	"cmp"
-	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -91,27 +90,30 @@ func (t *tessellation) shifts(region r3.Box, visit func(r3.Vec)) {
 }
 
 func (t *tessellation) solve(tile nearby.Node) error {
-	const mostRounds = 1000 // each of which shrinks every open cell; ten are usual
+	const usualRounds = 20 // each of which shrinks every open cell
 	bounds := t.tree.Bounds(tile)
 	p := &patch{tessellation: t, open: len(tile.Points)}
 	p.separation = max(r3.Norm(bounds.Size()), t.BoxSize*1e-3) / math.Sqrt(3) / math.Cbrt(float64(p.open))
 	rim := nearby.Around(r3.Vec{}, rimWidth*p.separation)
 	p.complete = r3.Box{Min: r3.Add(bounds.Min, rim.Min), Max: r3.Add(bounds.Max, rim.Max)}
-	var sites siteSet
 	for _, point := range tile.Points {
-		sites.add(site(point))
+		p.add(site(point))
 	}
 	t.shifts(p.complete, func(shift r3.Vec) {
-		t.tree.Within(p.complete.Add(r3.Scale(-1, shift)), func(point nearby.Point) { sites.add(site{r3.Add(point.Vec, shift), point.Index}) })
+		t.tree.Within(p.complete.Add(r3.Scale(-1, shift)), func(point nearby.Point) { p.add(site{r3.Add(point.Vec, shift), point.Index}) })
 	})
-	p.siteSet = sites
-	for range mostRounds {
-		var err error
-		if p, err = p.settle(); err != nil || p.open == 0 {
+	for round := 0; p.open > 0; round++ {
+		next, err := p.settle()
+		if err != nil {
 			return err
 		}
+		// Qhull passes over points that it cannot tell apart, which could then leave and come back for ever.
+		for i := 0; round > usualRounds && i < len(p.sites); i++ {
+			next.add(p.sites[i])
+		}
+		p = next
 	}
-	return errors.New("the Voronoi cells do not settle")
+	return nil
 }
 
 // siteSet lists sites, each once.

@@ -85,6 +85,13 @@ func TestALatticeHasEqualCells(t *testing.T) {
 	testkit.Near(t, "inner cells", floats.Sum(testkit.Must(Tessellate(one, points, open)).Volumes), math.Pow(side-2, 3), 0.01)
 }
 
+func TestManyCoincidentPointsShareOneCell(t *testing.T) {
+	points := append(scattered(3000, 0, 1), slices.Repeat([]r3.Vec{{X: 0.5, Y: 0.5, Z: 0.5}}, tileSize)...)
+	volumes := testkit.Must(Tessellate(one, points, Region{BoxSize: 1})).Volumes
+	testkit.Near(t, "all cells", floats.Sum(volumes), 1, 1e-5)
+	testkit.Near(t, "theirs", floats.Sum(volumes[3000:]), testkit.Must(Tessellate(one, points[:3001], Region{BoxSize: 1})).Volumes[3000], 1e-5)
+}
+
 func TestFewOrFlatPointsOfASurveyHaveOnlyEdgeCells(t *testing.T) {
 	flat := scattered(300, 0, 1)
 	for i := range flat {
