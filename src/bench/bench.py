@@ -108,7 +108,7 @@ for cores in range(1, len(CORES) + 1):
 print()
 for name in times.get(2, ()):
     print(f"two ranks against one, {name}: {times[1][name] / times[2][name]:.2f} x")
-fit = median_run("fit")
+fit = median_run("fit", "Optimiser=swarm")
 populate = median_run("populate", f"ModelFile={MODEL}")
 for name, run in (("fit with training", fit), ("populate", populate)):
     print(f"{name}, one rank of {run['threads']} threads: {run['wall']:.2f} s, {run['bytes'] / mock['haloes']:.0f} bytes per halo")
@@ -116,6 +116,6 @@ print(f"one-point loss: {one_point(fit['start_loss']):.0f} before the swarm, {on
 
 for seed in range(1, options.seeds + 1):
     galaxynet("train", f"Seed={seed}", name="seed")
-    thinned, exact = (galaxynet("fit", f"Seed={seed}", f"ModelFile={options.folder}/seed/supervised.json", *keys) for keys in ([], ["Thinning=0"]))
+    thinned, exact = (galaxynet("fit", "Optimiser=swarm", f"Seed={seed}", f"ModelFile={options.folder}/seed/supervised.json", *keys) for keys in ([], ["Thinning=0"]))
     print(f"seed {seed}: loss {thinned['start_loss']['total']:.0f} to {thinned['loss']['total']:.1f} with thinning and {exact['loss']['total']:.1f} without; "
           f"one-point ratio {one_point(thinned['loss']) / one_point(thinned['start_loss']):.2f}", flush=True)

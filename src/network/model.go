@@ -4,7 +4,6 @@ package network
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -56,15 +55,7 @@ func New(keys params.Training, available catalogue.Fields, seed int64) (*Model, 
 		return nil, err
 	}
 	shape.Features = len(features)
-	m := &Model{Features: features, Targets: targets, Shape: shape}
-	random := draw.NewKey(seed, draw.InitialWeights).Stream(0)
-	for _, l := range shape.Layers() {
-		for range l.Inputs * l.Nodes {
-			m.Parameters = append(m.Parameters, random.NormFloat64()/math.Sqrt(float64(l.Inputs)))
-		}
-		m.Parameters = append(m.Parameters, make([]float64, l.Nodes)...)
-	}
-	return m, nil
+	return &Model{Features: features, Targets: targets, Shape: shape, Parameters: shape.Initial(draw.NewKey(seed, draw.InitialWeights).Stream(0))}, nil
 }
 
 var layerGroup = regexp.MustCompile(`^(?:(\d{1,9})x)?(\d{1,9})$`)

@@ -6,6 +6,8 @@ package restraint
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"galaxynet/kernels"
 	"galaxynet/src/device"
 	"galaxynet/src/draw"
@@ -17,7 +19,7 @@ import (
 const ProbesPerBin = 24
 
 // widths are the changes of log mass and of log sSFR, in dex, that cost 1 in a bin at strength 1.
-var widths = [kernels.Outputs]struct{ shift, bend, drift, scatter float64 }{{4, 0.15, 0.7, 0.2}, {6, 0.5, 1.5, 1.3}}
+var widths = [kernels.Outputs]struct{ shift, bend, drift, scatter float64 }{{6, 0.2, 1, 0.25}, {8, 0.7, 2, 1.8}}
 
 // The limits, which hold at any strength, and which the starting model is never beyond. Going limitWidth beyond one costs 1.
 const (
@@ -25,6 +27,9 @@ const (
 	leastRise     = 0.2  // of the starting model's rise in log mass from one bin to the next
 	baryonsUnused = 0.15 // dex
 )
+
+// scatterDoubt is how uncertain the starting model's scatter at fixed peak mass is, relatively.
+const scatterDoubt = 0.5
 
 // term is the square of a sum of bins' mean shifts.
 type term struct {
@@ -91,6 +96,19 @@ func (r *Restraint) Perturb(key draw.Key) {
 	for i := range r.terms {
 		if !r.terms[i].limit {
 			r.terms[i].offset = key.Normal(int64(i))
+		}
+	}
+	// More scatter at a lower median gives the same mass function, so the members must differ in their scatter too.
+	stretch := scatterDoubt * key.Normal(-1)
+	for _, b := range r.bins {
+		var peaks, masses []float64
+		for probe := b.from; probe < b.to; probe++ {
+			peaks, masses = append(peaks, float64(r.logBaryons[probe])), append(masses, float64(r.start[0][probe]))
+		}
+		if intercept, slope := stat.LinearRegression(peaks, masses, nil, false); !math.IsNaN(slope) {
+			for i, mass := range masses {
+				r.start[0][b.from+i] += float32(stretch * (mass - intercept - slope*peaks[i]))
+			}
 		}
 	}
 }

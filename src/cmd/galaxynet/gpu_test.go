@@ -54,6 +54,14 @@ func TestGPUFitsAndPopulatesAsTheCPUDoes(t *testing.T) {
 		}
 	}
 
+	t.Setenv("EMULATED_MEMORY", "1e9")
+	var ends []float64
+	for _, device := range []string{"Device=cpu", "Device=cuda"} {
+		galaxynet(t, 2, "fit", mockKeys, fromTrained, "Thinning=20", "GradientSteps=1", device)
+		ends = append(ends, readSummary(t, results+"fit.json").Loss.Total)
+	}
+	testkit.Near(t, "the loss after a step of gradients", ends[1], ends[0], 0.1*ends[0])
+
 	galaxynet(t, 2, "populate", mockKeys, "Device=cuda")
 	galaxies := readTable(results + "galaxies.z0.100.h5")
 	for row, want := range runInFloat64(t, results+"model.json", galaxies)[0] {
