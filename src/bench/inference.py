@@ -18,6 +18,7 @@ import numpy as np
 
 DATA = Path(os.environ["GALAXYNET_DATA"]) / "inference"
 PROGRAM = os.environ.get("GALAXYNET", "bin/galaxynet")
+CAMELS_PRIORS = "uniform(0.1,0.5),uniform(0.6,1)" + 2 * ",loguniform(0.25,4)" + 2 * ",loguniform(0.5,2)"
 
 
 def two_moons(t, rng):
@@ -68,7 +69,7 @@ def infer(folder, task, n, *keys):
 
 
 def samples(folder, observation):
-    return read(folder / ("samples.csv" if observation == 1 else f"samples.{observation}.csv"))
+    return read(folder / ("samples.csv" if observation == 1 else f"samples-observation{observation}.csv"))
 
 
 def c2st(folder, task, n, *observations):
@@ -118,9 +119,8 @@ def camels(folder, *keys):
             tables = {"ParameterTable": t[~out], "SummaryTable": power[~out], "ObservedSummary": power[out]}
             for key, table in tables.items():
                 np.save(folder / f"{key}.npy", table)
-            run(folder, "camels", ["InferParameters=1,2", "PosteriorSamples=500", *keys], Priors="uniform(0.1,0.5),uniform(0.6,1)",
-                **{key: folder / f"{key}.npy" for key in tables})
-            drawn = np.array([samples(folder / "camels", i + 1) for i in range(out.sum())])
+            run(folder, "camels", ["PosteriorSamples=500", *keys], Priors=CAMELS_PRIORS, **{key: folder / f"{key}.npy" for key in tables})
+            drawn = np.array([samples(folder / "camels", i + 1)[:, :2] for i in range(out.sum())])
             means[out], ranks[out] = drawn.mean(1), (drawn < t[out, None, :2]).mean(1)
             ridge[out] = RidgeCV(np.logspace(-3, 3, 25)).fit(np.log(power[~out]), t[~out, :2]).predict(np.log(power[out]))
         rms = lambda guess: np.sqrt(((guess - t[:, :2]) ** 2).mean(0)).round(4)

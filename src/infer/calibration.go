@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	testableGroups = 10   // fewer held-out groups say too little of a parameter that is constant in each
+	testableGroups = 10   // fewer held-out groups can show only a gross fault
 	falseAlarms    = 0.01 // the chance that a right posterior fails any of the checks
 	// A held-out simulation's posterior takes draws until they are worth this many samples, or for this many rounds.
 	testSamples, testRounds = 50, 16
@@ -28,7 +28,6 @@ type Check struct {
 	Coverage68 float64 `json:"coverage_68"`
 	Coverage95 float64 `json:"coverage_95"`
 	Fault      string  `json:"fault,omitempty"`
-	Untestable bool    `json:"too_few_groups,omitempty"`
 
 	ranks  []float64 // the share of each posterior that lies below the truth
 	levels []float64 // of the least interval or region that holds it
@@ -38,6 +37,7 @@ type Check struct {
 type calibration struct {
 	checks    []Check   // by parameter, and then jointly
 	surprises []float64 // by simulation
+	groups    int
 }
 
 // surprise is -log of the density of a summary.
@@ -83,7 +83,7 @@ func calibrate(j *job.Job, p *problem, e *ratio.Estimator) calibration {
 	defer j.Time("calibrate")()
 	n := len(p.parameters)
 	columns := transpose(train.Spread(j.World, j.Pool, len(p.tests), func(thread, i int) []float64 { return rank(e, thread, p.tests[i], j, i) }))
-	c := calibration{surprises: columns[n+1]}
+	c := calibration{surprises: columns[n+1], groups: len(distinct(p.testGroups))}
 	for i, ranks := range columns[:n+1] {
 		check := Check{Name: "all together", ranks: ranks}
 		for _, r := range ranks {
@@ -111,23 +111,20 @@ func (c *Check) coverage(level float64) float64 {
 // judge looks for a shift, a wrong width, and too many truths in the tails.
 func (c *Check) judge(groups []string, shared, marginal bool, checks int) {
 	c.Coverage68, c.Coverage95 = c.coverage(0.68), c.coverage(0.95)
-	members := map[string]int{}
-	for _, group := range groups {
-		members[group]++
-	}
+	count := float64(len(distinct(groups)))
 	independent := float64(len(groups))
-	if shared {
-		independent, c.Untestable = float64(len(members)), len(members) < testableGroups
+	if count == 1 {
+		return
+	} else if shared || count < testableGroups {
+		independent = count
 	}
 	chance := falseAlarms / float64(5*checks) // for each of five one-sided tests
 	// deviation is that of the mean of uniform values from 1/2, in units of what chance allows.
 	deviation := func(values []float64) float64 {
-		return (stat.Mean(values, nil) - 0.5) / math.Sqrt(max(1/(12*independent), varianceOfMean(values, groups))) / distuv.UnitNormal.Quantile(1-chance)
+		return (stat.Mean(values, nil) - 0.5) / max(distuv.UnitNormal.Quantile(1-chance)/math.Sqrt(12*independent),
+			distuv.StudentsT{Sigma: math.Sqrt(varianceOfMean(values, groups) * count / (count - 1)), Nu: count - 1}.Quantile(1-chance))
 	}
-	if width := deviation(c.levels); width > 0 { // groups may count for less than their members here too
-		independent = min(independent, 1/(12*varianceOfMean(c.levels, groups)))
-	}
-	misses := distuv.Binomial{N: math.Ceil(independent), P: 0.05 + 1.0/testSamples}
+	misses := distuv.Binomial{N: math.Ceil(min(independent, 1/(12*varianceOfMean(c.levels, groups)))), P: 0.05 + 1.0/testSamples}
 	switch {
 	case marginal && !(math.Abs(deviation(c.ranks)) <= 1):
 		c.Fault = "biased"
@@ -149,20 +146,21 @@ func varianceOfMean(values []float64, groups []string) (variance float64) {
 
 // verdict is half a sentence.
 func (c calibration) verdict() (text string, passed bool) {
-	var faults, untestable []string
+	var faults []string
 	for _, check := range c.checks {
 		if check.Fault != "" {
 			faults = append(faults, fmt.Sprintf("%s for %s (%.0f%% of truths within 68%%, %.0f%% within 95%%)", check.Fault, check.Name, 100*check.Coverage68, 100*check.Coverage95))
-		} else if check.Untestable {
-			untestable = append(untestable, check.Name)
 		}
 	}
-	tests := len(c.surprises)
+	tests := fmt.Sprintf("%d held-out simulations", len(c.surprises))
+	if 3*c.groups < 2*len(c.surprises) {
+		tests += fmt.Sprintf(" from %d of the groups", c.groups)
+	}
 	switch {
 	case faults != nil:
-		return fmt.Sprintf("Calibration FAILED on %d held-out simulations, where the posterior is %s", tests, listed(faults)), false
-	case untestable != nil:
-		return fmt.Sprintf("Calibration shows no fault on %d held-out simulations, but they are of too few groups to test %s", tests, listed(untestable)), true
+		return fmt.Sprintf("Calibration FAILED on %s, where the posterior is %s", tests, listed(faults)), false
+	case c.groups < testableGroups:
+		return fmt.Sprintf("Calibration is UNPROVEN: %s show no fault, but a test takes %d groups in all", tests, 5*testableGroups), false
 	}
-	return fmt.Sprintf("Calibration passed on %d held-out simulations", tests), true
+	return "Calibration passed on " + tests, true
 }

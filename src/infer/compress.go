@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -48,21 +49,25 @@ func solve(xx mat.Symmetric, xy mat.Matrix, penalty float64) *mat.Dense {
 	return &slopes
 }
 
-// compress replaces summaries by a ridge regression's estimate of each parameter. Without a penalty
-// these span the same space as J C^-1 d, with J the summaries' slopes and C their covariance. A fold's rows
-// get the estimates of the other folds, so that they are no better than an observation's. Those errors
-// also choose each parameter's penalty.
-func compress(pool *threads.Pool, summaries, parameters [][]float64, folds [][]int, others ...[][]float64) {
+// estimate is a ridge regression of one target on the summaries.
+type estimate struct {
+	slopes    []float64
+	values    []float64 // for the rows of each fold in turn, from the other folds
+	explained float64   // the share of the target's variance, by those
+}
+
+// regress gives each target the penalty that does best on the folds left out.
+func regress(pool *threads.Pool, summaries, targets [][]float64, folds [][]int) []estimate {
 	parts := make([]normalEquations, len(folds))
 	pool.Run(len(folds), func(_, i int) {
 		p := &parts[i]
-		p.x, p.y = withOnes(pick(summaries, folds[i])), matrix(pick(parameters, folds[i]))
+		p.x, p.y = withOnes(pick(summaries, folds[i])), matrix(pick(targets, folds[i]))
 		p.xx.SymOuterK(1, p.x.T())
 		p.xy.Mul(p.x.T(), p.y)
 	})
-	width, targets := parts[0].xy.Dims()
+	width, count := parts[0].xy.Dims()
 	without := func(fold int) (xx *mat.SymDense, xy *mat.Dense) {
-		xx, xy = mat.NewSymDense(width, nil), mat.NewDense(width, targets, nil)
+		xx, xy = mat.NewSymDense(width, nil), mat.NewDense(width, count, nil)
 		for i := range parts {
 			if i != fold {
 				xx.AddSym(xx, &parts[i].xx)
@@ -72,46 +77,71 @@ func compress(pool *threads.Pool, summaries, parameters [][]float64, folds [][]i
 		return xx, xy
 	}
 
-	least, estimates, slopes := slices.Repeat([]float64{math.Inf(1)}, targets), make([][]float64, targets), mat.NewDense(width, targets, nil)
-	rows := slices.Concat(folds...)
-	truth := transpose(pick(parameters, rows))
+	truth, best := transpose(pick(targets, slices.Concat(folds...))), slices.Repeat([]estimate{{explained: math.Inf(-1)}}, count)
 	for _, share := range []float64{1e-7, 1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 10} {
 		trials := make([]*mat.Dense, len(folds)+1) // each fold's estimates, and then the slopes from all
 		pool.Run(len(trials), func(_, i int) {
 			xx, xy := without(i)
-			if trials[i] = solve(xx, xy, share*float64(len(rows))); i < len(folds) {
+			if trials[i] = solve(xx, xy, share*float64(len(truth[0]))); i < len(folds) {
 				var product mat.Dense
 				product.Mul(parts[i].x, trials[i])
 				trials[i] = &product
 			}
 		})
-		for target := range targets {
+		for target := range count {
 			var trial []float64
 			for _, fold := range trials[:len(folds)] {
 				trial = append(trial, mat.Col(nil, target, fold)...)
 			}
-			if unexplained := -stat.RSquaredFrom(trial, truth[target], nil); unexplained < least[target] {
-				least[target], estimates[target] = unexplained, trial
-				slopes.SetCol(target, mat.Col(nil, target, trials[len(folds)]))
+			if explained := stat.RSquaredFrom(trial, truth[target], nil); explained > best[target].explained {
+				best[target] = estimate{mat.Col(nil, target, trials[len(folds)]), trial, explained}
 			}
 		}
 	}
+	return best
+}
 
-	for _, table := range others {
-		var product mat.Dense
-		product.Mul(withOnes(table), slopes)
-		for i := range table {
-			table[i] = product.RawRowView(i)
+// compress replaces summaries by linear estimates of the parameters. Without a penalty these span the same
+// space as J C^-1 d, with J the summaries' slopes and C their covariance. A fold's rows get the estimates
+// of the other folds, so that they are no better than those of the other tables.
+//
+// Estimates that explain nothing are dropped. Where summaries tell more of a parameter's size than of its
+// sign, an estimate of its square joins them.
+func compress(pool *threads.Pool, summaries, parameters [][]float64, folds [][]int, others ...[][]float64) {
+	n, targets := len(parameters[0]), make([][]float64, len(parameters))
+	for i, row := range parameters {
+		targets[i] = slices.Concat(row, row)
+		floats.Mul(targets[i][n:], row)
+	}
+	all := regress(pool, summaries, targets, folds)
+	var kept []estimate
+	for i, e := range all {
+		if i < n && e.explained > 0.002 || i >= n && e.explained > max(all[i-n].explained, 0)+0.05 {
+			kept = append(kept, e)
 		}
 	}
-	compressed := transpose(estimates)
-	for i, row := range rows {
-		summaries[row] = compressed[i]
+	if kept == nil {
+		kept = all[:1]
 	}
-	for target, values := range estimates {
-		mean, spread := stat.MeanStdDev(values, nil)
-		for _, row := range slices.Concat(append(others, compressed)...) {
-			row[target] = (row[target] - mean) / max(spread, 1e-12)
+	rows := slices.Concat(folds...)
+	for _, row := range rows {
+		summaries[row] = nil
+	}
+	originals := make([][][]float64, len(others))
+	for i, table := range others {
+		originals[i] = slices.Clone(table)
+		clear(table)
+	}
+	for _, e := range kept {
+		mean, spread := stat.MeanStdDev(e.values, nil)
+		scaled := func(value float64) float64 { return (value - mean) / max(spread, 1e-12) }
+		for i, row := range rows {
+			summaries[row] = append(summaries[row], scaled(e.values[i]))
+		}
+		for i, table := range others {
+			for row, x := range originals[i] {
+				table[row] = append(table[row], scaled(floats.Dot(e.slopes[:len(x)], x)+e.slopes[len(x)]))
+			}
 		}
 	}
 }

@@ -27,7 +27,7 @@ func corner(p Posterior) figure.Figure {
 	for _, values := range columns {
 		sorted := slices.Sorted(slices.Values(values))
 		low, high := sorted[len(sorted)/1000], sorted[len(sorted)-1-len(sorted)/1000]
-		margin := max(0.03*(high-low), 1e-9*math.Abs(low), 1e-300)
+		margin := max(1e-9*math.Abs(low), 1e-300) // in case all are the same
 		bins = append(bins, figure.Bins{Low: low - margin, High: high + margin, Count: min(40, 160/n)})
 	}
 	axis := func(k int, outer bool) figure.Axis {

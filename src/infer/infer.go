@@ -45,6 +45,7 @@ func Run(j *job.Job) (*Results, error) {
 	if err := j.Prepare(outputs...); err != nil {
 		return nil, err
 	}
+	j.Supersede("samples-observation[0-9]*.csv")
 	r := &Results{Training: len(p.training), HeldOut: len(p.tests), Groups: p.groups, Summaries: p.summaries, Compressed: len(p.tests[0].X)}
 	compressed := ""
 	if r.Compressed != r.Summaries {
@@ -83,7 +84,7 @@ func Run(j *job.Job) (*Results, error) {
 func (p *problem) settings(j *job.Job) (ratio.Settings, error) {
 	s := ratio.Settings{Members: j.InferMembers, Folds: p.folds, Epochs: j.InferEpochs}
 	if s.Members == 0 { // with many simulations, longer training gains more than further members do
-		if s.Members = 2; len(p.training) < 5000 {
+		if s.Members = 2; p.groups < 5000 {
 			s.Members = 4
 		}
 	}
@@ -105,6 +106,10 @@ func (p *problem) settings(j *job.Job) (ratio.Settings, error) {
 func (r *Results) judge(j *job.Job, p *problem, c calibration) {
 	r.Verdict, r.Calibrated = c.verdict()
 	r.Calibration = c.checks
+	if p.unsplit > 0 {
+		r.Calibrated = r.Calibrated && p.unsplit == 1
+		r.Verdict += fmt.Sprintf(", but with only %d in GroupTable no group was held out, and the variance between groups is untested", p.unsplit)
+	}
 	var outside, sparse []string
 	for i, posterior := range r.Posteriors {
 		if name := p.observed[i].unmatched; name != "" {

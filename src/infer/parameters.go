@@ -78,6 +78,30 @@ func chooseParameters(j *job.Job, s *sheet, priors []prior.Prior) (chosen []para
 	return chosen, nil
 }
 
+// checkDraws makes sure that the simulations can give a posterior under the priors.
+func checkDraws(j *job.Job, parameters []parameter, t *tables) error {
+	shares := make([][]float64, len(parameters))
+	for i := range parameters {
+		p := &parameters[i]
+		if err := p.recognise(t.parameters.path, columnOf(t.drawn, p.column)); err != nil {
+			return err
+		} else if p.simulated != p.prior {
+			j.Printf("The simulations drew %s from about %s(%.4g,%.4g), so its posterior is reweighted to the prior %v",
+				p.name, p.simulated.Kind, p.simulated.A, p.simulated.B, p.prior)
+		}
+		for _, row := range t.drawn {
+			shares[i] = append(shares[i], p.simulated.CDF(row[p.column]))
+		}
+		for k, q := range parameters[:i] {
+			if r := stat.Correlation(shares[i], shares[k], nil); math.Abs(r) > 0.1+4/math.Sqrt(float64(min(p.values, q.values))) {
+				return fmt.Errorf("%s: %s and %s have a correlation of %.2f, but priors are independent: name only one of them in InferParameters",
+					t.parameters.path, q.name, p.name, r)
+			}
+		}
+	}
+	return nil
+}
+
 // distance is Kolmogorov's, between sorted values and a distribution. It is 1 if any lies beyond its ends.
 func distance(sorted []float64, p prior.Prior) (greatest float64) {
 	n := float64(len(sorted))

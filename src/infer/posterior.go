@@ -42,7 +42,7 @@ func samplesName(observation int) string {
 	if observation == 0 {
 		return "samples.csv"
 	}
-	return fmt.Sprintf("samples.%d.csv", observation+1)
+	return fmt.Sprintf("samples-observation%d.csv", observation+1)
 }
 
 // sample resamples draws from the proposals by their importance.

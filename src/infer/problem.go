@@ -37,6 +37,7 @@ type problem struct {
 	testGroups      []string
 	observed        []observation
 	folds, groups   int
+	unsplit         int // the number of groups that were given, if they are too few to hold any out
 	summaries       int // before any compression
 }
 
@@ -60,14 +61,8 @@ func newProblem(j *job.Job) (*problem, error) {
 	if p.parameters, err = chooseParameters(j, t.parameters, priors); err != nil {
 		return nil, err
 	}
-	for i := range p.parameters {
-		q := &p.parameters[i]
-		if err := q.recognise(t.parameters.path, columnOf(t.drawn, q.column)); err != nil {
-			return nil, err
-		} else if q.simulated != q.prior {
-			j.Printf("The simulations drew %s from about %s(%.4g,%.4g), so its posterior is reweighted to the prior %v",
-				q.name, q.simulated.Kind, q.simulated.A, q.simulated.B, q.prior)
-		}
+	if err := checkDraws(j, p.parameters, t); err != nil {
+		return nil, err
 	}
 	tests, folds, err := p.split(j, t)
 	if err != nil {
@@ -124,38 +119,6 @@ func beyond(value float64, simulated []float64) bool {
 	sorted := slices.Sorted(slices.Values(simulated))
 	median, greatest := sorted[len(sorted)/2], sorted[len(sorted)-1]
 	return !(value <= 2*greatest-median)
-}
-
-// split holds whole groups out for the test, and deals the others to the folds. All rows come in a random order.
-func (p *problem) split(j *job.Job, t *tables) (tests []int, folds [][]int, err error) {
-	if t.groups == nil {
-		t.guessGroups()
-	}
-	var groups [][]int
-	numbers := map[string]int{}
-	for row, label := range t.groups {
-		if _, known := numbers[label]; !known {
-			numbers[label], groups = len(groups), append(groups, nil)
-		}
-		groups[numbers[label]] = append(groups[numbers[label]], row)
-	}
-	if p.groups = len(groups); p.groups < leastGroups {
-		return nil, nil, fmt.Errorf("too few groups: %s has %d, and at least %d are needed to hold some out", j.GroupTable, p.groups, leastGroups)
-	}
-	random := keyOf(j, splitDraws).Stream(0)
-	groups = pick(groups, random.Perm(len(groups)))
-	for held := 0; held < p.groups/5 && (held < testableGroups || len(tests) < min(len(t.groups)/10, mostTests)); held++ {
-		tests, groups = append(tests, groups[0]...), groups[1:]
-	}
-	p.folds = min(len(groups), mostFolds)
-	folds = make([][]int, p.folds)
-	for i, group := range groups {
-		folds[i%p.folds] = append(folds[i%p.folds], group...)
-	}
-	for i, fold := range folds {
-		folds[i] = pick(fold, random.Perm(len(fold)))
-	}
-	return pick(tests, random.Perm(len(tests))[:min(len(tests), mostTests)]), folds, nil
 }
 
 // regressands are the parameters that compression estimates: those to infer, and the first others that vary.

@@ -7,11 +7,9 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"galaxynet/src/job"
-	"galaxynet/src/textfile"
 )
 
 // Limits of a problem's size.
@@ -48,7 +46,10 @@ func findTables(j *job.Job) error {
 	}
 	j.ParameterTable, j.SummaryTable = cmp.Or(j.ParameterTable, j.Path("parameters.csv")), cmp.Or(j.SummaryTable, j.Path("summaries.csv"))
 	if j.ObservedSummary == "" {
-		return errors.New("give ObservedSummary: a file with a row like those of " + j.SummaryTable)
+		j.ObservedSummary = j.Path("observed.csv")
+		if _, err := os.Stat(j.ObservedSummary); err != nil {
+			return fmt.Errorf("give ObservedSummary, a file with a row like those of %s, or run `galaxynet summarise` first", j.SummaryTable)
+		}
 	}
 	j.NoteInputs(j.ParameterTable, j.SummaryTable, j.GroupTable, j.ObservedSummary)
 	return nil
@@ -68,7 +69,9 @@ func readTables(j *job.Job) (t *tables, err error) {
 		return nil, err
 	}
 	t = &tables{parameters: sheets[0], summaries: sheets[1], observed: sheets[2]}
-	if a, b := t.parameters, t.summaries; len(a.rows) != len(b.rows) {
+	if a, b := t.parameters, t.summaries; len(a.rows)+len(a.blanks) == len(b.rows)+len(b.blanks) {
+		a.rows, b.rows = a.withBlanks(), b.withBlanks()
+	} else if len(a.rows) != len(b.rows) {
 		return nil, fmt.Errorf("%s has %d rows and %s has %d, but each needs one for every simulation (write nan in a row that failed)",
 			a.path, len(a.rows), b.path, len(b.rows))
 	}
@@ -81,41 +84,6 @@ func readTables(j *job.Job) (t *tables, err error) {
 		return nil, err
 	}
 	return t, t.dropFailures(j)
-}
-
-// readGroups takes any text for a label.
-func readGroups(path string, simulations int) (labels []string, err error) {
-	if binary, err := isNumPy(path); err != nil {
-		return nil, err
-	} else if binary {
-		s, err := readSheet(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range s.rows {
-			labels = append(labels, fmt.Sprint(row))
-		}
-	} else {
-		indexed := false
-		for line, err := range textfile.Lines(path) {
-			if err != nil {
-				return nil, err
-			}
-			if words := cells(line.Text); strings.Join(words, "") != "" && !strings.HasPrefix(words[0], "#") {
-				if indexed = indexed || words[0] == ""; indexed { // by pandas
-					words = words[1:]
-				}
-				labels = append(labels, strings.Join(words, ","))
-			}
-		}
-		if len(labels) == simulations+1 {
-			labels = labels[1:]
-		}
-	}
-	if len(labels) != simulations {
-		return nil, fmt.Errorf("%s has %d rows, but needs one for each of the %d simulations, and at most a header", path, len(labels), simulations)
-	}
-	return labels, nil
 }
 
 // matchObserved gives the observations the columns of the summaries, in their order.
@@ -198,25 +166,4 @@ func (t *tables) dropFailures(j *job.Job) error {
 		t.groups = pick(t.groups, usable)
 	}
 	return nil
-}
-
-func distinct(values []float64) []float64 {
-	return slices.Compact(slices.Sorted(slices.Values(values)))
-}
-
-// guessGroups joins the simulations that share the parameter with the fewest values, as those of one box do.
-func (t *tables) guessGroups() {
-	t.groups = make([]string, len(t.parameters.rows))
-	fewest := math.MaxInt
-	for i := range t.groups {
-		t.groups[i] = strconv.Itoa(i)
-	}
-	for _, values := range transpose(t.parameters.rows) {
-		if n := len(distinct(values)); n >= 2*leastGroups && n <= len(values)/2 && n < fewest {
-			fewest = n
-			for i, value := range values {
-				t.groups[i] = strconv.FormatFloat(value, 'g', -1, 64)
-			}
-		}
-	}
 }

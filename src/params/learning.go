@@ -4,7 +4,7 @@ package params
 type Learning struct {
 	Architectures `for:"search"`
 	Inference     `for:"infer"`
-	Prior         `for:"infer simulate"`
+	Prior         `for:"infer simulate mock"`
 }
 
 // Architectures sets the networks that search compares.
@@ -18,10 +18,10 @@ type Inference struct {
 	ParameterTable   string    `help:"Text or .npy, with a row of parameters for each simulation; by default the folder's parameters.csv"`
 	SummaryTable     string    `help:"The same for their summaries; by default the folder's summaries.csv"`
 	GroupTable       string    `help:"A label for each simulation; those that share one are held out together. With the folder's tables, its groups.csv"`
-	ObservedSummary  string    `help:"A row of summaries for each observation"`
+	ObservedSummary  string    `help:"A row of summaries for each observation; by default the folder's observed.csv"`
 	InferParameters  string    `help:"Comma-separated names or numbers (from 1) of the parameters to infer; by default all that have a prior"`
 	Compression      string    `default:"auto" in:"auto linear none" help:"Of the summaries; auto compresses more than 16"`
-	InferMembers     int       `default:"0" in:"[0,64]" help:"Estimators in the ensemble; 0 takes four for under 5,000 simulations, and else two"`
+	InferMembers     int       `default:"0" in:"[0,64]" help:"Estimators in the ensemble; 0 takes four for under 5,000 groups of simulations, and else two"`
 	InferLayers      []float64 `default:"16,16,16,16" in:"[1,1024]" help:"Nodes in each hidden layer of its networks"`
 	InferEpochs      int       `default:"0" in:"[0,1e6]" help:"Most passes over the simulations; 0 suits it to their number"`
 	PosteriorSamples int       `default:"10000" in:"[100,1e6]" help:"Rows of samples.csv"`

@@ -7,23 +7,28 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/draw"
+	"galaxynet/src/job"
+	"galaxynet/src/train"
 )
 
 const (
 	// contrasts is the number of lanes that share a summary. The first has its true parameters.
 	contrasts = 8
 	// A member's contrastive loss takes this many simulations at most, and fewer several times over.
-	trainingContrasts, validationContrasts = 16000, 4000
+	trainingContrasts, validationContrasts = 16000, 3000
 	correctionEpochs                       = 8
 )
 
-// contrastTile holds what a member's log ratio is made of.
+// contrastTile is simulations, each set against false parameters.
 type contrastTile struct {
 	tile
-	logL, logQ kernels.Row // the latter over N
+	densities
 }
 
-// oppose sets simulations against parameters from a member's proposal.
+// densities are what a log ratio is made of, beside the correction.
+type densities struct{ logL, logQ kernels.Row } // the latter over N
+
+// oppose draws the false parameters from a member's proposal.
 func (e *Estimator) oppose(s *scratch, m member, simulations []Simulation, count int, random *rand.Rand) []contrastTile {
 	order := random.Perm(len(simulations))
 	tiles := make([]contrastTile, kernels.Tiles(min(count, 8*len(simulations))*contrasts))
@@ -42,11 +47,11 @@ func (e *Estimator) oppose(s *scratch, m member, simulations []Simulation, count
 	return tiles
 }
 
-// weigh sets the tile's offsets to the log of the posterior over the proposal, without the correction.
-func (t *contrastTile) weigh(a, b float64) {
+// weigh sets a tile's offsets to the log of the posterior over the proposal, without the correction.
+func (d *densities) weigh(t *tile, a, b float64) {
 	t.given = kernels.Row{}
-	addRow(&t.given, float32(a), &t.logL)
-	addRow(&t.given, float32(b-1), &t.logQ)
+	addRow(&t.given, float32(a), &d.logL)
+	addRow(&t.given, float32(b-1), &d.logQ)
 }
 
 // crossEntropy is that of picking the true parameters under a softmax of the offsets plus the outputs.
@@ -70,13 +75,13 @@ func crossEntropy(t *tile, outputs, slopes []kernels.Row) (sum float64) {
 	return sum
 }
 
-// balance finds a and b. It takes the validation set, on which neither density is flattered by overfitting.
-func balance(tiles []contrastTile, simulations int) (a, b float64) {
-	rows := make([]kernels.Row, 2)
+// balance finds a and b. It takes the validation sets, on which neither density is flattered by overfitting.
+func balance(tiles []densities, simulations int) (a, b float64) {
+	t, rows := &tile{lanes: kernels.TileSize}, make([]kernels.Row, 2)
 	loss := func(a, b float64) (sum float64) {
 		for i := range tiles {
-			tiles[i].weigh(a, b)
-			sum += crossEntropy(&tiles[i].tile, rows[:1], rows[1:])
+			tiles[i].weigh(t, a, b)
+			sum += crossEntropy(t, rows[:1], rows[1:])
 		}
 		// Either density alone is the whole ratio, so few simulations leave a + b near 1.
 		return sum*contrasts/float64(len(tiles)*kernels.TileSize) + (50*math.Pow(a+b-1, 2)+math.Pow(a-b, 2))/float64(simulations)
@@ -99,18 +104,34 @@ func (e *Estimator) correctionShape() kernels.Shape {
 	return kernels.Shape{Features: len(e.Bounded) + e.summaries, Hidden: e.Hidden, Wide: true, Linear: 1}
 }
 
-// contrast returns a member's a and b, and then the parameters of its correction.
-func (e *Estimator) contrast(s *scratch, m member, sets [2]fold, key draw.Key) []float64 {
-	random := key.Stream(-2)
-	training, validation := e.oppose(s, m, sets[0].simulations, trainingContrasts, random), e.oppose(s, m, sets[1].simulations, validationContrasts, random)
-	a, b := balance(validation, len(sets[1].simulations))
+// contrast finds a and b, and then each member's correction.
+func (e *Estimator) contrast(j *job.Job, sets [][2]fold, key draw.Key) {
+	defer j.Time("contrasts")()
+	validation, validated := make([][]contrastTile, e.Members), 0 // a member stays on its rank
+	pooled := train.Spread(j.World, j.Pool, e.Members, func(thread, i int) (own []densities) {
+		validation[i] = e.oppose(e.scratch[thread], e.members[i], sets[i%len(sets)][1].simulations, validationContrasts, key.With(int64(i)).Stream(-2))
+		for _, t := range validation[i] {
+			own = append(own, t.densities)
+		}
+		return own
+	})
+	for _, set := range sets {
+		validated += len(set[1].simulations)
+	}
+	e.a, e.b = balance(slices.Concat(pooled...), validated)
+
 	weighed := func(tiles []contrastTile) (plain []tile) {
-		for i := range tiles {
-			tiles[i].weigh(a, b)
-			plain = append(plain, tiles[i].tile)
+		for _, t := range tiles {
+			t.weigh(&t.tile, e.a, e.b)
+			plain = append(plain, t.tile)
 		}
 		return plain
 	}
-	l := lesson{training: weighed(training), validation: weighed(validation), loss: crossEntropy, key: key}
-	return append([]float64{a, b}, l.learn(e.correctionShape(), nil, correctionEpochs, 0.005)...)
+	for i, parameters := range train.Spread(j.World, j.Pool, e.Members, func(thread, i int) []float64 {
+		l := lesson{validation: weighed(validation[i]), loss: crossEntropy, key: key.With(int64(i))}
+		l.training = weighed(e.oppose(e.scratch[thread], e.members[i], sets[i%len(sets)][0].simulations, trainingContrasts, l.key.Stream(-3)))
+		return l.learn(e.correctionShape(), nil, correctionEpochs, 0.005)
+	}) {
+		e.members[i].correction = newNetwork(e.correctionShape(), parameters)
+	}
 }

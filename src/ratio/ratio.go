@@ -37,13 +37,13 @@ type Settings struct {
 type Estimator struct {
 	Settings
 	summaries int
+	a, b      float64
 	members   []member
 	scratch   []*scratch // by thread
 }
 
 type member struct {
 	likelihood, proposal chain
-	a, b                 float32
 	correction           *kernels.Network
 }
 
@@ -162,12 +162,6 @@ func Train(j *job.Job, simulations []Simulation, settings Settings) *Estimator {
 	progress.Close()
 	stop()
 
-	defer j.Time("contrasts")()
-	for i, learnt := range train.Spread(j.World, j.Pool, e.Members, func(thread, i int) []float64 {
-		return e.contrast(e.scratch[thread], e.members[i], sets[i%len(sets)], key.With(int64(len(tasks)+i)))
-	}) {
-		m := &e.members[i]
-		m.a, m.b, m.correction = float32(learnt[0]), float32(learnt[1]), newNetwork(e.correctionShape(), learnt[2:])
-	}
+	e.contrast(j, sets, key.With(int64(len(tasks))))
 	return e
 }

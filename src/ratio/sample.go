@@ -102,8 +102,8 @@ func (e *Estimator) Draw(thread int, values []float32, given Simulation, random 
 			addRow(logQ, -1, &logNormal)
 			logL := m.likelihood.logDensity(s, p.forward, nil, nil)
 			addRow(&meanLogL, 1/n, logL)
-			addRow(&logRatio, m.a/n, logL)
-			addRow(&logRatio, m.b/n, logQ)
+			addRow(&logRatio, float32(e.a)/n, logL)
+			addRow(&logRatio, float32(e.b)/n, logQ)
 			addRow(&logRatio, 1/n, &s.forward(m.correction, p.forward, 1)[0])
 			for lane, value := range logQ {
 				proposal[lane] += kernels.Exp(float64(value)) / float64(n)

@@ -15,7 +15,7 @@ import (
 	"galaxynet/src/testkit"
 )
 
-func searchRows(name string) [][]string {
+func resultRows(name string) [][]string {
 	return testkit.Must(csv.NewReader(strings.NewReader(testkit.Text(results + name))).ReadAll())[1:]
 }
 
@@ -23,19 +23,19 @@ func TestSearchTrainsAsTrainDoesOnAnyRanks(t *testing.T) {
 	inNewMock(t)
 	keys := []string{"search", mockKeys, quickNet, fewLabels}
 	galaxynet(t, 1, append(keys, "Threads=2")...)
-	want, rows := digests(results+"search*.csv"), searchRows("search.csv")
+	want, rows := digests(results+"search*.csv"), resultRows("search.csv")
 	if len(rows) != 12 || rows[9][0] != "4x16+2x8" || rows[9][1] != "1202" || rows[10][1] != "1746" {
 		t.Fatalf("these are not the paper's networks: %v", rows)
 	}
 
 	galaxynet(t, 2, "train", mockKeys, quickNet, fewLabels, "Layers=2x16+4x8")
 	var history [][]string
-	for _, row := range searchRows("search-history.csv") {
+	for _, row := range resultRows("search-history.csv") {
 		if row[0] == "2x16+4x8" {
 			history = append(history, row[1:])
 		}
 	}
-	if alone := searchRows("training.csv"); len(history) != 4 || !slices.EqualFunc(history, alone, slices.Equal) {
+	if alone := resultRows("training.csv"); len(history) != 4 || !slices.EqualFunc(history, alone, slices.Equal) {
 		t.Errorf("search has the history %v, and train %v", history, alone)
 	}
 
@@ -49,7 +49,7 @@ func TestSearchChoosesTheSmallestAdequateNetwork(t *testing.T) {
 	inNewMock(t)
 	for tolerance, want := range map[string]string{"0": "2x16", "1000": "1"} {
 		galaxynet(t, 1, "search", mockKeys, "TrainEpochs=10", fewLabels, "SearchLayers=2x16,1", "SearchTolerance="+tolerance)
-		rows := searchRows("search.csv")
+		rows := resultRows("search.csv")
 		if !(testkit.Must(strconv.ParseFloat(rows[0][2], 64)) < testkit.Must(strconv.ParseFloat(rows[1][2], 64))) {
 			t.Fatalf("one node does better than 32: %v", rows)
 		}

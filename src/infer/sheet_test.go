@@ -1,0 +1,44 @@
+package infer
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/sbinet/npyio/npy"
+	"gonum.org/v1/gonum/mat"
+
+	"galaxynet/src/testkit"
+)
+
+func TestTablesAsPeopleSaveThem(t *testing.T) {
+	forms := testkit.ResavedTable("a b\n1.5 -2e3\nnan 4\n")
+	forms["pandas"], forms["quoted"] = ",a,b\n0,1.5,-2e3\n1,,4\n", "\"a\",\"b\"\n\"1.5\",\"-2e3\"\n\"NA\",\"4\"\n,\n"
+	forms["savetxt"], forms["closing commas"] = "# made today\n# a b\n1.5 -2e3\n# remark\nnan 4\n", "a,b,\n1.5,-2e3,\n,4,\n"
+	for form, text := range forms {
+		s := testkit.Must(readSheet(testkit.Write(t, "table", text)))
+		if got := strings.ToLower(fmt.Sprint(s.names, s.rows)); got != "[a b] [[1.5 -2000] [nan 4]]" {
+			t.Errorf("%s: %s", form, got)
+		}
+	}
+
+	var array bytes.Buffer
+	testkit.Check(t, npy.Write(&array, mat.NewDense(2, 3, []float64{1, 2, 3, 4, 5, 6})))
+	byColumn := strings.NewReplacer("False", "True", "}", "} ").Replace(array.String())
+	for text, want := range map[string]string{
+		array.String(): "[[1 2 3] [4 5 6]]", byColumn: "[[1 3 5] [2 4 6]]",
+		"0,1\n0.5,2\n": "[[0.5 2]]", ",0,1\n0,0.5,2\n": "[[0.5 2]]", "a,b\n1,2\n,\n3,4\n": "[[1 2] [NaN NaN] [3 4]]",
+	} {
+		if got := fmt.Sprint(testkit.Must(readSheet(testkit.Write(t, "table", text))).withBlanks()); got != want {
+			t.Errorf("%q gives %s", text, got)
+		}
+	}
+	for text, words := range map[string]string{
+		"": "no row", "a;b\n1,5;2,5\n": "decimal point", "1 2\n3 x\n": "line 2", "1,2\n3\n": "line 2", "1,x\n3,4\n": "line 1",
+		array.String()[:array.Len()-3]: "cut off", strings.Replace(array.String(), "<f8", "<c8", 1): "32 or 64 bits",
+	} {
+		_, err := readSheet(testkit.Write(t, "table", text))
+		testkit.Refused(t, err, words)
+	}
+}
