@@ -128,13 +128,14 @@ func (p *page) draw(surface vg.Canvas) {
 		ofMeans = ofMeans || panel.Density != nil && panel.Density.Means != nil
 	}
 	if p.Colours != nil {
-		p.Colours.bar(ofMeans).plot(p.Colours).Draw(draw.Crop(c, c.Size().X-barWidth+10, 0, 28, -14))
+		bar := p.Colours.bar(ofMeans)
+		bar.draw(bar.plot(p.Colours), draw.Crop(c, c.Size().X-barWidth+10, 0, 28, -14))
 		c.Max.X -= barWidth
 	}
 	for row, canvases := range plot.Align(plots, draw.Tiles{Rows: p.rows, Cols: p.Columns, PadX: 5, PadY: 5}, c) {
 		for column, canvas := range canvases {
 			if panel := plots[row][column]; panel != nil {
-				panel.Draw(canvas)
+				p.Panels[row*p.Columns+column].draw(panel, canvas)
 			}
 		}
 	}

@@ -113,10 +113,12 @@ func (a Axis) Ticks(low, high float64) (ticks []plot.Tick) {
 
 func (a Axis) apply(axis *plot.Axis) {
 	axis.Min, axis.Max, axis.Padding, axis.Width, axis.Tick.Width, axis.Tick.Length = a.Min, a.Max, 0, 0, 0.6, 4
-	axis.Label.Text, axis.Label.Padding, axis.Tick.Marker = a.Label, 4, a
+	if axis.Label.Padding, axis.Tick.Marker = 4, a; a.Label != "" {
+		axis.Label.Text = " " // room for the label
+	}
 	restyle(&axis.Label.TextStyle, ordinaryType)
 	restyle(&axis.Tick.Label, smallType)
-	axis.Color = color.Transparent // the border draws the line
+	axis.Color = color.Transparent // the box takes its place
 	if a.Log {
 		axis.Scale = plot.LogScale{}
 	}
@@ -126,7 +128,7 @@ func (a Axis) apply(axis *plot.Axis) {
 func (p Panel) plot(colours *ColourScale) *plot.Plot {
 	made := plot.New()
 	if made.BackgroundColor = nil; p.Title != "" {
-		made.Title.Text, made.Title.Padding = " ", 3 // room for the border to centre it over the data
+		made.Title.Text, made.Title.Padding = " ", 3 // room for the title
 	}
 	restyle(&made.Title.TextStyle, ordinaryType)
 	restyle(&made.Legend.TextStyle, smallType)
@@ -141,21 +143,23 @@ func (p Panel) plot(colours *ColourScale) *plot.Plot {
 			made.Legend.Add(s.Name, s)
 		}
 	}
-	made.Add(border(p))
 	return made
 }
 
-// border draws what lies over the data: the box, its title, and the reason for a gap.
-type border Panel
-
-func (b border) Plot(c draw.Canvas, _ *plot.Plot) {
-	if !b.X.Hidden || !b.Y.Hidden {
+// draw draws the panel's plot and a box around its data, and centres the words on that, as gonum would not.
+func (p Panel) draw(made *plot.Plot, outer draw.Canvas) {
+	made.Draw(outer)
+	c := made.DataCanvas(outer)
+	if !p.X.Hidden || !p.Y.Hidden {
 		c.SetLineStyle(draw.LineStyle{Color: Black, Width: 0.7})
 		c.Stroke(c.Path())
 	}
 	title, style := lettering(ordinaryType), lettering(smallType)
 	title.XAlign = text.XCenter
-	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y + 2}, b.Title)
+	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y + 2}, p.Title)
+	c.FillText(title, vg.Point{X: c.Center().X, Y: outer.Min.Y}, p.X.Label)
+	title.Rotation, title.YAlign = math.Pi/2, text.YTop
+	c.FillText(title, vg.Point{X: outer.Min.X, Y: c.Center().Y}, p.Y.Label)
 	style.Color, style.XAlign, style.YAlign = Grey, text.XCenter, text.YTop
-	c.FillText(style, vg.Point{X: c.Center().X, Y: c.Max.Y - 5}, wrap(b.Gap, style, c.Size().X-vg.Points(10)))
+	c.FillText(style, vg.Point{X: c.Center().X, Y: c.Max.Y - 5}, wrap(p.Gap, style, c.Size().X-vg.Points(10)))
 }

@@ -22,11 +22,10 @@ const (
 	Targets      = 2
 	MostRows     = 1 << (32 - weightBits)
 
-	mostTwins = 64 // the bits of a word
 	// workBytes limits the threads that grow trees at once, as each needs its own sorted lists.
 	workBytes = 4 << 30
 	// one is 1 in the whole numbers that sums over trees are kept in, so that their order does not matter.
-	one = 1 << 32
+	one = 1 << 40
 )
 
 // Row is one example. Labels lie within about [0, 1].
@@ -61,7 +60,7 @@ type Forest struct {
 
 // tally is sums over trees.
 type tally struct {
-	decrease    []int64   // by feature: its share of each tree's decrease in impurity
+	decrease    []int64   // in impurity, by feature
 	predictions [][]int64 // by query; then by row and target
 }
 
@@ -107,19 +106,22 @@ func (n *Nursery) Grow(f *Forest, trees int, progress func(trees int)) {
 	if !f.Bootstrap && f.SplitFeatures >= len(f.features) {
 		groups = (added + mostTwins - 1) / mostTwins
 	}
+	// If there are more workers than groups, each tree is shared by stretches of its lists.
+	stretches := (int(mpi.Total(n.world, int64(len(n.growers)))) + groups - 1) / groups
 	first := func(group int) int { return f.Trees + group*added/groups }
-	from, to := n.world.Share(int64(groups))
+	from, to := n.world.Share(int64(groups * stretches))
 	var taken, done atomic.Int64
 	tallies := make([]tally, max(1, min(len(n.growers), int(to-from))))
 	n.pool.Run(len(tallies), func(thread, worker int) {
 		tallies[worker] = newTally(f.queries)
-		for group := int(from + taken.Add(1) - 1); group < int(to); group = int(from + taken.Add(1) - 1) {
+		for task := int(from + taken.Add(1) - 1); task < int(to); task = int(from + taken.Add(1) - 1) {
 			if n.growers[worker] == nil {
 				n.growers[worker] = &grower{Nursery: n, goesRight: make([]uint8, n.rows)}
 			}
-			g := n.growers[worker]
-			g.grow(f, f.key.With(int64(first(group))), first(group+1)-first(group))
-			g.addTo(&tallies[worker], f.queries)
+			g, group := n.growers[worker], task/stretches
+			g.forest, g.decrease, g.twins = f, tallies[worker].decrease, firstTwins(first(group+1)-first(group))
+			g.grow(f.key.With(int64(first(group))), task%stretches, stretches)
+			g.predict(&tallies[worker])
 			if finished := done.Add(1); thread == 0 && finished < to-from {
 				progress(f.Trees + int(int64(added)*finished/(to-from)))
 			}
@@ -145,8 +147,8 @@ func (t *tally) add(other *tally) {
 	}
 }
 
-// Importance is each feature's share of the decrease in impurity, as a mean over trees. All are 0
-// if no tree has a split.
+// Importance is each feature's share of the decrease in impurity, over all trees. All are 0 if no
+// tree has a split.
 func (f *Forest) Importance() (shares [MostFeatures]float64) {
 	var sum int64
 	for _, decrease := range f.total.decrease {

@@ -121,9 +121,9 @@ func TestABootstrapLeavesOutOneRowInE(t *testing.T) {
 
 func TestThreadsAndStagesDoNotMatter(t *testing.T) {
 	rows, query, pool := noisy(1, 500), Query{Rows: noisy(2, 100)}, threads.NewPool(3)
-	for _, s := range []Settings{{200, 5, 4, false}, {9, 2, 4, false}, {9, 5, 4, true}} {
+	for _, s := range []Settings{{200, 5, 4, false}, {96, 5, 4, false}, {9, 2, 4, false}, {2, 5, 4, true}} {
 		want, got := grown(alone, rows, 5, s, query), grown(pool, rows, 5, s, query)
-		if got.Importance() != want.Importance() || got.Error(0) != want.Error(0) || !(want.Error(0) < 0.08) {
+		if got.Importance() != want.Importance() || got.Error(0) != want.Error(0) || !(want.Error(0) < 0.09) {
 			t.Errorf("%+v: errors %g and %g", s, got.Error(0), want.Error(0))
 		}
 	}

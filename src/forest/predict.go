@@ -1,19 +1,8 @@
 package forest
 
-import "math/bits"
-
-// addTo adds what the tree and its twins say.
-func (g *grower) addTo(t *tally, queries []Query) {
-	var sum float64
-	for _, decrease := range g.decrease {
-		sum += decrease
-	}
-	for feature, decrease := range g.decrease {
-		if decrease > 0 {
-			t.decrease[feature] += int64(decrease / sum * one * float64(bits.OnesCount64(g.twins)))
-		}
-	}
-	for i, q := range queries {
+// predict adds what the tree and its twins say to the queries.
+func (g *grower) predict(t *tally) {
+	for i, q := range g.forest.queries {
 		for first := 0; first < len(q.Rows); first += abreast {
 			rows := q.Rows[first:min(first+abreast, len(q.Rows))]
 			indices := g.approach(rows, int32(q.MinSplit))
@@ -42,22 +31,23 @@ func (g *grower) approach(rows []Row, minSplit int32) (indices [abreast]int32) {
 }
 
 // descend takes a row from a node to the leaves. It forks only where twins send it different ways.
-func (g *grower) descend(index int32, twins uint64, row *Row, minSplit int32, sums *[Targets]int64) {
+func (g *grower) descend(index int32, together twins, row *Row, minSplit int32, sums *[Targets]int64) {
 	n := &g.nodes[index]
 	for ; n.children != 0 && n.rows >= minSplit; n = &g.nodes[index] {
 		side := n.side(row)
-		var dissent uint64
+		var dissent twins
 		for _, c := range g.choices[n.firstChoice:][:n.choices] {
-			dissent |= c.twins & -uint64(c.side(row)^side)
+			if c.side(row) != side {
+				dissent = dissent.or(c.twins)
+			}
 		}
-		if index, dissent = n.children+side, dissent&twins; dissent == twins {
+		if index, dissent = n.children+side, dissent.and(together); dissent == together {
 			index = n.children + 1 - side
-		} else if dissent != 0 {
+		} else if dissent != (twins{}) {
 			g.descend(n.children+1-side, dissent, row, minSplit, sums)
-			twins &^= dissent
+			together = together.but(dissent)
 		}
 	}
-	count := int64(bits.OnesCount64(twins))
-	sums[0] += count * int64(n.meanFirst*one)
-	sums[1] += count * int64(n.meanOther*one)
+	sums[0] += together.count() * int64(n.meanFirst*one)
+	sums[1] += together.count() * int64(n.meanOther*one)
 }

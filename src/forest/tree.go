@@ -1,7 +1,6 @@
 package forest
 
 import (
-	"math/bits"
 	"slices"
 
 	"galaxynet/src/draw"
@@ -24,7 +23,7 @@ func (t test) side(row *Row) int32 {
 // choice is the test that some twins take in place of their node's.
 type choice struct {
 	test
-	twins uint64
+	twins twins
 }
 
 type node struct {
@@ -38,9 +37,12 @@ type node struct {
 type grower struct {
 	*Nursery
 	forest *Forest
-	key    draw.Key
-	draws  int64
-	twins  uint64 // a bit for each tree that this one stands for
+	twins  twins // the trees that this one stands for
+	// The nodes that begin in this stretch of the lists are the grower's own. It grows only those and their
+	// ancestors, and the others predict 0.
+	from, to     int
+	treeKey, key draw.Key // the second is the node's
+	draws        int64
 
 	heaviest  int // of the weights
 	scan      scan
@@ -48,7 +50,7 @@ type grower struct {
 	goesRight []uint8 // by row
 	nodes     []node
 	choices   []choice
-	decrease  [MostFeatures]float64 // summed over twins
+	decrease  []int64 // by feature, summed over twins
 }
 
 // span is a node's rows. Each feature lists them in order, at the same place in a buffer of its own,
@@ -71,9 +73,10 @@ func (g *grower) random() uint64 {
 
 func (g *grower) below(n int) int { return int(g.random() >> 32 * uint64(n) >> 32) }
 
-func (g *grower) grow(f *Forest, key draw.Key, twins int) {
-	g.forest, g.key, g.draws, g.twins = f, key, 0, ^uint64(0)>>(mostTwins-twins)
-	g.nodes, g.choices, g.decrease = append(slices.Grow(g.nodes[:0], g.rows*3/4), node{}), g.choices[:0], [MostFeatures]float64{}
+func (g *grower) grow(key draw.Key, stretch, stretches int) {
+	f := g.forest
+	g.treeKey, g.key, g.draws = key.With(0), key, 0
+	g.nodes, g.choices = append(slices.Grow(g.nodes[:0], g.rows*3/4/stretches), node{}), g.choices[:0]
 	weights := g.goesRight // which is free until the first split
 	if f.Bootstrap {
 		clear(weights)
@@ -100,6 +103,7 @@ func (g *grower) grow(f *Forest, key draw.Key, twins int) {
 		g.heaviest = int(slices.Max(weights))
 	}
 	root.sums = mark(g.list(&root, 0), g.goesRight, 0)
+	g.from, g.to = root.rows*stretch/stretches, root.rows*(stretch+1)/stretches
 	g.split(0, &root)
 }
 
@@ -147,11 +151,14 @@ func (g *grower) testOf(s *span, c cut) test {
 
 // split fills in a node, and all below it.
 func (g *grower) split(index int, s *span) {
-	n := &g.nodes[index]
-	*n = node{rows: int32(s.rows), meanFirst: float32(s.first / s.weight), meanOther: float32(s.other / s.weight)}
-	if s.rows < g.forest.MinSplit {
+	n, own := &g.nodes[index], g.from <= s.from && s.from < g.to
+	if n.rows = int32(s.rows); own {
+		n.meanFirst, n.meanOther = float32(s.first/s.weight), float32(s.other/s.weight)
+	}
+	if s.rows < g.forest.MinSplit || s.from >= g.to || s.from+s.rows <= g.from {
 		return
 	}
+	g.key, g.draws = g.treeKey.With(int64(s.from)<<32|int64(s.rows)), 0
 	var room [MostFeatures]cut
 	cuts, gain := g.bestCuts(s, room[:0])
 	if len(cuts) == 0 {
@@ -162,12 +169,17 @@ func (g *grower) split(index int, s *span) {
 	below, above := mark(list[:chosen.rows], goesRight, 0), mark(list[chosen.rows:], goesRight, 1)
 	children := len(g.nodes)
 	n.test, n.children, n.firstChoice = g.testOf(s, chosen), int32(children), int32(len(g.choices))
-	rest := g.twins
-	if g.twins > 1 {
-		rest = g.shareTies(s, cuts[1:], gain)
+	if g.twins.count() > 1 {
+		g.shareTies(s, cuts[1:])
 	}
-	n.choices = int32(len(g.choices)) - n.firstChoice
-	g.decrease[n.feature] += gain * float64(bits.OnesCount64(rest))
+	if n.choices = int32(len(g.choices)) - n.firstChoice; own {
+		decrease := int64(gain / float64(g.rows) * (one << 8))
+		g.decrease[n.feature] += decrease * g.twins.count()
+		for _, c := range g.choices[n.firstChoice:] {
+			g.decrease[n.feature] -= decrease * c.twins.count()
+			g.decrease[c.feature] += decrease * c.twins.count()
+		}
+	}
 	g.nodes = append(g.nodes, node{}, node{})
 
 	if spare := len(g.forest.features); max(below.rows, above.rows) >= g.forest.MinSplit {

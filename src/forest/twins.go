@@ -5,9 +5,21 @@ import (
 	"slices"
 )
 
+// twins is a set of trees that are grown as one.
+type twins struct{ low, high uint64 }
+
+const mostTwins = 128
+
+func firstTwins(n int) twins { return twins{1<<min(n, 64) - 1, 1<<max(n-64, 0) - 1} }
+
+func (t twins) count() int64          { return int64(bits.OnesCount64(t.low) + bits.OnesCount64(t.high)) }
+func (t twins) and(other twins) twins { return twins{t.low & other.low, t.high & other.high} }
+func (t twins) or(other twins) twins  { return twins{t.low | other.low, t.high | other.high} }
+func (t twins) but(other twins) twins { return twins{t.low &^ other.low, t.high &^ other.high} }
+
 // shareTies deals the twins at random among the node's test and the other cuts that part its rows in
-// the same way. It returns those that keep the node's.
-func (g *grower) shareTies(s *span, cuts []cut, gain float64) (rest uint64) {
+// the same way.
+func (g *grower) shareTies(s *span, cuts []cut) {
 	first := len(g.choices)
 	for _, c := range cuts {
 		list := g.list(s, c.place)
@@ -18,14 +30,12 @@ func (g *grower) shareTies(s *span, cuts []cut, gain float64) (rest uint64) {
 			g.choices[len(g.choices)-1].flip = flip
 		}
 	}
-	rest = g.twins
+	rest := g.twins
 	for i := first; i < len(g.choices); i++ {
-		c := &g.choices[i]
-		c.twins = rest & g.oneIn(len(g.choices)-i+1)
-		rest &^= c.twins
-		g.decrease[c.feature] += gain * float64(bits.OnesCount64(c.twins))
+		c, left := &g.choices[i], len(g.choices)-i+1
+		c.twins = rest.and(twins{g.oneIn(left), g.oneIn(left)})
+		rest = rest.but(c.twins)
 	}
-	return rest
 }
 
 // oneIn sets each bit with a chance of 1/n, to eight binary digits.

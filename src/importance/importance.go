@@ -68,9 +68,11 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
+	names := append(figure.Files(RankingFigure, RemovalFigure), tableName, removalName, gridName, trainingName, validationName)
+	j.Supersede(names...)
 	sources, err := j.OpenHaloes(j.FitRedshifts)
 	if err == nil {
-		err = j.Prepare(append(figure.Files(RankingFigure, RemovalFigure), tableName, removalName, gridName, trainingName, validationName)...)
+		err = j.Prepare(names...)
 	}
 	if err != nil {
 		return nil, err

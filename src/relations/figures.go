@@ -57,7 +57,7 @@ func (r *Relation) profiles(j *job.Job, relation int) figure.Figure {
 	for _, fit := range r.Fits {
 		panel := figure.Panel{
 			Title: fmt.Sprint("z = ", fit.Redshift), Gap: fit.Gap, Density: fit.density,
-			X: figure.Axis{Label: figure.PeakMass}, Y: figure.Axis{Label: ratioLabels[relation], Min: ratios.Low, Max: 0.5},
+			X: figure.Axis{Label: figure.PeakMass}, Y: figure.Axis{Label: ratioLabels[relation]},
 		}
 		if relation == stellarShare { // the darkest shades would hide the lines
 			panel.Density.Means, f.Colours.Max = nil, max(f.Colours.Max, math.Ceil(1.5*math.Log10(slices.Max(fit.density.Counts))))
@@ -78,7 +78,7 @@ func (r *Relation) profiles(j *job.Job, relation int) figure.Figure {
 			}
 			panel.Series = append(panel.Series, figure.Curve("Double power law", figure.Red, x[0], x[len(x)-1], logOf(fit.laws[0].values)))
 		}
-		panel.Series = figure.Drawn(append(panel.Series, spread, *medians[true], *medians[false])...)
+		panel.Series = figure.Drawn(append([]figure.Series{*medians[true], *medians[false], spread}, panel.Series...)...)
 		f.Panels = append(f.Panels, panel)
 	}
 	return f

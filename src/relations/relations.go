@@ -72,6 +72,7 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.Supersede(figure.Files(stems...)...)
 	if err := j.Prepare(append(figure.Files(stems...), binsName, fitsName, trendsName)...); err != nil {
 		return nil, err
 	}

@@ -51,7 +51,11 @@ func function(name string, colour color.Color, rows []record, power float64) []f
 		x := (n["low"] + n["high"]) / 2
 		factor := math.Pow(x, power)
 		line.Add(x, factor*n["value"])
-		band.AddRange(x, factor*n["value"], factor*(n["value"]-n["error"]), factor*(n["value"]+n["error"]))
+		low := n["value"] - n["error"]
+		if power == 0 { // which is drawn as a logarithm
+			low = max(low, n["value"]/1000)
+		}
+		band.AddRange(x, factor*n["value"], factor*low, factor*(n["value"]+n["error"]))
 		defined = defined || !math.IsNaN(n["value"])
 	}
 	if !defined {
@@ -159,13 +163,13 @@ func (r *report) bias(bins [][]record, redshifts []float64) {
 
 func (r *report) projected(bins [][]record, redshifts []float64) {
 	redshifts = figure.FiveRedshifts(redshifts)
-	f, stride := figure.Figure{Title: "Projected correlation functions", Columns: len(redshifts), Shared: true, Width: 2.1, Height: 1.7}, 1+(len(bins)-1)/mostMassBins
+	f, stride := figure.Figure{Title: "Projected correlation functions, by redshift and log m_{∗} [M_{☉}]", Columns: len(redshifts), Shared: true, Width: 2.1, Height: 1.7}, 1+(len(bins)-1)/mostMassBins
 	for i := 0; i < len(bins); i += stride {
 		for _, z := range redshifts {
 			own := with(bins[i], "z", z)
 			panel := figure.Panel{
 				Title: fmt.Sprintf("z = %g, %s", z, massName(bins[i])),
-				X:     figure.Axis{Label: "r_{p} [Mpc/h]", Log: true}, Y: figure.Axis{Label: "w_{p} [Mpc/h]", Log: true, Min: 0.5, Max: 1e5},
+				X:     figure.Axis{Label: "r_{p} [Mpc/h]", Log: true}, Y: figure.Axis{Label: "w_{p} [Mpc/h]", Log: true, Min: 1, Max: 5e4},
 			}
 			for k, sample := range []string{"all", "active", "passive"} {
 				rows := where(own, "sample", sample)

@@ -24,6 +24,9 @@ func (r *report) fit(c *comparison) {
 		r.lacks("Figure 9", "fit")
 	} else {
 		line := figure.Series{Name: "This fit", Colour: figure.Red}
+		if c != nil && c.Start != nil && history[0].numbers["evaluations"] > 0 {
+			line.Add(0, c.Start.of(obs.Statistics))
+		}
 		for _, row := range history {
 			line.Add(row.numbers["evaluations"], row.numbers["loss"])
 		}
@@ -38,6 +41,8 @@ func (r *report) fit(c *comparison) {
 	}
 	for _, wanted := range statisticFigures {
 		s, heading := wanted.statistic, fmt.Sprint("Figure ", wanted.number)
+		stem := fmt.Sprintf("fig%d-%v", wanted.number, s)
+		r.Supersede(figure.Files(stem)...)
 		if c == nil || figure.Groups(c.plain(), s) == nil {
 			r.lacks(heading, fmt.Sprintf("fit with observations of %v", s))
 			continue
@@ -46,7 +51,7 @@ func (r *report) fit(c *comparison) {
 		caption := fmt.Sprintf("The loss is %s in %d cells. The paper had %g, and %g for EMERGE.", fixed(own, 1), cells, published.Loss[s], published.EmergeLoss[s])
 		f := c.statistic(s, points)
 		f.Columns = wanted.columns
-		r.draw(c.command, fmt.Sprintf("fig%d-%v", wanted.number, s), heading, caption, f)
+		r.draw(c.command, stem, heading, caption, f)
 	}
 	r.fittedGalaxies()
 }
