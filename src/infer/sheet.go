@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // mostCells bounds the memory of a table, which every rank holds.
@@ -55,9 +54,13 @@ func readSheet(path string) (*sheet, error) {
 	return s, err
 }
 
+func labelsRows(name string) bool {
+	return indexFold([]string{"", "index", "id", "name", "run", "sim", "simulation"}, name) >= 0
+}
+
 // dropIndex removes a first column that only labels the rows, as pandas writes it, or counts them.
 func (s *sheet) dropIndex() {
-	labels := s.names != nil && slices.Contains([]string{"", "index", "id", "run", "sim", "simulation"}, strings.ToLower(s.names[0]))
+	labels := s.names != nil && labelsRows(s.names[0])
 	counts := len(s.rows) >= leastSimulations
 	for i, row := range s.rows {
 		counts = counts && row[0] == s.rows[0][0]+float64(i)

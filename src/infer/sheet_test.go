@@ -16,6 +16,8 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	forms := testkit.ResavedTable("a b\n1.5 -2e3\nnan 4\n")
 	forms["pandas"], forms["quoted"] = ",a,b\n0,1.5,-2e3\n1,,4\n", "\"a\",\"b\"\n\"1.5\",\"-2e3\"\n\"NA\",\"4\"\n,\n"
 	forms["savetxt"], forms["closing commas"] = "# made today\n# a b\n1.5 -2e3\n# remark\nnan 4\n", "a,b,\n1.5,-2e3,\n,4,\n"
+	forms["labels"] = "#Name a b\nLH_0 1.5 -2e3\nLH_1 nan 4\n"
+	forms["error cell"] = "a,b\n1.5,-2e3\n#DIV/0!,4\n"
 	for form, text := range forms {
 		s := testkit.Must(readSheet(testkit.Write(t, "table", text)))
 		if got := strings.ToLower(fmt.Sprint(s.names, s.rows)); got != "[a b] [[1.5 -2000] [nan 4]]" {
@@ -35,7 +37,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 	for text, words := range map[string]string{
-		"": "no row", "a;b\n1,5;2,5\n": "decimal point", "1 2\n3 x\n": "line 2", "1,2\n3\n": "line 2", "1,x\n3,4\n": "line 1",
+		"": "no row", "a;b\n1,5;2,5\n": "decimal point", "1 2\n3 x\n": "line 2", "1,2\n3\n": "line 2", "1,x\n3,4\n": "line 1", "a,b\nx,2\n3,4\n": "line 2",
 		array.String()[:array.Len()-3]: "cut off", strings.Replace(array.String(), "<f8", "<c8", 1): "32 or 64 bits",
 	} {
 		_, err := readSheet(testkit.Write(t, "table", text))

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -42,6 +43,10 @@ func findTables(j *job.Job) error {
 		}
 		if _, err := os.Stat(j.Path("groups.csv")); err == nil {
 			j.GroupTable = cmp.Or(j.GroupTable, j.Path("groups.csv"))
+		}
+		var simulated struct{ Synthetic bool }
+		if summary, err := os.ReadFile(j.Path("simulate.json")); err == nil && json.Unmarshal(summary, &simulated) == nil && simulated.Synthetic {
+			j.MarkSynthetic()
 		}
 	}
 	j.ParameterTable, j.SummaryTable = cmp.Or(j.ParameterTable, j.Path("parameters.csv")), cmp.Or(j.SummaryTable, j.Path("summaries.csv"))

@@ -11,6 +11,9 @@ import (
 	"galaxynet/src/textfile"
 )
 
+// missing marks a number that is not there, in R, C, Python or a spreadsheet.
+var missing = []string{"", "na", "n/a", "-nan", "null", "none", "#n/a", "#div/0!", "#num!", "#value!", "#ref!"}
+
 // cells splits a line. Only commas, semicolons and tabs can enclose an empty cell.
 func cells(line string) []string {
 	for _, separator := range "\t;," {
@@ -33,13 +36,18 @@ func cells(line string) []string {
 	return textfile.Fields(line)
 }
 
+func isNumber(word string) bool {
+	_, err := strconv.ParseFloat(word, 64)
+	return err == nil
+}
+
 // numbers parses a row. wrong is its first word that is neither a number nor marks a missing one.
 func numbers(words []string) (row []float64, wrong string) {
 	row = make([]float64, len(words))
 	for i, word := range words {
 		var err error
 		if row[i], err = strconv.ParseFloat(word, 64); err != nil {
-			if row[i] = math.NaN(); !slices.Contains([]string{"", "na", "n/a", "#n/a", "-nan", "null", "none"}, strings.ToLower(word)) {
+			if row[i] = math.NaN(); !slices.Contains(missing, strings.ToLower(word)) {
 				return nil, word
 			}
 		}
@@ -57,6 +65,9 @@ func (s *sheet) readText() error {
 		}
 		text, isComment := strings.CutPrefix(strings.TrimLeft(line.Text, " "), "#")
 		words := cells(text)
+		if isComment && len(words) > 0 && slices.Contains(missing, "#"+strings.ToLower(words[0])) {
+			words[0], isComment = "nan", false
+		}
 		blank := !slices.ContainsFunc(words, func(word string) bool { return word != "" })
 		if blank && !isComment && strings.ContainsAny(text, `,;"`) && len(titles)+len(s.rows) > 0 {
 			s.blanks = append(s.blanks, len(s.rows))
@@ -64,9 +75,13 @@ func (s *sheet) readText() error {
 		if blank || isComment && s.rows != nil {
 			continue
 		}
+		underHeader := !isComment && titles != nil && len(titles[len(titles)-1]) == len(words) && isNumber(words[len(words)-1])
+		if underHeader && len(words) > 1 && labelsRows(titles[len(titles)-1][0]) {
+			words[0] = "0" // for any text; dropIndex removes it
+		}
 		row, wrong := numbers(words)
-		switch _, notNumber := strconv.ParseFloat(words[0], 64); {
-		case s.rows == nil && len(titles) < mostTitles && (isComment || wrong != "" && notNumber != nil || countsColumns(words)):
+		switch title := wrong != "" && !isNumber(words[0]) && !underHeader; {
+		case s.rows == nil && len(titles) < mostTitles && (isComment || title || countsColumns(words) && !underHeader):
 			titles, s.blanks = append(titles, words), nil
 		case wrong != "":
 			return fmt.Errorf("%s, line %d: %.40q is not a number with a decimal point", s.path, line.Number, wrong)
