@@ -34,14 +34,10 @@ type rowAtScale struct {
 
 // sortOut reads tables that may mix snapshots, and sorts their rows by scale factor.
 func sortOut(files []*file, header Header, by Readers) (snapshots []*Snapshot, err error) {
-	var lengths []int64
-	for _, f := range files {
-		lengths = append(lengths, f.length)
-	}
 	type occurrence struct{ scale, file uint32 }
 	var seen []occurrence
 	lists := map[uint32]*spool.List[Row]{}
-	for i, part := range by.World.Shares(lengths) {
+	for i, part := range shares(by.World, files) {
 		f, inFile := files[i], map[uint32]*spool.List[Row]{}
 		parse := f.finder.parser(f.fields, f.Factors(f.hubble), 0)
 		err = table.Read(f.table, table.Range{From: part[0], To: part[1]}, by.Threads,

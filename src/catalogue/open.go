@@ -15,6 +15,7 @@ import (
 	"galaxynet/src/mpi"
 	"galaxynet/src/params"
 	"galaxynet/src/spool"
+	"galaxynet/src/textfile"
 )
 
 // Readers are the ranks that read, with this rank's threads and scratch file.
@@ -77,7 +78,7 @@ func openFiles(paths []string, input params.Input, simulation *params.Simulation
 
 // Signature is the first bytes of a file, by which its format is known.
 func Signature(path string) (string, error) {
-	opened, err := os.Open(path)
+	opened, err := textfile.OpenBytes(path)
 	if err != nil {
 		return "", err
 	}

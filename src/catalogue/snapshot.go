@@ -110,11 +110,7 @@ func (s *Snapshot) Read(world mpi.Comm, fields Fields, visit func(*Block) error)
 	if s.spooled != nil {
 		return pour(fields, block, visitBlock, s.emitSpooled)
 	}
-	var lengths []int64
-	for _, f := range s.files {
-		lengths = append(lengths, f.length)
-	}
-	for i, part := range world.Shares(lengths) {
+	for i, part := range shares(world, s.files) {
 		f, from, to := s.files[i], part[0], part[1]
 		if owner := int64(s.turn * float64(f.length)); f.whole && from <= owner && owner < to {
 			from, to = 0, f.length
@@ -138,4 +134,13 @@ func (s *Snapshot) emitSpooled(emit func([]Row) error) error {
 		}
 	}
 	return nil
+}
+
+// shares is this rank's part of each file.
+func shares(world mpi.Comm, files []*file) [][2]int64 {
+	var lengths []int64
+	for _, f := range files {
+		lengths = append(lengths, f.length)
+	}
+	return world.Shares(lengths)
 }

@@ -12,8 +12,6 @@ import (
 	"galaxynet/src/threads"
 )
 
-const latticeSteps = 1 << 32
-
 // cut divides a part of the box between the ranks [first, middle) and [middle, end).
 type cut struct {
 	axis             int
@@ -69,7 +67,7 @@ func split(world mpi.Comm, pool *threads.Pool, centres, neighbours []pairs.Point
 			}
 		}
 	})
-	return bisect(mpi.Gather(world, nil, probes), [3]int64{}, [3]int64{latticeSteps, latticeSteps, latticeSteps}, 0, world.Size)
+	return bisect(mpi.Gather(world, nil, probes), [3]int64{}, [3]int64{pairs.LatticeSteps, pairs.LatticeSteps, pairs.LatticeSteps}, 0, world.Size)
 }
 
 func bisect(probes []probe, low, high [3]int64, first, ranks int) *cut {

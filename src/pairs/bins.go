@@ -33,7 +33,7 @@ func NewShells(edges []float64, muBins int, boxSize float64) (*Bins, error) {
 func NewRings(edges []float64, piMax, boxSize float64) (*Bins, error) {
 	b := &Bins{Edges: edges, MuBins: 1, PiMax: piMax, BoxSize: boxSize}
 	squared, err := b.squaredEdges()
-	b.metric = kernels.NewCylinder(squared, uint32(math.Ceil(piMax/boxSize*latticeSteps)-1))
+	b.metric = kernels.NewCylinder(squared, uint32(math.Ceil(piMax/boxSize*LatticeSteps)-1))
 	return b, err
 }
 
@@ -49,7 +49,7 @@ func (b *Bins) squaredEdges() (squared []float32, err error) {
 		if edge < 0 || i > 0 && edge <= b.Edges[i-1] {
 			return nil, errors.New("the edges of the bins must rise, from 0 or more")
 		}
-		steps := edge / b.BoxSize * latticeSteps
+		steps := edge / b.BoxSize * LatticeSteps
 		squared = append(squared, float32(steps*steps))
 	}
 	b.index = newEdgeIndex(squared)
@@ -131,7 +131,7 @@ func (b *Bins) stretch() float64 {
 
 // Reach is the greatest difference, in lattice steps along each axis, that a pair in the bins can have.
 func (b *Bins) Reach() [3]int64 {
-	steps := func(length float64) int64 { return int64(length/b.BoxSize*latticeSteps*(1+1e-6)) + 1 } // with room for rounding
+	steps := func(length float64) int64 { return int64(length/b.BoxSize*LatticeSteps*(1+1e-6)) + 1 } // with room for rounding
 	across := steps(b.Edges[len(b.Edges)-1])
 	if b.metric.Cylinder {
 		return [3]int64{across, across, steps(b.PiMax)}

@@ -37,7 +37,7 @@ func bruteForce(first, second []Point, b *Bins, factor float64) []int64 {
 		for _, q := range second {
 			var d [3]float64
 			for axis := range d {
-				d[axis] = math.Remainder((float64(p[axis])-float64(q[axis]))/latticeSteps, 1) * b.BoxSize
+				d[axis] = math.Remainder((float64(p[axis])-float64(q[axis]))/LatticeSteps, 1) * b.BoxSize
 			}
 			s, mu := math.Sqrt(d[0]*d[0]+d[1]*d[1]+d[2]*d[2]), 0
 			if b.PiMax > 0 {

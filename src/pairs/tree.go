@@ -12,11 +12,12 @@ import (
 // depend only on differences of these integers, and so not on who holds which point.
 type Point [3]uint32
 
-const latticeSteps = 1 << 32
+// LatticeSteps is their number.
+const LatticeSteps = 1 << 32
 
 // Place wraps a position into the box and puts it on the lattice.
 func Place(x, y, z, boxSize float64) Point {
-	steps := latticeSteps / boxSize
+	steps := LatticeSteps / boxSize
 	return Point{uint32(int64(math.Floor(x*steps + 0.5))), uint32(int64(math.Floor(y*steps + 0.5))), uint32(int64(math.Floor(z*steps + 0.5)))}
 }
 

@@ -29,9 +29,17 @@ type Reader struct {
 	Direct bool
 }
 
+// OpenBytes opens any input. A pipe would give all its bytes to the first reader, and seem empty to the others.
+func OpenBytes(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		return nil, fmt.Errorf("%s is a pipe, but inputs are read more than once and by every rank: save it as a file", path)
+	}
+	return os.Open(path)
+}
+
 // Open opens a text file.
 func Open(path string) (*Reader, error) {
-	file, err := os.Open(path)
+	file, err := OpenBytes(path)
 	if err != nil {
 		return nil, err
 	}

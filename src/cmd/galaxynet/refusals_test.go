@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"galaxynet/src/catalogue"
@@ -25,6 +26,7 @@ func TestBadInputStopsAllRanksAndLeavesEarlierResults(t *testing.T) {
 	inNewMock(t)
 	galaxynet(t, 1, "fit", mockKeys, quickNet, fewLabels, quickFit)
 	galaxynet(t, 1, "populate", mockKeys)
+	testkit.Check(t, syscall.Mkfifo("pipe", 0o600))
 	before := digests(results + "*")
 
 	const early, late = "mock.z1.000.h5", "mock.z0.100.h5"
@@ -66,6 +68,8 @@ func TestBadInputStopsAllRanksAndLeavesEarlierResults(t *testing.T) {
 		{"populate", "ModelFile=cut.json", "cut.json, line"},
 		{"fit", "OutputDir=twin.h5/below", "cannot write to the folder twin.h5/below"},
 		{"fit", "ModelFile=" + results + "model.json", "would be overwritten"},
+		{"fit", "SMFfileName=pipe", "pipe is a pipe"},
+		{"populate", with + "pipe", "pipe is a pipe"},
 		{"fit", "SwarmStep=3", "the nearest is SwarmSteps"},
 	} {
 		t.Run(c[0]+" "+c[2], func(t *testing.T) {
