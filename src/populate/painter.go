@@ -2,11 +2,9 @@ package populate
 
 import (
 	"fmt"
-	"math"
 
 	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
-	"galaxynet/src/device"
 	"galaxynet/src/job"
 	"galaxynet/src/loss"
 	"galaxynet/src/network"
@@ -17,13 +15,10 @@ import (
 type painter struct {
 	*job.Job
 	source   *catalogue.Snapshot
-	network  *kernels.Network
+	galaxies *shard.Painter
 	ensemble *ensemble // nil if no spread is written
-	encoder  *network.Encoder
 	valid    network.Range
 	errors   loss.Errors
-	features shard.Tiles
-	logs     [][kernels.Outputs]kernels.Row
 	kept     []int
 	masses   massCensus
 	observe  bool
@@ -35,11 +30,9 @@ type painter struct {
 func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot, read, written catalogue.Fields) *painter {
 	p := &painter{
 		masses: newMassCensus(), read: read, observe: written.Has(catalogue.StellarMassObs) || written.Has(catalogue.SFRObs),
-		Job: j, source: source, network: model.Pack(), encoder: model.Encoder(source.Header),
+		Job: j, source: source, galaxies: shard.NewPainter(j.Device, model, source.Header),
 		valid: model.Range(source.Header), errors: loss.NewErrors(source.Header, j.Scatter, j.Seed),
 	}
-	p.features.Width, p.logs = len(model.Features), make([][kernels.Outputs]kernels.Row, kernels.Tiles(catalogue.BlockRows))
-	p.features.Resize(catalogue.BlockRows)
 	if written&catalogue.Spreads != 0 {
 		p.ensemble = newEnsemble(model)
 	}
@@ -48,19 +41,12 @@ func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot, re
 
 func (p *painter) paint(block *catalogue.Block) error {
 	mass, sfr := &block.Values[catalogue.StellarMass], &block.Values[catalogue.SFR]
-	p.Pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { p.encoder.Encode(p.features.Tile(from/kernels.TileSize), 0, block, from, to) })
-	p.Device.Forward(p.network, device.Single, p.logs[:kernels.Tiles(block.Rows)], p.features.Rows)
-	p.Pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) {
-		logs := &p.logs[from/kernels.TileSize]
-		for row := from; row < to; row++ {
-			mass[row], sfr[row] = logs[0][row-from], float32(kernels.Exp(math.Ln10*float64(logs[1][row-from])))
-		}
-		if p.observe {
-			p.errors.Observe(block, from, to)
-		}
-	})
+	p.galaxies.Paint(block)
+	if p.observe {
+		p.Pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { p.errors.Observe(block, from, to) })
+	}
 	if p.ensemble != nil {
-		p.ensemble.measure(p.Device, block, p.features.Rows)
+		p.ensemble.measure(p.Device, block, p.galaxies.Features.Rows)
 	}
 	p.kept = p.kept[:0]
 	for row := range block.Rows {

@@ -5,9 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
-	"galaxynet/src/device"
 	"galaxynet/src/params"
 	"galaxynet/src/shard"
 )
@@ -51,15 +49,5 @@ func (l *library) painter(source *catalogue.Snapshot) func(*catalogue.Block) {
 	if l.model == nil {
 		return nil
 	}
-	packed, encoder, features := l.model.Pack(), l.model.Encoder(source.Header), shard.Tiles{Width: len(l.model.Features)}
-	features.Resize(catalogue.BlockRows)
-	logs := make([][kernels.Outputs]kernels.Row, kernels.Tiles(catalogue.BlockRows))
-	return func(block *catalogue.Block) {
-		l.Pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { encoder.Encode(features.Tile(from/kernels.TileSize), 0, block, from, to) })
-		l.Device.Forward(packed, device.Single, logs[:kernels.Tiles(block.Rows)], features.Rows)
-		for row := range block.Rows {
-			tile, lane := &logs[row/kernels.TileSize], row%kernels.TileSize
-			block.Values[catalogue.StellarMass][row], block.Values[catalogue.SFR][row] = tile[0][lane], float32(kernels.Exp(math.Ln10*float64(tile[1][lane])))
-		}
-	}
+	return shard.NewPainter(l.Device, l.model, source.Header).Paint
 }

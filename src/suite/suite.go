@@ -40,7 +40,11 @@ func Read(path string) (*Boxes, error) {
 		if err != nil {
 			return nil, err
 		}
-		text, isComment := strings.CutPrefix(strings.TrimSpace(line.Text), "#")
+		text := strings.TrimSpace(line.Text)
+		isComment := textfile.IsComment(text)
+		if isComment {
+			text = text[1:]
+		}
 		cells := cell.FindAllString(text, -1)
 		for i, c := range cells {
 			if c[0] == '"' {

@@ -55,7 +55,7 @@ func Open(path string, known func(name string) bool) (*Table, error) {
 			t.Names, header, mostKnown = names, line, found
 			continue
 		}
-		if t.Names != nil && !strings.HasPrefix(words[0], "#") {
+		if t.Names != nil && !textfile.IsComment(words[0]) {
 			count, err := strconv.ParseInt(words[0], 10, 64)
 			if len(words) > 1 || err != nil || count < 0 || t.Count >= 0 {
 				t.FirstRow = line

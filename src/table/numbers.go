@@ -21,14 +21,17 @@ func OpenNumbers(path string, names ...string) (*Table, error) {
 	t.Names, t.FirstRow = names, textfile.Line{}
 	titles := 0
 	for line, err := range textfile.Lines(path) {
-		words := textfile.Fields(strings.Split(line.Text, "#")[0])
+		words := textfile.Fields(line.Text)
+		if remark := slices.IndexFunc(words, textfile.IsComment); remark >= 0 {
+			words = words[:remark]
+		}
 		if err != nil {
 			return nil, err
 		} else if len(words) == 0 {
 			continue
 		}
 		_, notNumber := strconv.ParseFloat(words[0], 64)
-		if titles++; notNumber != nil && titles < 10 {
+		if titles++; notNumber != nil && titles < 10 && words[0][0] != '#' {
 			continue
 		}
 		if t.FirstRow = line; len(words) != len(names) || notNumber != nil {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"galaxynet/kernels"
+	"galaxynet/src/textfile"
 )
 
 // Scanner gives the values of one row. Its first failure ends the reading.
@@ -39,7 +40,7 @@ func (s *Scanner) next() bool {
 	for s.err == nil && s.line < len(s.words.LineEnds) {
 		end := int(s.words.LineEnds[s.line])
 		s.row, s.word, s.line = s.words.Starts[s.word:end], end, s.line+1
-		if len(s.row) > 0 && s.text[s.row[0]] != '#' {
+		if len(s.row) > 0 && (s.text[s.row[0]] != '#' || !s.isComment()) {
 			if len(s.row) != len(s.values) && !s.mend() {
 				return false
 			}
@@ -48,6 +49,11 @@ func (s *Scanner) next() bool {
 		}
 	}
 	return false
+}
+
+func (s *Scanner) isComment() bool {
+	text := s.text[s.row[0]:]
+	return textfile.IsComment(string(text[:min(len(text), 8)]))
 }
 
 // mend takes a row with a comment at its end, or with empty values between its delimiters.

@@ -51,6 +51,7 @@ func TestRowsAsProgramsWriteThem(t *testing.T) {
 	}
 	for text, message := range map[string]string{
 		"x,id\n1,2\n1.5,\n": `line 3: ID is "", not a whole number`, "x;a;b;id\n1,5;;;7\n": "line 2: it has 3 values",
+		"id,x\n#N/A,1\n": `line 2: ID is "#N/A"`, "id,x\n1,2\n#DIV/0!,1\n": `line 3: ID is "#DIV/0!"`,
 		"x id\n1 −7\n": "line 2: ID is", "x id\n1 99999999999999999999\n": "line 2: ID is",
 		"x id\n1 2\n" + strings.Repeat("1 ", chunkSize): "line 3: it is longer",
 	} {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -120,4 +121,11 @@ func splitLine(data []byte, atEOF bool) (advance int, line []byte) {
 // Fields splits a line of a table.
 func Fields(line string) []string {
 	return strings.FieldsFunc(line, func(r rune) bool { return r == '\u00a0' || strings.ContainsRune(kernels.Separators, r) })
+}
+
+var spreadsheetError = regexp.MustCompile(`^#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)`)
+
+// IsComment reports whether a text starts with #, other than as a spreadsheet's mark of a cell that failed.
+func IsComment(text string) bool {
+	return strings.HasPrefix(text, "#") && !spreadsheetError.MatchString(text)
 }
