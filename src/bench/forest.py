@@ -32,7 +32,7 @@ if not options.haloes:
     galaxynet("mock")
     options.haloes = f"{options.folder}/mock/mock.z*.h5"
 
-print(f"{'forest':14}{'rows':>9}{'ours':>9}{'command':>9}{'sklearn':>9}{'faster':>8}{'error':>9}{'theirs':>9}{'importances differ by':>23}")
+print(f"{'forest':14}{'rows':>9}{'ours':>9}{'command':>9}{'sklearn':>9}{'faster':>8}{'error':>9}{'theirs':>9}{'importances differ by':>23}{'by chance':>11}")
 for forest in options.forests:
     trees, features, split, bootstrap = forest.split(",")
     ours = galaxynet("importance", f"HaloFiles={options.haloes}", f"ForestHaloes={options.rows}", "ForestGrid=skip", "ForestRemoval=no", "ForestRows=yes",
@@ -44,7 +44,9 @@ for forest in options.forests:
     error = np.sqrt(np.mean((theirs.predict(validation[:, :-2]) - validation[:, -2:]) ** 2))
     seconds = time.perf_counter() - start
     difference = np.abs([ours["importance"][name] for name in FEATURES if name in ours["importance"]] - theirs.feature_importances_).max()
+    # Two forests of random trees differ by chance, whichever program grows them.
+    chance = np.std([tree.feature_importances_ for tree in theirs.estimators_], axis=0).max() * np.sqrt(2 / int(trees))
     # Our time also covers the permutation importance, which scikit-learn is spared.
     print(f"{forest:14}{len(training):9}{ours['seconds']['forest']:8.2f}s{ours['wall']:8.2f}s{seconds:8.1f}s{seconds / ours['seconds']['forest']:8.1f}"
-          f"{ours['validation_error']:9.5f}{error:9.5f}{difference:23.4f}", flush=True)
-    assert difference <= 0.02 and abs(ours["validation_error"] / error - 1) <= 0.03, "the two programs disagree"
+          f"{ours['validation_error']:9.5f}{error:9.5f}{difference:23.4f}{chance:11.4f}", flush=True)
+    assert difference <= max(0.02, 3 * chance) and abs(ours["validation_error"] / error - 1) <= 0.03, "the two programs disagree"

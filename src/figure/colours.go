@@ -26,10 +26,13 @@ var rainbow = []color.RGBA{
 
 // Ranked is the colour of the i-th of n series that have an order, from violet to red.
 func Ranked(i, n int) color.RGBA {
+	if n <= 3 { // whose ends alone would both be dark
+		return [][]color.RGBA{{Blue}, {Blue, Red}, {Blue, Green, Red}}[n-1][i]
+	}
 	if n > len(rainbow) {
 		return blend(rainbow, float64(i)/float64(n-1))
 	}
-	return rainbow[i*(len(rainbow)-1)/max(1, n-1)]
+	return rainbow[i*(len(rainbow)-1)/(n-1)]
 }
 
 var (

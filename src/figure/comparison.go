@@ -82,6 +82,9 @@ func Groups(cells []Cell, statistics ...obs.Statistic) (groups []float64) {
 	return slices.Compact(groups)
 }
 
+// mostLegendLines fit in a panel.
+const mostLegendLines = 16
+
 // Overview has a panel for each statistic that has cells, and then any others.
 func Overview(cells []Cell, others ...Panel) Figure {
 	var score loss.Score
@@ -96,12 +99,15 @@ func Overview(cells []Cell, others ...Panel) Figure {
 			ranked = Groups(cells, statistic)
 		}
 		panel := Panel{Title: fmt.Sprintf("%s (loss %.1f)", l.Title, score[statistic]), X: l.X, Y: l.Y, OwnLegend: statistic != obs.CSFRD}
-		for _, group := range Groups(cells, statistic) {
+		groups := Groups(cells, statistic)
+		for i, group := range groups {
 			observed, model := Curves(cells, statistic, group)
 			if model.Name = GroupName(statistic, group); model.Name != "" {
 				model.Colour = Ranked(slices.Index(ranked, group), len(ranked))
 			}
-			observed.Colour = model.Colour
+			if observed.Colour = model.Colour; i%(1+(len(groups)-1)/mostLegendLines) != 0 {
+				model.Name = ""
+			}
 			panel.Series = append(panel.Series, model, observed)
 		}
 		if panel.Series != nil {

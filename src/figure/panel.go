@@ -161,5 +161,10 @@ func (p Panel) draw(made *plot.Plot, outer draw.Canvas) {
 	title.Rotation, title.YAlign = math.Pi/2, text.YTop
 	c.FillText(title, vg.Point{X: outer.Min.X, Y: c.Center().Y}, p.Y.Label)
 	style.Color, style.XAlign, style.YAlign = Grey, text.XCenter, text.YTop
-	c.FillText(style, vg.Point{X: c.Center().X, Y: c.Max.Y - 5}, wrap(p.Gap, style, c.Size().X-vg.Points(10)))
+	if words, top := wrap(p.Gap, style, c.Size().X-10), (vg.Point{X: c.Center().X, Y: c.Max.Y - 5}); words != "" {
+		box := style.Rectangle(words)
+		c.SetColor(color.NRGBA{255, 255, 255, 200})
+		c.Fill(vg.Rectangle{Min: box.Min.Add(top), Max: box.Max.Add(top)}.Path())
+		c.FillText(style, top, words)
+	}
 }

@@ -47,14 +47,18 @@ func (r reference) curve(from, to float64, f func(float64) float64) figure.Serie
 	return s
 }
 
-// profiles has a panel for each redshift.
+// mostPanels keeps a figure to a page.
+const mostPanels = 20
+
+// profiles has a panel for each redshift, or for every second or third of many.
 func (r *Relation) profiles(j *job.Job, relation int) figure.Figure {
 	f := figure.Figure{Title: relationTitles[relation], Columns: 5, Shared: true}
 	f.Colours = &figure.ColourScale{Label: "Mean " + figure.StellarMass, Min: 7, Max: 12}
 	if relation == stellarShare {
 		f.Colours = &figure.ColourScale{Label: countLabel, Max: 2}
 	}
-	for _, fit := range r.Fits {
+	for some := range slices.Chunk(r.Fits, 1+(len(r.Fits)-1)/mostPanels) {
+		fit := some[0]
 		panel := figure.Panel{
 			Title: fmt.Sprint("z = ", fit.Redshift), Gap: fit.Gap, Density: fit.density,
 			X: figure.Axis{Label: figure.PeakMass}, Y: figure.Axis{Label: ratioLabels[relation]},
@@ -87,7 +91,7 @@ func (r *Relation) profiles(j *job.Job, relation int) figure.Figure {
 // evolution has a panel for each parameter.
 func (r *Relation) evolution(j *job.Job, relation int) figure.Figure {
 	f := figure.Figure{Title: relationTitles[relation] + ": evolution of the parameters", Columns: 2, Height: 2.4}
-	earliest, latest := 1/(1+r.Fits[len(r.Fits)-1].Redshift), max(1, 1/(1+r.Fits[0].Redshift))
+	earliest, latest := min(0.2, 1/(1+r.Fits[len(r.Fits)-1].Redshift)), max(1, 1/(1+r.Fits[0].Redshift))
 	for p, name := range Parameters {
 		panel := figure.Panel{X: figure.Axis{Label: "Scale factor a", Max: latest + 0.05}, Y: figure.Axis{Label: parameterAxes[p]}}
 		points, spread := figure.Series{Name: "Fit at one redshift", Kind: figure.Points}, figure.Series{Name: bandName, Kind: figure.Band, Colour: figure.Red}
@@ -103,7 +107,9 @@ func (r *Relation) evolution(j *job.Job, relation int) figure.Figure {
 				spread.AddRange(a, (low+high)/2, low, high)
 			}
 		}
-		panel.Series = []figure.Series{free, spread}
+		if points.X != nil {
+			panel.Series = []figure.Series{free, spread}
+		}
 		for _, other := range references(j, relation) {
 			panel.Series = append(panel.Series, other.curve(earliest, latest, func(a float64) float64 { return other.at(1/a - 1)[p] }))
 		}

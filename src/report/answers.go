@@ -89,8 +89,8 @@ func (r *report) verdict(c *comparison) {
 	if c.command == "fit" && c.HeldOut == nil {
 		r.add(item{Text: "The loss is of the cells that the network was fitted to. To see how well it predicts others, fit with CrossValidation=5."})
 	}
-	r.add(item{Table: t, Text: fmt.Sprintf("The paper had %d cells, of other haloes and in other bins, so compare per cell: it reached %.2f. A fit counts as good up to %g "+
-		"per cell, unless one statistic or the held-out cells exceed %d, and as fair up to that.", published.Cells, published.Loss[obs.Statistics]/published.Cells, goodLoss, fairLoss)})
+	r.add(item{Table: t, Text: fmt.Sprintf("The paper had %d cells, of other haloes and in other bins, so compare per cell: it reached %.2f. A fit has worked up to %g "+
+		"per cell, unless one statistic or the held-out cells exceed %[4]d, and partly up to %[4]d.", published.Cells, published.Loss[obs.Statistics]/published.Cells, goodLoss, fairLoss)})
 	r.draw(c.command, "overview", "", "All statistics at a glance. Cells are drawn at the centres of their bins.", figure.Overview(c.plain()))
 }
 

@@ -15,10 +15,14 @@ func (r *report) ranges(c *comparison) {
 	if r.model != nil && r.model.TrainedOn != nil && len(r.model.TrainedOn.Snapshots) > 0 {
 		d, t := r.model.TrainedOn, r.learnt(c)
 		first := d.Snapshots[0].Redshift
-		answer = fmt.Sprintf("From z = %g to %g, for h = %g and Ωm = %g, and for haloes like those of its box of %.4g Mpc.",
-			first, d.Snapshots[len(d.Snapshots)-1].Redshift, d.Cosmology.H, d.Cosmology.OmegaMatter, d.BoxSize)
+		latest, earliest, caveat := first, d.Snapshots[len(d.Snapshots)-1].Redshift, ""
+		if c != nil && c.command == "fit" {
+			latest, earliest, caveat = c.reach()
+		}
+		answer = fmt.Sprintf("From z = %g to %g, for h = %g and Ωm = %g, and for haloes like those of its box of %.4g Mpc.%s",
+			latest, earliest, d.Cosmology.H, d.Cosmology.OmegaMatter, d.BoxSize, caveat)
 		if row := t.Rows[0]; row[2] != "–" {
-			answer += fmt.Sprintf(" At z = %g those have log masses of %s.", first, row[2])
+			answer += fmt.Sprintf(" At z = %g its haloes have log masses of %s.", first, row[2])
 		}
 		if row := t.Rows[0]; row[3] != "none" {
 			answer += fmt.Sprintf(" The observed mass function there covers log stellar masses of %s.", row[3])
@@ -43,6 +47,21 @@ func (r *report) ranges(c *comparison) {
 	for _, t := range tables {
 		r.add(t)
 	}
+}
+
+// reach is the redshifts of the cells, and what they leave free.
+func (c *comparison) reach() (latest, earliest float64, caveat string) {
+	latest, earliest = c.cells[0].redshift, c.cells[0].redshift
+	for _, own := range c.cells {
+		latest, earliest = min(latest, own.redshift), max(earliest, own.redshift)
+	}
+	if figure.Groups(c.plain(), obs.FQ, obs.SSFR, obs.CSFRD) == nil {
+		caveat += " No observation constrained its star formation rates."
+	}
+	if figure.Groups(c.plain(), obs.SMF) == nil {
+		caveat += " No mass function constrained its stellar masses."
+	}
+	return latest, earliest, caveat
 }
 
 func (r *report) learnt(c *comparison) *table {

@@ -103,7 +103,9 @@ func (r *report) write() error {
 	if err := r.Prepare(names...); err != nil {
 		return err
 	}
-	r.Printf("Drawing %d figures", len(r.drawings))
+	if r.drawings != nil {
+		r.Printf("Drawing %d figures", len(r.drawings))
+	}
 	pictures, err := figure.Write(r.Job, r.drawings...)
 	if err != nil {
 		return err
