@@ -17,7 +17,7 @@ import (
 
 const (
 	evaluationsPerStep = 48
-	firstMove          = 0.02 // dex rms, of the first trial in a step
+	firstMove          = 0.1 // dex rms, of the first trial in a step
 )
 
 // descentState is a gradient fit after a whole number of steps, as checkpoints hold it.
@@ -65,7 +65,7 @@ func (f *fitter) descend(t task, state *descentState, stepped func(step int, sta
 func (d *descent) anchor() {
 	for {
 		d.network.SetParameters(d.Current)
-		values := d.smooth.Anchor(d.network)
+		values := d.anchorAt(d.Current)
 		objective := d.target.Score(values).Total() + d.restraint.Gradient(d.network, d.sums)
 		if objective < d.Objective || d.Values == nil {
 			d.Best, d.Values, d.Objective = slices.Clone(d.Current), values, objective
@@ -104,7 +104,7 @@ func (d *descent) minimise(key draw.Key) {
 		}
 		floats.ScaleTo(at.Gradient, firstMove, white.apply(gradient))
 	}
-	end := d.Evaluations + min(20*(1+len(d.History)), evaluationsPerStep) // the first steps go furthest from their anchors
+	end := d.Evaluations + min(16*(1+len(d.History)), evaluationsPerStep) // the first steps go furthest from their anchors
 	evaluate()
 	method := &optimize.LinesearchMethod{NextDirectioner: &optimize.LBFGS{Store: evaluationsPerStep}, Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4}}
 	// An error means that no further progress can be made from here.

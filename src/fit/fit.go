@@ -108,7 +108,9 @@ func Run(j *job.Job) (*Results, error) {
 
 // fit runs all tasks, and writes what they give.
 func (f *fitter) fit(run *job.Resumable[state], results *Results) error {
-	cells, before := f.exact.Cells, f.exact.Model(f.start.Pack())
+	stop := f.Time("prepare")
+	cells, before := f.exact.Cells, f.anchorAt(f.start.Parameters)
+	stop()
 	if results.StartLoss = cells.Score(before); math.IsInf(results.StartLoss.Total(), 0) {
 		return fmt.Errorf("%s gives outputs that are not finite, so no fit can start from it", cmp.Or(f.ModelFile, "the trained network"))
 	}

@@ -1,6 +1,9 @@
 package fit
 
 import (
+	"math"
+	"slices"
+
 	"galaxynet/src/draw"
 	"galaxynet/src/job"
 	"galaxynet/src/loss"
@@ -39,6 +42,8 @@ type fitter struct {
 	estimate *loss.Estimate // for a swarm; nil if every evaluation is exact
 	smooth   *loss.Smooth   // for gradients
 	probes   []*shard.Snapshot
+
+	anchored, anchorValues []float64 // the parameters at which the estimate or the smooth loss is exact, and their cells
 }
 
 func newFitter(j *job.Job, p *problem, start *network.Model) *fitter {
@@ -67,6 +72,25 @@ func (f *fitter) thin(keep int) (thinned []*shard.Snapshot) {
 		thinned = append(thinned, snapshot.Thin(f.World, keep, f.Seed))
 	}
 	return thinned
+}
+
+// anchorAt returns exact model values, and ties the stand-in for the loss to them if they are finite.
+func (f *fitter) anchorAt(parameters []float64) []float64 {
+	if slices.Equal(parameters, f.anchored) {
+		return f.anchorValues
+	}
+	network, evaluate := f.start.Pack(), f.exact.Model
+	if f.smooth != nil {
+		evaluate = f.smooth.Anchor
+	} else if f.estimate != nil {
+		evaluate = f.estimate.Anchor
+	}
+	network.SetParameters(parameters)
+	values := evaluate(network)
+	if !math.IsInf(values[0], 0) {
+		f.anchored, f.anchorValues = slices.Clone(parameters), values
+	}
+	return values
 }
 
 // steps is the most that a task takes.

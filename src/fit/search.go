@@ -60,16 +60,9 @@ func (f *fitter) search(t task, state *searchState, stepped func(step int, statu
 	return o, err
 }
 
-// anchor returns exact model values, and ties the estimate to them if they are finite.
-func (s *search) anchor(parameters []float64) (values []float64) {
-	if s.estimate != nil {
-		values = s.estimate.Anchor(s.pack(parameters)[0])
-	} else {
-		values = s.exactValues(parameters)
-	}
-	if !math.IsInf(values[0], 0) {
-		s.Anchor = slices.Clone(parameters)
-	}
+func (s *search) anchor(parameters []float64) []float64 {
+	values := s.anchorAt(parameters)
+	s.Anchor = s.anchored
 	return values
 }
 

@@ -106,10 +106,10 @@ func (s *Smooth) Gradient(network *kernels.Network, target *Cells, sums []float6
 		p.eachTile(func(tile, n int, weights []int32) {
 			s.tally.Grids[i].Slopes(&p.slopes[tile], &p.logs[tile], n, weights, p.ofSums)
 		})
+		if s.soft != nil && s.soft.part == p {
+			s.soft.addSlopes(target, ofCells)
+		}
 	})
-	if s.soft != nil {
-		s.soft.addSlopes(target, ofCells)
-	}
 	for _, p := range s.parts {
 		s.exact.device.Backward(network, sums, p.slopes, p.Features.Rows)
 	}
