@@ -6,6 +6,8 @@ import (
 	"image/color"
 	"math"
 	"slices"
+
+	"gonum.org/v1/plot/vg"
 )
 
 // Figure is a grid of panels. The names of their series make one legend above it.
@@ -41,6 +43,8 @@ type Axis struct {
 	Names    []string // of the values 0, 1, 2 and so on, in place of numbers
 	Bare     bool     // has ticks without numbers
 	Hidden   bool
+
+	length vg.Length // along which its numbers must fit side by side, or 0
 }
 
 // Kind is how a series is drawn.

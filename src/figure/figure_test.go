@@ -65,6 +65,18 @@ func TestEveryRangeGetsSomeNumbers(t *testing.T) {
 	})
 }
 
+func TestNumbersThatWouldTouchAreThinned(t *testing.T) {
+	var numbers []string
+	for _, tick := range (Axis{length: 97}).Ticks(13.555, 13.645) {
+		if tick.Label != "" {
+			numbers = append(numbers, tick.Label)
+		}
+	}
+	if !slices.Equal(numbers, []string{"13.56", "13.6", "13.64"}) {
+		t.Errorf("got %q", numbers)
+	}
+}
+
 func TestOddValuesAndNamesStillGiveTheSameFiles(t *testing.T) {
 	odd := []float64{math.NaN(), 1, 2, math.Inf(1), 0, -1e300, 1e300, 3}
 	f := Figure{Title: "β_{0} 😀 (a\\b) ^{ \x00", Columns: 2, Shared: true, Colours: &ColourScale{"n", 0, 1}}

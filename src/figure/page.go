@@ -63,6 +63,7 @@ func (p *page) setAxes() {
 		if panel.OwnLegend {
 			room = 0.4
 		}
+		panel.X.length = vg.Length(p.Width-0.4) * vg.Inch
 		panel.X.span(x, room)
 		panel.Y.span(y, 0)
 		if below := i + p.Columns; p.Shared && below < len(p.Panels) && !p.Panels[below].absent() {

@@ -76,7 +76,7 @@ func (a Axis) Ticks(low, high float64) (ticks []plot.Tick) {
 			ticks = append(ticks, plot.Tick{Value: value, Label: label})
 		}
 	}
-	number := func(x float64) string { return strings.ReplaceAll(strconv.FormatFloat(x+0, 'g', 6, 64), "-", "−") }
+	number := func(x float64) string { return strings.ReplaceAll(strconv.FormatFloat(x+0, 'g', 10, 64), "-", "−") }
 	switch decades := math.Log10(high) - math.Log10(low); {
 	case a.Hidden:
 	case a.Names != nil:
@@ -107,8 +107,19 @@ func (a Axis) Ticks(low, high float64) (ticks []plot.Tick) {
 			}
 			add(half*step/2, label)
 		}
+		a.thin(ticks, step/(high-low))
 	}
 	return ticks
+}
+
+// thin takes off every second number, if they would touch at a share of the axis apart.
+func (a Axis) thin(ticks []plot.Tick, share float64) {
+	tooWide := func(tick plot.Tick) bool { return lettering(smallType).Width(tick.Label)+4 > vg.Length(share)*a.length }
+	if first := slices.IndexFunc(ticks, func(tick plot.Tick) bool { return tick.Label != "" }); a.length > 0 && first >= 0 && slices.ContainsFunc(ticks, tooWide) {
+		for i := first + 2; i < len(ticks); i += 4 {
+			ticks[i].Label = ""
+		}
+	}
 }
 
 func (a Axis) apply(axis *plot.Axis) {
