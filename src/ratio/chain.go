@@ -104,7 +104,7 @@ func (l *link) learn(training, validation []tile, s Settings, key draw.Key) []fl
 	for k := range components {
 		biases[components+k], biases[2*components+k] = float64(2*k+1-components)/float64(components)*0.6, 0.3
 	}
-	lesson := lesson{training: withResiduals(training), validation: withResiduals(validation), loss: loss, key: key}
+	lesson := lesson{training: withResiduals(training), validation: withResiduals(validation), loss: loss, key: key, negligible: 0.005}
 	return lesson.learn(l.shape(s.Hidden), biases, s.Epochs, 0.01)
 }
 

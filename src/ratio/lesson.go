@@ -21,6 +21,8 @@ type lesson struct {
 	// loss sums over a tile, and sets the derivatives with respect to the outputs.
 	loss func(t *tile, outputs, slopes []kernels.Row) float64
 	key  draw.Key
+	// negligible is a gain in the mean loss that chance may give.
+	negligible float64
 
 	tilesPerStep int
 	order        []int
@@ -70,7 +72,7 @@ func (l *lesson) learn(shape kernels.Shape, biases []float64, epochs int, rate f
 	t.Validate()
 	copy(t.Parameters[len(parameters)-len(biases):], biases)
 	// One that is no better than zeros after a quarter of its course has nothing to learn.
-	for !t.Finished() && (t.BestEpoch > 0 || t.Epochs < (epochs+3)/4) {
+	for !t.Finished() && (t.History[0].Validation-t.LeastError > l.negligible || t.Epochs < (epochs+3)/4) {
 		t.Epoch()
 	}
 	if t.BestEpoch == 0 {
