@@ -3,6 +3,7 @@ MPICC  ?= mpicc
 MPIRUN ?= mpirun
 H5CC   ?= $(shell command -v h5cc || command -v h5pcc || true)
 PYTHON ?= python3
+PREFIX ?= /usr/local
 
 # The compiler wrappers on the PATH say where MPI and HDF5 are, because those follow a cluster's
 # modules. These are expanded only in recipes, after `libraries` has run.
@@ -35,7 +36,7 @@ export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 export OMPI_MCA_rmaps_base_oversubscribe = 1
 export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 
-.PHONY: build build-cuda gpu-check demo paper test test-cuda slurm-test bench bench-readers bench-pairs bench-forest lint kernels docs libraries toolkit
+.PHONY: install dist bench-gradient bench-commands build build-cuda gpu-check demo paper test test-cuda slurm-test bench bench-readers bench-pairs bench-forest lint kernels docs libraries toolkit
 
 build: libraries
 	@echo go build -o bin/galaxynet
@@ -48,6 +49,19 @@ build-cuda: build toolkit
 gpu-check: toolkit
 	@echo go build -o bin/gpu-check
 	@$(call with_flags,$(cuda_flags)) go build -tags cuda -o bin/gpu-check ./src/cmd/gpu-check
+
+# The CUDA program is taken along, and brought up to date, if it has been built.
+programs = bin/galaxynet $(call existing,bin/galaxynet-cuda)
+extras   = params jobs docs README.md LICENSE
+
+install: $(if $(call existing,bin/galaxynet-cuda),build-cuda,build)
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/share/galaxynet"
+	install $(programs) "$(DESTDIR)$(PREFIX)/bin"
+	cp -R $(extras) "$(DESTDIR)$(PREFIX)/share/galaxynet"
+	ln -sfn ../../bin "$(DESTDIR)$(PREFIX)/share/galaxynet/bin" # where the job scripts look
+
+dist: $(if $(call existing,bin/galaxynet-cuda),build-cuda,build)
+	tar -czf bin/galaxynet-$(shell go env GOOS)-$(shell go env GOARCH).tar.gz --owner 0 --group 0 --transform 's,^,galaxynet/,' $(programs) $(extras)
 
 demo: build
 	bin/galaxynet mock params/demo.param
@@ -83,6 +97,12 @@ slurm-test: build
 
 bench: build
 	$(PYTHON) src/bench/bench.py $(BENCH)
+
+bench-gradient: build
+	$(PYTHON) src/bench/gradient.py $(BENCH)
+
+bench-commands: build
+	$(PYTHON) src/bench/commands.py $(BENCH)
 
 bench-readers: build
 	$(PYTHON) src/bench/readers.py $(BENCH)

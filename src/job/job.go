@@ -3,6 +3,7 @@
 package job
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -36,16 +37,18 @@ type Job struct {
 	signals   chan os.Signal
 }
 
-// Version is the commit that the program was built from.
+// Version is the commit that the program was built from, and says if the sources differed from it.
 func Version() string {
+	settings := map[string]string{}
 	if info, found := debug.ReadBuildInfo(); found {
 		for _, setting := range info.Settings {
-			if setting.Key == "vcs.revision" {
-				return setting.Value
-			}
+			settings[setting.Key] = setting.Value
 		}
 	}
-	return "unknown"
+	if settings["vcs.modified"] == "true" {
+		return settings["vcs.revision"] + "-modified"
+	}
+	return cmp.Or(settings["vcs.revision"], "unknown")
 }
 
 // Run parses the arguments and does the work, on every rank. The work's results, which may be
