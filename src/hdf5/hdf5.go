@@ -54,7 +54,11 @@ static void close_table(table *t) {
 
 static void open_table(table *t, const char *path, const char *name, char *message) {
 	begin(message);
-	if ((t->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)) > 0 && (t->data = H5Dopen2(t->file, name, H5P_DEFAULT)) > 0) {
+	// A compressed chunk that the cache cannot hold, by default one over 1 MB, is unpacked again for
+	// every read, and EMERGE makes one chunk of all a task's galaxies. One slot holds a chunk of any size.
+	hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
+	H5Pset_chunk_cache(access, 1, (size_t)1 << 32, 1);
+	if ((t->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)) > 0 && (t->data = H5Dopen2(t->file, name, access)) > 0) {
 		hid_t stored = H5Dget_type(t->data), space = H5Dget_space(t->data);
 		if (H5Tget_class(stored) == H5T_COMPOUND && H5Sget_simple_extent_ndims(space) == 1) {
 			H5Sget_simple_extent_dims(space, &t->rows, NULL);
@@ -64,6 +68,7 @@ static void open_table(table *t, const char *path, const char *name, char *messa
 		}
 		H5Sclose(space), H5Tclose(stored);
 	}
+	H5Pclose(access);
 	end();
 }
 
