@@ -15,11 +15,12 @@ const coverageCells = 20 // along each side
 type Coverage struct {
 	snapshot *Snapshot
 	counts   []int64 // by cell, and last those far outside the box
+	overlap  *Overlap
 }
 
 // NewCoverage returns an empty count.
 func NewCoverage(s *Snapshot) *Coverage {
-	return &Coverage{s, make([]int64, coverageCells*coverageCells*coverageCells+1)}
+	return &Coverage{s, make([]int64, coverageCells*coverageCells*coverageCells+1), new(Overlap)}
 }
 
 // Add counts a block that holds positions.
@@ -36,6 +37,9 @@ func (c *Coverage) Add(b *Block) {
 		z := uint(int(b.Values[Z][i]*scale + coverageCells/2))
 		if max(x, y, z) < 2*coverageCells {
 			c.counts[(wrapped[x]*coverageCells+wrapped[y])*coverageCells+wrapped[z]]++
+			c.overlap[x]++
+			c.overlap[y]++
+			c.overlap[z]++
 		} else {
 			c.counts[len(c.counts)-1]++
 		}
@@ -50,6 +54,9 @@ func (c *Coverage) Check(world mpi.Comm) error {
 	s := c.snapshot
 	if outside := c.counts[len(c.counts)-1]; outside > 0 {
 		return fmt.Errorf("%s: %d haloes lie far outside the box of %g Mpc; positions must be in comoving Mpc", s.files[0].Path, outside, s.BoxSize)
+	}
+	if c.overlap.Found(world) {
+		return fmt.Errorf("%s: the haloes fill a larger box than its %g Mpc; is a length in Mpc/h taken for Mpc, or BoxSize too small?", s.files[0].Path, s.BoxSize)
 	}
 	for _, side := range []int{10, 5, 4, 2, 1} {
 		for axes := 1; axes < 8; axes++ { // a bit for each axis that is divided

@@ -83,6 +83,11 @@ func NewFinderTable(t *table.Table) FinderTable {
 			f.Fields |= field.Set()
 		}
 	}
+	// What Rockstar calls Mvir in out_*.list, and so in all trees, is this column of its halos_*.ascii.
+	// The mvir beside it includes the particles that are not bound.
+	if bound := t.Column("mbound_vir"); bound.Index >= 0 {
+		f.columns[HaloMass] = bound
+	}
 	if !f.Fields.Has(HaloRadius) {
 		f.Fields &^= Concentration.Set()
 	}

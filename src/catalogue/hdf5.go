@@ -66,7 +66,7 @@ func (f *file) readHDF5(members *[fieldCount]hdf5.Member, from, to int64, fields
 				continue
 			}
 			for i, value := range column {
-				if !usable(field, value) {
+				if !admit(field, &column[i]) {
 					return fmt.Errorf("%s, row %d (from 0): %v is %v", f.Path, first+int64(i), field, value)
 				}
 			}

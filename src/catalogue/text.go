@@ -73,7 +73,7 @@ func (f *file) openEmergeText() rowParser {
 				case UpID:
 					row.UpID = s.Int(column)
 				default:
-					if row.Values[field] = float32(s.Float(column)); !usable(field, row.Values[field]) {
+					if row.Values[field] = float32(s.Float(column)); !admit(field, &row.Values[field]) {
 						s.Reject(column, "a finite number")
 					}
 				}

@@ -10,7 +10,7 @@ import (
 
 // Places reads a whole file of points in a periodic box, for other commands.
 func Places(path string, boxSize float64, threads int) ([]r3.Vec, error) {
-	points, err := reader{path, boxSize, mpi.Self, threads}.read()
+	points, err := read(path, boxSize, mpi.Self, threads)
 	places := make([]r3.Vec, len(points))
 	for i, p := range points {
 		places[i] = r3.Scale(math.Ldexp(boxSize, -32), r3.Vec{X: float64(p[0]), Y: float64(p[1]), Z: float64(p[2])})

@@ -43,10 +43,10 @@ func Run(j *job.Job) (*Results, error) {
 		return nil, err
 	}
 	stop, task := j.Time("read"), domain.Task{Bins: bins, Cross: j.CrossFile != ""}
-	if task.Points, err = (reader{j.PointFile, j.BoxSize, j.World, j.Pool.Size()}).read(); err == nil && task.Cross {
-		task.Others, err = reader{j.CrossFile, j.BoxSize, j.World, j.Pool.Size()}.read()
+	if task.Points, err = read(j.PointFile, j.BoxSize, j.World, j.Pool.Size()); err == nil && task.Cross {
+		task.Others, err = read(j.CrossFile, j.BoxSize, j.World, j.Pool.Size())
 	}
-	if err = j.World.Agree(err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	stop()

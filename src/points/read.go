@@ -24,6 +24,17 @@ type reader struct {
 	boxSize float64
 	world   mpi.Comm
 	threads int
+	overlap *catalogue.Overlap
+}
+
+// read gives this rank's share of a file. Every rank calls it, and gets the same error.
+func read(path string, boxSize float64, world mpi.Comm, threads int) ([]pairs.Point, error) {
+	r := reader{path, boxSize, world, threads, new(catalogue.Overlap)}
+	points, err := r.read()
+	if err = world.Agree(err); err == nil && r.overlap.Found(world) {
+		err = fmt.Errorf("the points of %s fill a larger box than BoxSize %g; are they in Mpc, and it in Mpc/h?", path, boxSize)
+	}
+	return points, err
 }
 
 // place takes a point up to half a box outside for a periodic image, and any other for a mistake.
@@ -52,16 +63,24 @@ func (r reader) readText() (points []pairs.Point, err error) {
 	}
 	x, y, z := t.Column("x"), t.Column("y"), t.Column("z")
 	from, to := r.world.Share(t.Size)
-	err = table.Read(t, table.Range{From: from, To: to}, r.threads, func(s *table.Scanner, p *pairs.Point) {
+	type row struct {
+		pairs.Point
+		x, y, z float64
+	}
+	err = table.Read(t, table.Range{From: from, To: to}, r.threads, func(s *table.Scanner, p *row) {
 		s.Finite(&x)
 		s.Finite(&y)
 		s.Finite(&z)
 		var err error
-		if *p, err = r.place(s.Float(&x), s.Float(&y), s.Float(&z)); err != nil {
+		p.x, p.y, p.z = s.Float(&x), s.Float(&y), s.Float(&z)
+		if p.Point, err = r.place(p.x, p.y, p.z); err != nil {
 			s.Fail(err)
 		}
-	}, func(b *table.Batch[pairs.Point]) error {
-		points = append(points, b.Rows...)
+	}, func(b *table.Batch[row]) error {
+		for _, p := range b.Rows {
+			points = append(points, p.Point)
+			r.overlap.Add(p.x, p.y, p.z, r.boxSize)
+		}
 		return nil
 	})
 	return points, err
@@ -116,7 +135,10 @@ func readArray[T float32 | float64](r reader, data io.ReaderAt, rows int64, byCo
 		}
 		for i := 0; i < n && err == nil; i, first = i+1, first+1 {
 			p := values[i*perRow:]
-			part[i], err = r.place(float64(p[0]), float64(p[perAxis]), float64(p[2*perAxis]))
+			x, y, z := float64(p[0]), float64(p[perAxis]), float64(p[2*perAxis])
+			if part[i], err = r.place(x, y, z); err == nil {
+				r.overlap.Add(x, y, z, r.boxSize)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s, row %d (from 0): %w", r.path, first-1, err)
