@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 )
 
 // Start returns all ranks. A process that no launcher started is one rank, and saves the
@@ -21,7 +22,7 @@ func Start() (Comm, error) {
 			break
 		}
 	}
-	if !launched {
+	if !launched || tasks == 1 && inSlurmsOwnTask() {
 		return Self, nil
 	}
 	if err := tuneOpenMPI(); err != nil {
@@ -34,6 +35,14 @@ func Start() (Comm, error) {
 			evidence)
 	}
 	return world, nil
+}
+
+// inSlurmsOwnTask reports whether srun started this process or its shell as the only task, and no launcher
+// came between. Such a task can start MPI only once, and not at all if `srun --mpi` does not suit the library.
+func inSlurmsOwnTask() bool {
+	namespace := os.Getenv("PMIX_NAMESPACE")
+	return os.Getenv("SLURM_STEP_NUM_TASKS") == "1" && (namespace == "" || strings.HasPrefix(namespace, "slurm.")) &&
+		os.Getenv("PMI_PORT")+os.Getenv("PALS_RANKID")+os.Getenv("ALPS_APP_PE") == ""
 }
 
 // tuneOpenMPI sets what the user has not, for a job on one machine: there is no network to search
