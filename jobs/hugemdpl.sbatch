@@ -17,7 +17,17 @@ SRUN_MPI=${SRUN_MPI:-pmix}                  # pmi2 for MPICH; see `srun --mpi=li
 # module load gcc openmpi hdf5
 
 source "$GALAXYNET/jobs/common.sh" || exit
-# A job that has queued again has its galaxies already.
-[ -e "populated-$SLURM_JOB_ID" ] || { run populate "$@"; touch "populated-$SLURM_JOB_ID"; }
-run cluster "$@"
-rm "populated-$SLURM_JOB_ID"
+# A job that has queued again, or is submitted again with the same keys, has its galaxies already. New ones
+# would void the checkpoint of cluster.
+mark=populated-$({ printf '%s\n' "$@"; [ ! -f "$1" ] || cat "$1"; } | cksum | cut -d' ' -f1)
+if [ -e "$mark" ]; then
+  echo "The galaxies are those of an unfinished job; delete $mark to make them anew."
+else
+  run populate "$@"
+  touch "$mark"
+fi
+# Without the haloes, cluster can only take those galaxies, and never the haloes' own labels.
+keys=()
+for key; do [[ ${key,,} =~ ^(halofiles|treefilename)= ]] || keys+=("$key"); done
+run cluster "${keys[@]}" HaloFiles= TreefileName=
+rm "$mark"

@@ -96,6 +96,17 @@ ends_as "$job" COMPLETED 0
 job_has "$job" Restarts=1
 grep -q '^wp,1,10,11,passive' output/galaxynet/cluster.csv
 
+echo "Stopped and submitted again, it goes on with the same galaxies"
+touch output/galaxynet/stop
+ends_as "$(submit "$GALAXYNET/jobs/hugemdpl.sbatch" $keys ClusterMassBins=10,11)" FAILED 76
+ends_as "$(submit "$GALAXYNET/jobs/hugemdpl.sbatch" $keys ClusterMassBins=10,11)" COMPLETED 0
+grep -q '"resumed_from_sample": 1' output/galaxynet/cluster.json
+
+echo "A shell that srun started runs one command after another"
+for mpi in "$SRUN_MPI" pmi2 none; do
+  srun --mpi="$mpi" --ntasks=1 bash -ec 'for _ in 1 2; do "$0" mock BoxSize=10 ModelName=shell; done' "$program" >/dev/null
+done
+
 if [ -e "$GALAXYNET/.tools/emulator/libcuda.so.1" ]; then
   echo "The V100 script runs, on the emulator of 'make test-cuda'"
   job=$(LD_LIBRARY_PATH=$GALAXYNET/.tools/emulator:${LD_LIBRARY_PATH:-} submit "$GALAXYNET/jobs/fit-v100.sbatch" "${short[@]}" SwarmParticles=4 TrainThinning=100)

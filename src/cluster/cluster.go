@@ -88,7 +88,7 @@ func Run(j *job.Job) (*Results, error) {
 	}
 	results.Effort = m.effort
 	rows := append(done.Rows, m.evolution(done.Rows)...)
-	return results, j.Write(tableName, func() ([]byte, error) { return csv(rows), nil })
+	return results, j.WriteKeepingEarlier(tableName, func() ([]byte, error) { return csv(rows), nil })
 }
 
 // open takes the galaxies that populate left in the folder, unless HaloFiles names other haloes than it read.
@@ -98,6 +98,7 @@ func open(j *job.Job) ([]*catalogue.Snapshot, error) {
 		return nil, err
 	}
 	if paths == nil {
+		j.Printf("Taking the stellar masses that %s holds or gives; no model is applied", cmp.Or(j.HaloFiles, j.TreefileName))
 		return j.OpenHaloes(j.OutputRedshifts)
 	}
 	j.Printf("Taking the galaxies that populate wrote to %s", j.Path(""))

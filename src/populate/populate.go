@@ -18,6 +18,7 @@ const setName = "galaxies"
 // Results joins the summary.
 type Results struct {
 	Snapshots []Tally `json:"snapshots"`
+	Model     string  `json:"model_sha256"`
 }
 
 // Tally counts one snapshot.
@@ -66,7 +67,7 @@ func Run(j *job.Job) (*Results, error) {
 	}
 
 	defer j.Time("populate")()
-	results := new(Results)
+	results := &Results{Model: digest(j.ModelFile)}
 	for _, source := range sources {
 		tally, err := populate(j, model, source, chosen)
 		if err != nil {
