@@ -59,6 +59,8 @@ type Snapshot struct {
 	catalogue.Header
 	// Galaxies draws one sample. Any threads may call it at once.
 	Galaxies func(*params.Parameters, draw.Key) (iter.Seq[Galaxy], error)
+	// Unresolved is the share of a halo occupation's galaxies whose hosts are too light for the box.
+	Unresolved func(*params.Parameters) float64
 }
 
 // Size is the side of a box in Mpc/h.
@@ -86,7 +88,7 @@ func Stellar(source *catalogue.Snapshot, fields catalogue.Fields, paint func(*ca
 			stars = append(stars, star{At(block, row, source.Cosmology.H), logMass, float32(logSFR) - logMass})
 		}
 	})
-	return Snapshot{source.Header, func(p *params.Parameters, key draw.Key) (iter.Seq[Galaxy], error) {
+	return Snapshot{Header: source.Header, Galaxies: func(p *params.Parameters, key draw.Key) (iter.Seq[Galaxy], error) {
 		if p.SampleLogMass < source.MinStellarMass {
 			return nil, fmt.Errorf("SampleLogMass is %g, but %s has no galaxies below %g", p.SampleLogMass, source.Paths()[0], source.MinStellarMass)
 		}

@@ -60,7 +60,8 @@ func Load(source *catalogue.Snapshot, property catalogue.Fields) (halobox.Snapsh
 			}
 		}
 	})
-	return halobox.Snapshot{Header: source.Header, Galaxies: newHosts(source.Header, byMass).galaxies}, err
+	h := newHosts(source.Header, byMass)
+	return halobox.Snapshot{Header: source.Header, Galaxies: h.galaxies, Unresolved: h.unresolved}, err
 }
 
 func newHosts(header catalogue.Header, byMass map[int][]host) *hosts {

@@ -2,9 +2,11 @@ package simulate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"galaxynet/src/draw"
+	"galaxynet/src/halobox"
 	"galaxynet/src/params"
 	"galaxynet/src/prior"
 	"galaxynet/src/suite"
@@ -76,4 +78,28 @@ func newDesign(l *library) (*design, error) {
 		}
 	}
 	return d, l.chooseGalaxies(keys, d.varied)
+}
+
+// checkResolution refuses priors that put many galaxies into haloes which the first box does not resolve.
+// A wide prior may have a few simulations there.
+func (d *design) checkResolution() error {
+	const mostMissing, mostSimulations, mostTried = 0.1, 0.1, 1000
+	if err := d.hold(0); err != nil {
+		return err
+	}
+	tried, failed := d.draws[:min(len(d.draws), mostTried)], 0.0
+	for _, values := range tried {
+		keys, err := d.Varied(d.varied, values)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(d.snapshots, func(s halobox.Snapshot) bool { return !(s.Unresolved(keys) > mostMissing) }) {
+			failed++
+		}
+	}
+	if share := failed / float64(len(tried)); share > mostSimulations {
+		return fmt.Errorf("%s lacks the light haloes of over %g%% of the galaxies in %.0f%% of the simulations: "+
+			"raise HOD_LogMmin or lower HOD_Sigma, or take boxes that resolve more", d.describe(0), 100*mostMissing, 100*share)
+	}
+	return nil
 }

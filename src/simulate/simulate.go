@@ -70,9 +70,9 @@ func Run(j *job.Job) (*Results, error) {
 		err = j.Write(catalogueName(i), func() ([]byte, error) { return s.catalogue(i) })
 	}
 	// Without priors the table of parameters is blank, so that an earlier one is never taken for this run's.
-	return results, cmp.Or(err, j.Write(parametersName, func() ([]byte, error) { return summary.CSV(s.names, s.parameters) }),
-		j.Write(summariesName, func() ([]byte, error) { return summary.CSV(s.plan.Names(), summaries) }),
-		j.Write(groupsName, func() ([]byte, error) { return summary.CSV([]string{"group"}, groups) }))
+	return results, cmp.Or(err, writeTables(j, []table{
+		{parametersName, s.names, s.parameters}, {summariesName, s.plan.Names(), summaries}, {groupsName, []string{"group"}, groups},
+	}))
 }
 
 func newSimulator(j *job.Job) (s *simulator, err error) {
@@ -103,6 +103,9 @@ func newSimulator(j *job.Job) (s *simulator, err error) {
 	}
 	if err = j.Prepare(names...); err == nil {
 		err = s.inspect(selection == nil)
+	}
+	if err == nil && j.GalaxyModel == "hod" {
+		err = j.World.OnRoot(s.checkResolution)
 	}
 	if err != nil {
 		return nil, err
