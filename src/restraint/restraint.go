@@ -6,8 +6,6 @@ package restraint
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat"
-
 	"galaxynet/kernels"
 	"galaxynet/src/device"
 	"galaxynet/src/draw"
@@ -24,12 +22,9 @@ var widths = [kernels.Outputs]struct{ shift, bend, drift, scatter float64 }{{6, 
 // The limits, which hold at any strength, and which the starting model is never beyond. Going limitWidth beyond one costs 1.
 const (
 	limitWidth    = 0.05 // dex
-	leastRise     = 0.2  // of the starting model's rise in log mass from one bin to the next
+	leastRise     = 0.35 // of the starting model's rise in log mass from one bin to the next
 	baryonsUnused = 0.15 // dex
 )
-
-// scatterDoubt is how uncertain the starting model's scatter at fixed peak mass is, relatively.
-const scatterDoubt = 0.5
 
 // term is the square of a sum of bins' mean shifts.
 type term struct {
@@ -48,8 +43,10 @@ type Restraint struct {
 	strength float64
 	terms    []term
 
-	start        [kernels.Outputs][]float32 // log mass and log sSFR
-	logs, slopes [][kernels.Outputs]kernels.Row
+	start           [kernels.Outputs][]float32 // log mass and log sSFR
+	startResiduals  []float64
+	expectedStretch float64
+	logs, slopes    [][kernels.Outputs]kernels.Row
 }
 
 // New centres a restraint on a network. Every rank holds the thinned snapshots.
@@ -57,6 +54,7 @@ func New(world mpi.Comm, d device.Device, thinned []*shard.Snapshot, start *kern
 	r := &Restraint{probes: newProbes(thinned), world: world, device: d, strength: strength}
 	r.slopes = make([][kernels.Outputs]kernels.Row, r.features.Len())
 	r.start = r.galaxies(start)
+	r.startResiduals = r.residuals(r.start[0])
 	index := map[[2]int]int{}
 	for i, b := range r.bins {
 		index[[2]int{b.epoch, b.place}] = i
@@ -98,19 +96,7 @@ func (r *Restraint) Perturb(key draw.Key) {
 			r.terms[i].offset = key.Normal(int64(i))
 		}
 	}
-	// More scatter at a lower median gives the same mass function, so the members must differ in their scatter too.
-	stretch := scatterDoubt * key.Normal(-1)
-	for _, b := range r.bins {
-		var peaks, masses []float64
-		for probe := b.from; probe < b.to; probe++ {
-			peaks, masses = append(peaks, float64(r.logBaryons[probe])), append(masses, float64(r.start[0][probe]))
-		}
-		if intercept, slope := stat.LinearRegression(peaks, masses, nil, false); !math.IsNaN(slope) {
-			for i, mass := range masses {
-				r.start[0][b.from+i] += float32(stretch * (mass - intercept - slope*peaks[i]))
-			}
-		}
-	}
+	r.expectedStretch = scatterDoubt * key.Normal(-1)
 }
 
 // Haloes are the features of the probes, which every rank holds.
@@ -166,15 +152,17 @@ func (r *Restraint) Gradient(network *kernels.Network, sums []float64) (penalty 
 		}
 	}
 
+	stretch := r.stretch(galaxies[0])
+	penalty += math.Pow((stretch-r.expectedStretch)/scatterDoubt, 2)
 	clear(r.slopes)
 	for i, b := range r.bins {
-		share := 1 / float64(b.to-b.from)
+		share, stiffnesses := 1/float64(b.to-b.from), [kernels.Outputs]float64{r.stiffness(b, 0), r.stiffness(b, 1)}
 		for probe := b.from; probe < b.to; probe++ {
 			var slope [kernels.Outputs]float64
-			for quantity, width := range &widths {
+			expected := [kernels.Outputs]float64{means[0][i] + stretch*r.startResiduals[probe], means[1][i]}
+			for quantity, stiffness := range &stiffnesses {
 				// A bin's deviations add up to 0, so their pull on its mean does too.
-				deviation := float64(galaxies[quantity][probe]-r.start[quantity][probe]) - means[quantity][i]
-				stiffness := r.strength * share / (width.scatter * width.scatter)
+				deviation := float64(galaxies[quantity][probe]-r.start[quantity][probe]) - expected[quantity]
 				penalty += stiffness * deviation * deviation
 				slope[quantity] = 2*stiffness*deviation + share*ofMeans[quantity][i]
 			}
