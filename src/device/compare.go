@@ -15,6 +15,9 @@ import (
 // PaperShape is the default network's.
 var PaperShape = kernels.Shape{Features: 8, Hidden: []int{16, 16, 16, 16, 8, 8}, Wide: true}
 
+// WideShape takes the kernel for layers of over 16 nodes.
+var WideShape = kernels.Shape{Features: 10, Hidden: []int{64, 37, 5}}
+
 // Trial is made-up work for a device.
 type Trial struct {
 	Networks   []*kernels.Network

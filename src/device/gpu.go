@@ -68,7 +68,7 @@ func OpenGPU(pool *threads.Pool, number int) (d Device, card string, err error) 
 		check(cu.SetCurrentContext(must(device.RetainPrimaryCtx())))
 		g.scratchBytes = min(freeBytes()/16, 128<<20)
 		if g.module, err = cu.LoadData(cuda.Fatbin); err != nil {
-			panic(Fault{fmt.Errorf("cannot load the kernels, which need compute capability 7.0 and driver 525 or later: %w", err)})
+			panic(Fault{fmt.Errorf("cannot load the kernels, which need compute capability 7.0 and driver 525 or later (575 for cards after 9.0): %w", err)})
 		}
 	})
 	return g, g.card, err

@@ -77,7 +77,7 @@ func (j *Job) chooseDevice() error {
 		return nil //nolint:nilerr // with Device auto, having no GPU is no fault
 	}
 	defer j.Time("gpu check")()
-	if err = device.NewTrial(device.PaperShape, 2, 500, 5).Compare(gpu); err != nil {
+	if err = cmp.Or(device.NewTrial(device.PaperShape, 2, 500, 5).Compare(gpu), device.NewTrial(device.WideShape, 1, 256, 2).Compare(gpu)); err != nil {
 		err = fmt.Errorf("the GPU %s of rank %d cannot be trusted, so give Device=cpu: %w", card, j.World.Rank, err)
 	}
 	j.Device = gpu

@@ -110,7 +110,7 @@ func TestGPUThatIsMissingOrFaulty(t *testing.T) {
 	refuse(t, 2, keys, "cannot be trusted", "differs from the CPU's")
 
 	t.Setenv("EMULATED_GPUS", "2")
-	t.Setenv("EMULATED_FAULT", "16") // after the check at start-up, and on one rank only
+	t.Setenv("EMULATED_FAULT", "30") // after the check at start-up, and on one rank only
 	if output, err := testkit.Launch(t, 2, keys...); err == nil || !strings.Contains(output, "rank 0: the GPU emulator (GPU 0 of 2) failed") {
 		t.Errorf("%v\n%s", err, output)
 	}

@@ -26,7 +26,7 @@ func main() {
 	}
 	fmt.Println(card)
 	for _, shape := range []kernels.Shape{
-		device.PaperShape, {Features: 10, Hidden: []int{64, 37, 5}}, {Features: 1, Hidden: []int{3}, Wide: true}, {Features: 4, Hidden: []int{17, 48}, Wide: true},
+		device.PaperShape, device.WideShape, {Features: 1, Hidden: []int{3}, Wide: true}, {Features: 4, Hidden: []int{17, 48}, Wide: true},
 	} {
 		if err := device.NewTrial(shape, 3, 1000, 9).Compare(gpu); err != nil {
 			log.Fatalf("%+v: %v", shape, err)
