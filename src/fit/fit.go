@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 
+	"galaxynet/src/adam"
 	"galaxynet/src/checkpoint"
 	"galaxynet/src/job"
 	"galaxynet/src/loss"
@@ -29,7 +30,7 @@ type Results struct {
 
 // state is what a checkpoint of fit holds.
 type state struct {
-	Training train.State
+	Training adam.State
 	Finished []Outcome
 	// The task in hand, by Optimiser.
 	Search  searchState
@@ -84,7 +85,7 @@ func Run(j *job.Job) (*Results, error) {
 		if needs, err = train.Start(j, sources); err != nil {
 			return nil, err
 		}
-		outputs = append(outputs, train.ModelName)
+		outputs = append(outputs, train.Outputs...)
 	}
 	if stored := len(needs.Model.Parameters) * (1 + j.Ensemble); stored > network.MostStored {
 		return nil, fmt.Errorf("with Ensemble %d the model would hold %d parameters, but a model's file takes at most %d", j.Ensemble, stored, network.MostStored)

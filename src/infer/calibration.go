@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"galaxynet/src/job"
+	"galaxynet/src/mpi"
 	"galaxynet/src/ratio"
-	"galaxynet/src/train"
 )
 
 const (
@@ -82,7 +82,7 @@ func rank(e *ratio.Estimator, thread int, truth ratio.Simulation, j *job.Job, nu
 func calibrate(j *job.Job, p *problem, e *ratio.Estimator) calibration {
 	defer j.Time("calibrate")()
 	n := len(p.parameters)
-	columns := transpose(train.Spread(j.World, j.Pool, len(p.tests), func(thread, i int) []float64 { return rank(e, thread, p.tests[i], j, i) }))
+	columns := transpose(mpi.Spread(j.World, j.Pool, len(p.tests), func(thread, i int) []float64 { return rank(e, thread, p.tests[i], j, i) }))
 	c := calibration{surprises: columns[n+1], groups: len(distinct(p.testGroups))}
 	for i, ranks := range columns[:n+1] {
 		check := Check{Name: "all together", ranks: ranks}

@@ -53,7 +53,7 @@ func Run(j *job.Job) (*Results, error) {
 	}
 	j.Printf("Training on %d simulations of %d summaries%s; %d are held out", r.Training, r.Summaries, compressed, r.HeldOut)
 
-	estimator := ratio.Train(j, p.training, settings)
+	estimator := learn(j, p.training, settings)
 	c := calibrate(j, p, estimator)
 	for i := range p.observed {
 		posterior, err := sample(j, p, estimator, c, i)
@@ -79,6 +79,16 @@ func Run(j *job.Job) (*Results, error) {
 	_, err = figure.Write(j, figure.Named{Stem: cornerStem, Figure: corner(r.Posteriors[0])},
 		figure.Named{Stem: ranksStem, Figure: c.rankHistograms()}, figure.Named{Stem: coverageStem, Figure: c.coverageCurves()})
 	return r, err
+}
+
+func learn(j *job.Job, simulations []ratio.Simulation, settings ratio.Settings) *ratio.Estimator {
+	training := ratio.NewTraining(j.World, j.Pool, j.Seed, simulations, settings)
+	stop, progress := j.Time("densities"), j.Progress("density", 0, training.Densities())
+	training.LearnDensities(func(done int) { progress.Done(done, fmt.Sprintf("at most %d epochs each", settings.Epochs)) })
+	progress.Close()
+	stop()
+	defer j.Time("contrasts")()
+	return training.Contrast()
 }
 
 func (p *problem) settings(j *job.Job) (ratio.Settings, error) {

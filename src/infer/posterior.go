@@ -10,8 +10,8 @@ import (
 	"galaxynet/kernels"
 	"galaxynet/src/figure"
 	"galaxynet/src/job"
+	"galaxynet/src/mpi"
 	"galaxynet/src/ratio"
-	"galaxynet/src/train"
 )
 
 // Draws go on until they are worth this many times the samples, so that few are picked twice, or
@@ -54,7 +54,7 @@ func sample(j *job.Job, p *problem, e *ratio.Estimator, c calibration, number in
 	perTask, most := e.Members*kernels.TileSize, max(mostDrawsPerSample*min(wanted, 40000), 1e5)
 	for done := 0; result.Effective < float64(oversampling*wanted) && draws.Len() < most; {
 		tasks := max(min(oversampling*wanted, most)/perTask+1, done/3)
-		for _, values := range train.Spread(j.World, j.Pool, tasks, func(thread, i int) []float32 {
+		for _, values := range mpi.Spread(j.World, j.Pool, tasks, func(thread, i int) []float32 {
 			own := ratio.Draws{Values: e.Draw(thread, nil, o.Simulation, key.Stream(int64(done+i))), Parameters: draws.Parameters}
 			for point := range own.Len() {
 				logs, z := own.Point(point)

@@ -25,8 +25,8 @@ var withoutGPU error
 // HandOver replaces this process with the CUDA program beside it, if Device allows and that program
 // finds a GPU. It is a second program because the library that drives the GPU ends any process that
 // has none. MPI must not have started.
-func HandOver(command string, arguments []string) {
-	if device.HasGPU || !params.Has(command, "Device") {
+func HandOver(command Command, arguments []string) {
+	if device.HasGPU || !command.Chains && !params.Has(command.Name, "Device") {
 		return
 	}
 	if keys, mistakes := params.Parse(arguments); mistakes != nil || keys.Device == "cpu" {
@@ -58,7 +58,7 @@ func (j *Job) chooseKernels() error {
 // chooseDevice gives every rank a GPU, or none.
 func (j *Job) chooseDevice() error {
 	j.Device = device.CPU(j.Pool)
-	if j.Parameters.Device == "cpu" || !params.Has(j.command, "Device") {
+	if j.Parameters.Device == "cpu" || !params.Has(j.command.Name, "Device") {
 		return nil
 	}
 	gpu, card, err := device.OpenGPU(j.Pool, mpi.RankOnNode(j.World))

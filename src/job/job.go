@@ -21,6 +21,15 @@ import (
 	"galaxynet/src/threads"
 )
 
+// Command names a kind of job.
+type Command struct {
+	Name string
+	// PrintsTable says that its results go to the standard output, where its messages must be comments.
+	PrintsTable bool
+	// Chains says that it runs other commands, which may take a GPU.
+	Chains bool
+}
+
 // Job is one run of one command, on one rank.
 type Job struct {
 	*params.Parameters
@@ -28,7 +37,7 @@ type Job struct {
 	Pool   *threads.Pool
 	Device device.Device
 
-	command   string
+	command   Command
 	started   time.Time
 	seconds   map[string]float64
 	synthetic bool
@@ -53,7 +62,7 @@ func Version() string {
 
 // Run parses the arguments and does the work, on every rank. The work's results, which may be
 // nil, join the summary. Files appear only if all goes well, and any error is the same on all ranks.
-func Run[Results any](world mpi.Comm, command string, arguments []string, work func(*Job) (*Results, error)) error {
+func Run[Results any](world mpi.Comm, command Command, arguments []string, work func(*Job) (*Results, error)) error {
 	j := &Job{World: world, command: command, started: time.Now(), seconds: map[string]float64{}, signals: make(chan os.Signal, 1)}
 	signal.Notify(j.signals, syscall.SIGUSR1)
 	var err error
@@ -69,7 +78,7 @@ func Run[Results any](world mpi.Comm, command string, arguments []string, work f
 		size = j.Threads
 	}
 	j.Pool = threads.NewPool(size)
-	j.Printf("galaxynet %s: %s of %s, %s kernels", command, plural(world.Size, "rank"), plural(size, "thread"), kernels.Name())
+	j.Printf("galaxynet %s: %s of %s, %s kernels", command.Name, plural(world.Size, "rank"), plural(size, "thread"), kernels.Name())
 	if j.Ignored != nil {
 		j.Printf("Ignored, as only EMERGE uses them: %s", strings.Join(j.Ignored, ", "))
 	}
@@ -101,34 +110,10 @@ func plural(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// summary is COMMAND.json, with the members of the command's own results.
-func (j *Job) summary(results []byte) ([]byte, error) {
-	j.seconds["total"] = time.Since(j.started).Seconds()
-	common, err := json.Marshal(struct {
-		Version   string             `json:"version"`
-		Ranks     int                `json:"ranks"`
-		Threads   int                `json:"threads"`
-		Kernel    string             `json:"kernel"`
-		Inputs    []string           `json:"inputs"`
-		Synthetic bool               `json:"synthetic"`
-		Seconds   map[string]float64 `json:"seconds"`
-	}{Version(), j.World.Size, j.Pool.Size(), j.Device.Name(), append([]string{}, j.folder.inputs...), j.synthetic, j.seconds})
-	members := map[string]json.RawMessage{}
-	for _, object := range [][]byte{results, common} {
-		if err == nil {
-			err = json.Unmarshal(object, &members)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return json.MarshalIndent(members, "", " ")
-}
-
 // Printf prints a line, once for all ranks.
 func (j *Job) Printf(format string, values ...any) {
 	text := fmt.Sprintf(format, values...)
-	if j.command == "pairs" { // whose table goes to the same place
+	if j.command.PrintsTable {
 		text = "# " + strings.ReplaceAll(text, "\n", "\n# ")
 	}
 	if j.World.Rank == 0 {

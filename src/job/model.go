@@ -2,7 +2,9 @@ package job
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"os"
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/network"
@@ -13,6 +15,22 @@ func (j *Job) ReadModel() (*network.Model, error) {
 	j.NoteInputs(j.ModelFile)
 	model, err := network.Read(j.ModelFile)
 	return model, j.World.Agree(err)
+}
+
+// FittedModel reads ModelFile, or else the model that fit left in the folder.
+func (j *Job) FittedModel() (*network.Model, error) {
+	if j.ModelFile == "" {
+		j.ModelFile = j.Path(network.FittedName)
+		if err := j.World.OnRoot(func() error {
+			if _, err := os.Stat(j.ModelFile); errors.Is(err, os.ErrNotExist) {
+				return fmt.Errorf("there is no %s: run `galaxynet fit` first, or give ModelFile", j.ModelFile)
+			}
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return j.ReadModel()
 }
 
 // CheckModel refuses haloes that lack one of a model's features, or define it in another way.

@@ -42,7 +42,7 @@ type Resumable[State any] struct {
 	saved, reached time.Time
 }
 
-func (j *Job) checkpointName() string { return j.command + ".checkpoint" }
+func (j *Job) checkpointName() string { return j.command.Name + ".checkpoint" }
 
 // Resume returns the state in the command's checkpoint, or else a new one. Every rank calls it,
 // and describe too, but only if there is a checkpoint to read or write.

@@ -43,6 +43,8 @@ import (
 	"runtime"
 	"slices"
 	"unsafe"
+
+	"galaxynet/src/raw"
 )
 
 // MPI is started as MPI_THREAD_FUNNELED, so the main goroutine stays on the main thread.
@@ -94,10 +96,6 @@ type Number interface{ int64 | float64 }
 // Plain is a type that may be sent as its bytes. It must hold no pointer.
 type Plain interface{ comparable }
 
-func bytesOf[T Plain](values []T) []byte {
-	return unsafe.Slice((*byte)(address(values)), len(values)*int(unsafe.Sizeof(*new(T))))
-}
-
 func address[T Plain](values []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(values)) }
 
 func reduce[T Number](c Comm, values []T, least C.int) {
@@ -143,7 +141,7 @@ func Broadcast[T Plain](c Comm, root int, values []T) {
 	if c.Size == 1 {
 		return
 	}
-	for part := range slices.Chunk(bytesOf(values), mostBytes) {
+	for part := range slices.Chunk(raw.Bytes(values), mostBytes) {
 		C.broadcast(address(part), C.int(len(part)), C.int(root))
 	}
 }
@@ -166,7 +164,7 @@ func Exchange[T Plain](c Comm, incoming []T, outgoing [][]T) []T {
 	copy(incoming[starts[c.Rank]:], outgoing[c.Rank])
 	for shift := 1; shift < c.Size; shift++ {
 		to, from := (c.Rank+shift)%c.Size, (c.Rank-shift+c.Size)%c.Size
-		out, in := bytesOf(outgoing[to]), bytesOf(incoming[starts[from]:starts[from+1]])
+		out, in := raw.Bytes(outgoing[to]), raw.Bytes(incoming[starts[from]:starts[from+1]])
 		for len(out)+len(in) > 0 {
 			nOut, nIn := min(len(out), mostBytes), min(len(in), mostBytes)
 			C.send_and_receive(address(out), C.int(nOut), C.int(to), address(in), C.int(nIn), C.int(from))

@@ -15,6 +15,7 @@ import (
 	"galaxynet/src/catalogue"
 	"galaxynet/src/mpi"
 	"galaxynet/src/pairs"
+	"galaxynet/src/raw"
 	"galaxynet/src/table"
 )
 
@@ -121,7 +122,7 @@ func readArray[T float32 | float64](r reader, data io.ReaderAt, rows int64, byCo
 	first, end := r.world.Share(rows)
 	points, values, size := make([]pairs.Point, end-first), make([]T, 3*rowsAtOnce), int64(unsafe.Sizeof(T(0)))
 	fill := func(values []T, from int64) error {
-		_, err := data.ReadAt(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), int64(len(values))*size), from*size)
+		_, err := data.ReadAt(raw.Bytes(values), from*size)
 		return err
 	}
 	for part := range slices.Chunk(points, rowsAtOnce) {

@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	"galaxynet/kernels"
-	"galaxynet/src/draw"
-	"galaxynet/src/job"
-	"galaxynet/src/train"
+	"galaxynet/src/mpi"
 )
 
 const (
@@ -104,14 +102,14 @@ func (e *Estimator) correctionShape() kernels.Shape {
 	return kernels.Shape{Features: len(e.Bounded) + e.summaries, Hidden: e.Hidden, Wide: true, Linear: 1}
 }
 
-// contrast finds a and b, and then each member's correction.
-func (e *Estimator) contrast(j *job.Job, sets [][2]fold, key draw.Key) {
-	defer j.Time("contrasts")()
+// Contrast finds a and b, and then each member's correction.
+func (t *Training) Contrast() *Estimator {
+	e, sets, key := t.Estimator, t.sets, t.key.With(int64(len(t.tasks)))
 	validation, validated := make([][]contrastTile, e.Members), 0 // a member stays on its rank
-	pooled := train.Spread(j.World, j.Pool, e.Members, func(thread, i int) (own []densities) {
+	pooled := mpi.Spread(t.world, t.pool, e.Members, func(thread, i int) (own []densities) {
 		validation[i] = e.oppose(e.scratch[thread], e.members[i], sets[i%len(sets)][1].simulations, validationContrasts, key.With(int64(i)).Stream(-2))
-		for _, t := range validation[i] {
-			own = append(own, t.densities)
+		for _, c := range validation[i] {
+			own = append(own, c.densities)
 		}
 		return own
 	})
@@ -121,17 +119,18 @@ func (e *Estimator) contrast(j *job.Job, sets [][2]fold, key draw.Key) {
 	e.a, e.b = balance(slices.Concat(pooled...), validated)
 
 	weighed := func(tiles []contrastTile) (plain []tile) {
-		for _, t := range tiles {
-			t.weigh(&t.tile, e.a, e.b)
-			plain = append(plain, t.tile)
+		for _, c := range tiles {
+			c.weigh(&c.tile, e.a, e.b)
+			plain = append(plain, c.tile)
 		}
 		return plain
 	}
-	for i, parameters := range train.Spread(j.World, j.Pool, e.Members, func(thread, i int) []float64 {
+	for i, parameters := range mpi.Spread(t.world, t.pool, e.Members, func(thread, i int) []float64 {
 		l := lesson{validation: weighed(validation[i]), loss: crossEntropy, key: key.With(int64(i))}
 		l.training = weighed(e.oppose(e.scratch[thread], e.members[i], sets[i%len(sets)][0].simulations, trainingContrasts, l.key.Stream(-3)))
 		return l.learn(e.correctionShape(), nil, correctionEpochs, 0.005)
 	}) {
 		e.members[i].correction = newNetwork(e.correctionShape(), parameters)
 	}
+	return e
 }

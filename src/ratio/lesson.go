@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"galaxynet/kernels"
+	"galaxynet/src/adam"
 	"galaxynet/src/draw"
-	"galaxynet/src/train"
 )
 
 // tile is some rows of features, and then whatever its loss needs.
@@ -65,10 +65,10 @@ func (l *lesson) learn(shape kernels.Shape, biases []float64, epochs int, rate f
 	l.tilesPerStep = max(1, int(math.Sqrt(float64(len(l.training))/100)))
 	parameters := shape.Initial(l.key.Stream(-1))
 	clear(parameters[len(parameters)-(shape.Layers()[len(shape.Hidden)].Inputs+1)*shape.Linear:])
-	t := train.NewTrainer(train.Course{
+	t := adam.NewTrainer(adam.Course{
 		MostEpochs: epochs, Patience: epochs, StepsPerEpoch: len(l.training) / l.tilesPerStep,
 		Terms: l.tilesPerStep * kernels.TileSize, Rate: rate, Cosine: true,
-	}, l, newNetwork(shape, parameters), parameters, new(train.State))
+	}, l, newNetwork(shape, parameters), parameters, new(adam.State))
 	t.Validate()
 	copy(t.Parameters[len(parameters)-len(biases):], biases)
 	// One that is no better than zeros after a quarter of its course has nothing to learn.

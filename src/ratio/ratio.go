@@ -10,14 +10,10 @@
 package ratio
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"galaxynet/kernels"
-	"galaxynet/src/draw"
-	"galaxynet/src/job"
-	"galaxynet/src/train"
 )
 
 // Simulation is one row of the tables, standardised.
@@ -122,46 +118,4 @@ func (e *Estimator) split(simulations []Simulation) (sets [][2]fold) {
 		}
 	}
 	return sets
-}
-
-// Train gives every rank the same estimator, whatever their number. No fold may be empty.
-func Train(j *job.Job, simulations []Simulation, settings Settings) *Estimator {
-	e := &Estimator{Settings: settings, summaries: len(simulations[0].X), members: make([]member, settings.Members)}
-	for range j.Pool.Size() {
-		e.scratch = append(e.scratch, &scratch{workspaces: map[[2]int]*kernels.Workspace{}})
-	}
-	sets, key := e.split(simulations), draw.NewKey(j.Seed, draw.Inference)
-
-	type task struct {
-		*link
-		training, validation []tile
-	}
-	var tasks []task
-	for i := range e.members {
-		m, training, validation := &e.members[i], sets[i%len(sets)][0], sets[i%len(sets)][1]
-		m.likelihood, m.proposal = newChain(training.forward, len(e.Bounded)), newChain(training.backward, e.summaries)
-		for k := range m.likelihood {
-			tasks = append(tasks, task{&m.likelihood[k], training.forward, validation.forward})
-		}
-		for k := range m.proposal {
-			tasks = append(tasks, task{&m.proposal[k], training.backward, validation.backward})
-		}
-	}
-	stop := j.Time("densities")
-	progress := j.Progress("density", 0, len(tasks))
-	done, atOnce := 0, max(8*j.World.Size*j.Pool.Size(), len(tasks)/6)
-	for round := range slices.Chunk(tasks, atOnce) {
-		for i, parameters := range train.Spread(j.World, j.Pool, len(round), func(_, i int) []float64 {
-			return round[i].learn(round[i].training, round[i].validation, settings, key.With(int64(done+i)))
-		}) {
-			round[i].network = newNetwork(round[i].shape(e.Hidden), parameters)
-		}
-		done += len(round)
-		progress.Done(done, fmt.Sprintf("at most %d epochs each", e.Epochs))
-	}
-	progress.Close()
-	stop()
-
-	e.contrast(j, sets, key.With(int64(len(tasks))))
-	return e
 }

@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"galaxynet/src/job"
 	"galaxynet/src/mpi"
 	"galaxynet/src/testkit"
+	"galaxynet/src/threads"
 )
 
 // With no epochs the densities stay Gaussian, and x = |z| + noise tells them nothing. Only the
@@ -20,11 +20,9 @@ func TestTheCorrectionLearnsWhatTheDensitiesMiss(t *testing.T) {
 		z := random.NormFloat64()
 		simulations = append(simulations, Simulation{[]float32{float32(z)}, []float32{float32(math.Abs(z) + noise*random.NormFloat64())}, i % 10})
 	}
-	var e *Estimator
-	testkit.Check(t, job.Run(mpi.Self, "infer", []string{"OutputDir=" + t.TempDir(), "Threads=1"}, func(j *job.Job) (*struct{}, error) {
-		e = Train(j, simulations, Settings{Members: 1, Folds: 10, Hidden: []int{16, 16}, Bounded: []bool{false}})
-		return nil, j.Prepare()
-	}))
+	training := NewTraining(mpi.Self, threads.NewPool(1), 1, simulations, Settings{Members: 1, Folds: 10, Hidden: []int{16, 16}, Bounded: []bool{false}})
+	training.LearnDensities(func(int) {})
+	e := training.Contrast()
 	draws := Draws{Parameters: 1}
 	for range 300 {
 		draws.Values = e.Draw(0, draws.Values, Simulation{X: []float32{observed}}, random)

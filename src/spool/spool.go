@@ -7,7 +7,8 @@ import (
 	"iter"
 	"os"
 	"slices"
-	"unsafe"
+
+	"galaxynet/src/raw"
 )
 
 // File is one rank's scratch file. It is made when first needed and has no name, so it goes
@@ -65,17 +66,13 @@ func NewList[T comparable](file *File, runBytes int) *List[T] {
 	return &List[T]{file: file, runBytes: runBytes}
 }
 
-func bytesOf[T comparable](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
-}
-
 // Append adds values, which stay together in one run.
 func (l *List[T]) Append(values ...T) error {
 	l.last, l.Len = append(l.last, values...), l.Len+int64(len(values))
-	if len(bytesOf(l.last)) < l.runBytes {
+	if len(raw.Bytes(l.last)) < l.runBytes {
 		return nil
 	}
-	offset, err := l.file.append(bytesOf(l.last))
+	offset, err := l.file.append(raw.Bytes(l.last))
 	l.stored, l.last = append(l.stored, extent{offset, len(l.last)}), l.last[:0]
 	return err
 }
@@ -90,7 +87,7 @@ func (l *List[T]) Run(values []T, index int) ([]T, error) {
 	}
 	run, before := l.stored[index], len(values)
 	values = slices.Grow(values, run.values)[:before+run.values]
-	if _, err := l.file.file.ReadAt(bytesOf(values[before:]), run.offset); err != nil {
+	if _, err := l.file.file.ReadAt(raw.Bytes(values[before:]), run.offset); err != nil {
 		return nil, errors.New("cannot read scratch data back: " + err.Error()) // an io.EOF must not pass for a proper end
 	}
 	return values, nil

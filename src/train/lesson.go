@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"galaxynet/kernels"
+	"galaxynet/src/adam"
 	"galaxynet/src/device"
 	"galaxynet/src/draw"
 	"galaxynet/src/mpi"
@@ -29,14 +30,14 @@ type lessonThread struct {
 }
 
 // trainer teaches a network whose outputs are in the scaled units of the labels.
-func (s *syllabus) trainer(d device.Device, model *network.Model, state *State) (*Trainer, *labelLesson) {
+func (s *syllabus) trainer(d device.Device, model *network.Model, state *adam.State) (*adam.Trainer, *labelLesson) {
 	l := &labelLesson{syllabus: s, device: d}
 	for range d.Pool().Size() {
 		l.threads = append(l.threads, &lessonThread{Workspace: kernels.NewWorkspace(model.Shape)})
 	}
 	packed := kernels.NewNetwork(model.Shape, [kernels.Outputs]kernels.Affine{{Scale: 1}, {Scale: 1}})
 	packed.Centres = s.centres
-	return NewTrainer(s.Course, l, packed, model.Parameters, state), l
+	return adam.NewTrainer(s.Course, l, packed, model.Parameters, state), l
 }
 
 // Shuffle gives each stream a new order of its tiles. Short streams sit some steps out.

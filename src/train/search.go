@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"galaxynet/kernels"
+	"galaxynet/src/adam"
 	"galaxynet/src/catalogue"
 	"galaxynet/src/checkpoint"
 	"galaxynet/src/device"
 	"galaxynet/src/job"
+	"galaxynet/src/mpi"
 	"galaxynet/src/network"
 	"galaxynet/src/textfile"
 	"galaxynet/src/threads"
@@ -33,12 +35,12 @@ type Choice struct {
 
 type searchState struct {
 	Epochs     int
-	Candidates []State
+	Candidates []adam.State
 }
 
 type candidate struct {
 	layers string
-	*Trainer
+	*adam.Trainer
 }
 
 // Search is the command search. Each network learns exactly as it would in train.
@@ -66,7 +68,7 @@ func Search(j *job.Job) (*Choice, error) {
 	}
 	examples.replicate()
 	if run.State.Epochs == 0 {
-		run.State.Candidates = make([]State, len(names))
+		run.State.Candidates = make([]adam.State, len(names))
 	}
 
 	// Threads that have a network each never wait for one another. A GPU takes them one by one.
@@ -122,12 +124,12 @@ func race(j *job.Job, pool *threads.Pool, candidates []candidate, run *job.Resum
 		if running = slices.DeleteFunc(running, candidate.Finished); len(running) == 0 {
 			return nil
 		}
-		for i, content := range Spread(j.World, pool, len(running), func(_, i int) []byte {
+		for i, content := range mpi.Spread(j.World, pool, len(running), func(_, i int) []byte {
 			running[i].Epoch()
-			content, _ := checkpoint.File[State]{State: running[i].State}.Encode() // a failure shows in Decode
+			content, _ := checkpoint.File[adam.State]{State: running[i].State}.Encode() // a failure shows in Decode
 			return content
 		}) {
-			file, err := checkpoint.Decode[State]("the state of "+running[i].layers, content)
+			file, err := checkpoint.Decode[adam.State]("the state of "+running[i].layers, content)
 			if err != nil {
 				return err
 			}
@@ -160,7 +162,7 @@ func (c *Choice) choose(j *job.Job, candidates []candidate) error {
 			mark = 1
 		}
 		table = append(table, fmt.Sprintf("%s,%d,%.6g,%d,%d\n", c.layers, len(c.Parameters), c.LeastError, c.Epochs, mark))
-		history = append(history, c.historyRows(c.layers+","))
+		history = append(history, historyRows(c.History, c.layers+","))
 		j.Printf("  %-16s %10d %16.3f%% %7d", c.layers, len(c.Parameters), 100*c.LeastError, c.Epochs)
 	}
 	j.Printf("The smallest network within %g%% of the least error is Layers=%s; give that to train or fit", 100*j.SearchTolerance, c.Layers)

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"galaxynet/kernels"
+	"galaxynet/src/adam"
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
 	"galaxynet/src/network"
@@ -12,7 +13,7 @@ import (
 
 // syllabus is the examples of this rank, and the course that the keys set.
 type syllabus struct {
-	Course
+	adam.Course
 	*labelled
 	streams [testSet][]*stream
 	places  int // in a batch, each for a tile
@@ -26,7 +27,7 @@ func newSyllabus(j *job.Job, snapshots []*shard.Snapshot, model *network.Model) 
 		places: max(1, (j.BatchSize+kernels.TileSize/2)/kernels.TileSize),
 	}
 	s.streams = s.deal(s.places, j.TrainThinning)
-	s.Course = Course{
+	s.Course = adam.Course{
 		MostEpochs: j.TrainEpochs, Patience: j.TrainPatience, StepsPerEpoch: mostTiles(j.World, s.streams[trainingSet]),
 		Terms: s.places * kernels.TileSize * kernels.Outputs, Rate: j.LearningRate, Cosine: j.TrainSchedule == "cosine",
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"galaxynet/src/adam"
 	"galaxynet/src/checkpoint"
 	"galaxynet/src/job"
 	"galaxynet/src/shard"
@@ -16,6 +17,9 @@ import (
 const ModelName = "supervised.json"
 
 const historyName, historyHeader = "training.csv", "epoch,training_error,validation_error\n"
+
+// Outputs are the files that Train writes.
+var Outputs = []string{ModelName, historyName}
 
 var errDiverged = errors.New("training diverged: lower LearningRate")
 
@@ -31,11 +35,11 @@ type Results struct {
 
 // Run is the command train.
 func Run(j *job.Job) (*Results, error) {
-	needs, snapshots, err := load(j, ModelName, historyName)
+	needs, snapshots, err := load(j, Outputs...)
 	if err != nil {
 		return nil, err
 	}
-	run, err := resume[State](j, snapshots, "Training")
+	run, err := resume[adam.State](j, snapshots, "Training")
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +75,7 @@ func resume[State any](j *job.Job, snapshots []*shard.Snapshot, groups ...string
 
 // Train changes the model that Start made to fit the labels, and writes it. It goes on from the
 // state, and calls reached after each epoch.
-func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot, state *State, reached func() error) (*Results, error) {
+func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot, state *adam.State, reached func() error) (*Results, error) {
 	defer j.Time("train")()
 	model := needs.Model
 	examples, err := newSyllabus(j, snapshots, model)
@@ -88,8 +92,8 @@ func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot, state *St
 	examples.scaling.fold(model)
 	model.TrainedOn = shard.Domain(snapshots)
 
-	t.network.Centres = model.Centres()
-	t.network.SetParameters(model.Parameters)
+	t.Network().Centres = model.Centres()
+	t.Network().SetParameters(model.Parameters)
 	results.Epochs = state.Epochs
 	report := ""
 	for _, set := range []struct {
@@ -97,28 +101,28 @@ func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot, state *St
 		name   string
 		result **float64
 	}{{validationSet, "validation", &results.ValidationError}, {testSet, "test", &results.TestError}} {
-		if e := lesson.errorOfSet(t.network, set.number); !math.IsNaN(e) {
+		if e := lesson.errorOfSet(t.Network(), set.number); !math.IsNaN(e) {
 			*set.result, report = &e, report+fmt.Sprintf(", %s error %.2f%%", set.name, 100*e)
 		}
 	}
 	j.Printf("Trained for %d epochs%s", state.Epochs, report)
-	if err := j.Write(historyName, func() ([]byte, error) { return []byte(historyHeader + state.historyRows("")), nil }); err != nil {
+	if err := j.Write(historyName, func() ([]byte, error) { return []byte(historyHeader + historyRows(state.History, "")), nil }); err != nil {
 		return nil, err
 	}
 	return results, j.WriteKeepingEarlier(ModelName, model.JSON)
 }
 
 // historyRows is a row of CSV for each epoch, after some leading columns.
-func (s *State) historyRows(leading string) string {
+func historyRows(history []adam.Record, leading string) string {
 	var text strings.Builder
-	for _, r := range s.History {
+	for _, r := range history {
 		fmt.Fprintf(&text, "%s%d,%.6g,%.6g\n", leading, r.Epoch, r.Training, r.Validation)
 	}
 	return text.String()
 }
 
 // learn runs the epochs.
-func learn(j *job.Job, t *Trainer, reached func() error) error {
+func learn(j *job.Job, t *adam.Trainer, reached func() error) error {
 	progress := j.Progress("epoch", t.Epochs, t.MostEpochs)
 	defer progress.Close()
 	for !t.Finished() {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"galaxynet/kernels"
+	"galaxynet/src/adam"
 	"galaxynet/src/catalogue"
 	"galaxynet/src/checkpoint"
 	"galaxynet/src/cosmology"
@@ -24,7 +25,6 @@ import (
 	"galaxynet/src/shard"
 	"galaxynet/src/testkit"
 	"galaxynet/src/testkit/haloes"
-	"galaxynet/src/train"
 )
 
 // fuzzFile gives read each file in turn. It may refuse one, but not panic, hang (which go test
@@ -118,7 +118,7 @@ func FuzzHaloes(f *testing.F) {
 	fuzzFile(f, func(t *testing.T, path string) {
 		folder, console := t.TempDir(), os.Stdout
 		os.Stdout = nil
-		err := job.Run(mpi.Self, "features", []string{"HaloFiles=" + path, "OutputDir=" + folder, "Threads=1", "OutputRedshifts=0,1",
+		err := job.Run(mpi.Self, job.Command{Name: "features"}, []string{"HaloFiles=" + path, "OutputDir=" + folder, "Threads=1", "OutputRedshifts=0,1",
 			"HubbleParam=0.6777", "Omega0=0.307", "OmegaLambda=0.693", "BoxSize=30"}, features.Run)
 		if os.Stdout = console; err == nil {
 			for _, s := range haloes.Open(folder + "/*/features.*.h5") {
@@ -149,13 +149,13 @@ func FuzzModel(f *testing.F) {
 }
 
 func FuzzCheckpoint(f *testing.F) {
-	whole := testkit.Must(checkpoint.File[train.State]{Settings: checkpoint.Settings{"a": "b"}, State: &train.State{Parameters: []float64{1, 2}}}.Encode())
+	whole := testkit.Must(checkpoint.File[adam.State]{Settings: checkpoint.Settings{"a": "b"}, State: &adam.State{Parameters: []float64{1, 2}}}.Encode())
 	fuzzFile(f, func(t *testing.T, path string) {
 		content := []byte(testkit.Text(path))
-		if _, err := checkpoint.Decode[train.State](path, content); err == nil && string(content) != string(whole) {
+		if _, err := checkpoint.Decode[adam.State](path, content); err == nil && string(content) != string(whole) {
 			t.Error("a damaged checkpoint was taken")
 		}
 		digest := sha256.Sum256(content)
-		_, _ = checkpoint.Decode[train.State](path, append(content, digest[:]...)) // with a true checksum it gets further
+		_, _ = checkpoint.Decode[adam.State](path, append(content, digest[:]...)) // with a true checksum it gets further
 	}, string(whole), string(whole[:len(whole)-sha256.Size]))
 }

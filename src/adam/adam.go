@@ -1,4 +1,5 @@
-package train
+// Package adam trains any network on any loss, epoch by epoch, and keeps its best parameters.
+package adam
 
 import (
 	"math"
@@ -65,6 +66,9 @@ func NewTrainer(course Course, lesson Lesson, network *kernels.Network, paramete
 func (t *Trainer) Finished() bool {
 	return t.Epochs >= t.MostEpochs || t.Epochs-t.BestEpoch >= t.Patience
 }
+
+// Network is the one that learns.
+func (t *Trainer) Network() *kernels.Network { return t.network }
 
 // Epoch makes one pass over the training set.
 func (t *Trainer) Epoch() {
