@@ -27,15 +27,10 @@ func (k key) servesCommand(command string) bool {
 	return k.commands[0] == "all" || slices.Contains(k.commands, command)
 }
 
-func (p *Parameters) keys() []key { return keysOf(reflect.ValueOf(p).Elem()) }
-
-func keysOf(groups reflect.Value) (keys []key) {
-	for group, fields := range groups.Fields() {
+func (p *Parameters) keys() []key {
+	var keys []key
+	for group, fields := range reflect.ValueOf(p).Elem().Fields() {
 		if !group.Anonymous {
-			continue
-		}
-		if group.Tag == "" {
-			keys = append(keys, keysOf(fields)...)
 			continue
 		}
 		for field, value := range fields.Fields() {

@@ -1,29 +1,8 @@
 package params
 
-import (
-	"fmt"
-	"reflect"
-	"slices"
-	"strconv"
-	"strings"
-)
-
-// Surveys holds the keys of simulated surveys.
-type Surveys struct {
-	Suite      `for:"mock"`
-	Simulate   `for:"simulate"`
-	Occupation `for:"simulate"`
-	Sample     `for:"simulate summarise"`
-	Summarise  `for:"summarise"`
-	Selection  `for:"simulate summarise"`
-	Summary    `for:"simulate summarise"`
-}
-
-// Suite sets mocks of other cosmologies.
-type Suite struct {
-	NeutrinoMass float64 `default:"0" unit:"eV" in:"[0,0.6]" help:"Sum of three equal masses, which are part of Omega0; Sigma8 is the amplitude without them"`
-	MockBoxes    int     `default:"0" in:"[0,100000]" help:"Make this many boxes of hosts for simulate instead, with cosmologies from Priors"`
-	MockLattice  int     `default:"128" in:"[16,512]" help:"Most cells along a side of the density field, in those and in a box of up to 500 Mpc"`
+// Prior states what is believed of the parameters before any data.
+type Prior struct {
+	Priors string `help:"One for each parameter, as in uniform(-1,1),normal(0,0.3),loguniform(0.25,4); each may follow a name and a colon"`
 }
 
 // Simulate sets the table of simulations.
@@ -90,35 +69,16 @@ type Summary struct {
 	VoidTracers      int       `default:"0" in:"[0,1e9]" help:"Find voids in a random sample of at most this many galaxies; 0 takes all"`
 }
 
-// Variables names the keys of some groups that are single real numbers.
-func Variables(groups ...string) (names []string) {
-	for _, k := range new(Parameters).keys() {
-		if k.value.Kind() == reflect.Float64 && slices.Contains(groups, k.group) {
-			names = append(names, k.name)
-		}
-	}
-	return names
-}
-
-// Variable finds one of those in any letter case, or else is "".
-func Variable(name string, groups ...string) string {
-	for _, declared := range Variables(groups...) {
-		if strings.EqualFold(declared, name) {
-			return declared
-		}
-	}
-	return ""
-}
-
-// Varied is a copy in which some numbers have other values. It passes over names that are no keys.
-func (p *Parameters) Varied(names []string, values []float64) (*Parameters, error) {
-	varied := *p
-	for _, k := range varied.keys() {
-		if i := slices.Index(names, k.name); i >= 0 {
-			if err := k.set(strconv.FormatFloat(values[i], 'g', -1, 64)); err != nil {
-				return nil, fmt.Errorf("the prior of %s is too wide: %w", k.name, err)
-			}
-		}
-	}
-	return &varied, nil
+// Inference names the simulations and the observation, and sets the estimator.
+type Inference struct {
+	ParameterTable   string    `help:"Text or .npy, with a row of parameters for each simulation; by default the folder's parameters.csv"`
+	SummaryTable     string    `help:"The same for their summaries; by default the folder's summaries.csv"`
+	GroupTable       string    `help:"A label for each simulation; those that share one are held out together. With the folder's tables, its groups.csv"`
+	ObservedSummary  string    `help:"A row of summaries for each observation; by default the folder's observed.csv"`
+	InferParameters  string    `help:"Comma-separated names or numbers (from 1) of the parameters to infer; by default all that have a prior"`
+	Compression      string    `default:"auto" in:"auto linear none" help:"Of the summaries; auto compresses more than 16"`
+	InferMembers     int       `default:"0" in:"[0,64]" help:"Estimators in the ensemble; 0 takes four for under 5,000 groups of simulations, and else two"`
+	InferLayers      []float64 `default:"16,16,16,16" in:"[1,1024]" help:"Nodes in each hidden layer of its networks"`
+	InferEpochs      int       `default:"0" in:"[0,1e6]" help:"Most passes over the simulations; 0 suits it to their number"`
+	PosteriorSamples int       `default:"10000" in:"[100,1e6]" help:"Rows of samples.csv"`
 }
