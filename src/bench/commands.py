@@ -13,7 +13,7 @@ parser.add_argument("--commands", default="mock,features,train,search,importance
 options = parser.parse_args()
 
 # None of these is a default that the code was tuned to.
-UNTUNED = ["Seed=11", "Layers=3x20+10", "Delta_Mstar=0.3", "WP_Delta_logr=0.25", "SearchLayers=3x12,3x20+10"]
+UNTUNED = ["Seed=11", "Layers=3x20+10", "Delta_Mstar=0.3", "WP_Delta_logr=0.25", "SearchLayers=3x12,3x20+10", "ClusterMassBins=10.4,10.9,11.6"]
 
 for size in options.sizes:
     for command in options.commands.split(","):
