@@ -3,6 +3,8 @@
 package draw
 
 import (
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"math"
 	"math/rand/v2"
 )
@@ -72,3 +74,11 @@ var quantiles = func() (table [quantileSteps]float64) {
 
 // Stream is a generator for as many draws as one ID needs.
 func (k Key) Stream(id int64) *rand.Rand { return rand.New(rand.NewPCG(uint64(k), uint64(k.With(id)))) }
+
+// Direction draws a unit vector, isotropically.
+func Direction(random *rand.Rand) r3.Vec {
+	height := 2*random.Float64() - 1
+	sin, cos := math.Sincos(2 * math.Pi * random.Float64())
+	across := math.Sqrt(1 - height*height)
+	return r3.Vec{X: across * cos, Y: across * sin, Z: height}
+}

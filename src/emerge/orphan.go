@@ -8,6 +8,7 @@ import (
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/cosmology"
+	"galaxynet/src/draw"
 	"galaxynet/src/trees"
 )
 
@@ -20,14 +21,6 @@ const OrphanIDs = trees.MostID + 1
 func MergingTime(hostOverSatellite float64, random *rand.Rand) float64 {
 	circularity := min(max(0.5+0.214*random.NormFloat64(), 0), 1)
 	return 0.216 * math.Pow(hostOverSatellite, 1.3) / math.Log1p(hostOverSatellite) * math.Exp(1.9*circularity)
-}
-
-// Direction draws a unit vector, isotropically.
-func Direction(random *rand.Rand) r3.Vec {
-	height := 2*random.Float64() - 1
-	sin, cos := math.Sincos(2 * math.Pi * random.Float64())
-	across := math.Sqrt(1 - height*height)
-	return r3.Vec{X: across * cos, Y: across * sin, Z: height}
 }
 
 // orphan is a galaxy whose halo the simulation has lost, on its way into another.
@@ -63,7 +56,7 @@ func (o *orphan) startClock(position r3.Vec, host *trees.Halo, hostGalaxy *Galax
 	massRatio := (hostMass + hostGalaxy.StellarMass()) / (o.HaloMass(o.Last) + o.StellarMass())
 	inRadii := distance * float64(host.Scale) / radius
 	o.started, o.mergingTime = o.Steps[o.Last].Time, MergingTime(massRatio, o.random)*inRadii*inRadii*crossingTime
-	o.firstOffset = r3.Scale(distance, Direction(o.random))
+	o.firstOffset = r3.Scale(distance, draw.Direction(o.random))
 }
 
 // timeLeft is the share of the merging time that has not passed.

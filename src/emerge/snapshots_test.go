@@ -128,7 +128,7 @@ func TestOrphansKeepTheirIDsAndLieNearTheirHosts(t *testing.T) {
 func TestDirectionsAreIsotropic(t *testing.T) {
 	var squares [3][]float64
 	for id := range int64(20000) {
-		d := Direction(draw.NewKey(1, draw.Orbit).Stream(id))
+		d := draw.Direction(draw.NewKey(1, draw.Orbit).Stream(id))
 		squares = [3][]float64{append(squares[0], d.X*d.X), append(squares[1], d.Y*d.Y), append(squares[2], d.Z*d.Z)}
 	}
 	for _, values := range squares {

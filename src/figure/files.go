@@ -2,13 +2,12 @@ package figure
 
 import (
 	"bytes"
-	"encoding/csv"
 	"image/png"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/plot/vg/vgimg"
 
+	"galaxynet/src/csvfile"
 	"galaxynet/src/job"
 )
 
@@ -38,11 +37,11 @@ func (f Figure) CSV() ([]byte, error) {
 			name = strconv.Itoa(i + 1)
 		}
 		add := func(series, label string, values ...float64) {
-			row := []string{Text(name), Text(Plain(series))}
+			row := []string{csvfile.Text(name), csvfile.Text(Plain(series))}
 			for k := range 6 {
-				row = append(row, Number(at(values, k)))
+				row = append(row, csvfile.Number(at(values, k)))
 			}
-			rows = append(rows, append(row, Text(Plain(label))))
+			rows = append(rows, append(row, csvfile.Text(Plain(label))))
 		}
 		if panel.Gap != "" {
 			add("gap", panel.Gap)
@@ -68,30 +67,7 @@ func (f Figure) CSV() ([]byte, error) {
 			}
 		}
 	}
-	return Table(rows)
-}
-
-// Table is a CSV file.
-func Table(rows [][]string) ([]byte, error) {
-	var file bytes.Buffer
-	err := csv.NewWriter(&file).WriteAll(rows)
-	return file.Bytes(), err
-}
-
-// Number is a value in such a file, which is empty if it is not finite.
-func Number(x float64) string {
-	if !finite(x) {
-		return ""
-	}
-	return strconv.FormatFloat(x, 'g', 8, 64)
-}
-
-// Text keeps a spreadsheet from taking a name for a formula.
-func Text(name string) string {
-	if name != "" && strings.ContainsAny(name[:1], "=+-@\t\r") {
-		return "'" + name
-	}
-	return name
+	return csvfile.Table(rows)
 }
 
 // Named is a figure with the stem of its files' names.

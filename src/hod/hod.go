@@ -16,7 +16,6 @@ import (
 	"galaxynet/src/catalogue"
 	"galaxynet/src/cosmology"
 	"galaxynet/src/draw"
-	"galaxynet/src/emerge"
 	"galaxynet/src/halobox"
 	"galaxynet/src/params"
 )
@@ -182,7 +181,7 @@ func (h *hosts) place(m *model, host *host, central bool, satellites int, random
 	for profile := newNFW(h.Cosmology.MeanConcentration(mass, h.Scale)); satellites > 0; satellites-- {
 		distance, dispersion := profile.at(random.Float64())
 		g := moving(m.HODSatelliteVelocity * dispersion)
-		if g.Position = r3.Add(g.Position, r3.Scale(distance*radius*h.Cosmology.H/h.Scale, emerge.Direction(random))); !yield(g) {
+		if g.Position = r3.Add(g.Position, r3.Scale(distance*radius*h.Cosmology.H/h.Scale, draw.Direction(random))); !yield(g) {
 			return false
 		}
 	}

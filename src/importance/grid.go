@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"galaxynet/src/figure"
+	"galaxynet/src/csvfile"
 	"galaxynet/src/forest"
 	"galaxynet/src/job"
 )
@@ -77,7 +77,7 @@ func Describe(s forest.Settings) string {
 func gridTable(trials []Trial) ([]byte, error) {
 	rows := [][]string{{"trees", "features_per_split", "min_split", "bootstrap", "validation_error"}}
 	for _, t := range trials {
-		rows = append(rows, []string{strconv.Itoa(t.Trees), strconv.Itoa(t.SplitFeatures), strconv.Itoa(t.MinSplit), strconv.FormatBool(t.Bootstrap), figure.Number(t.Error)})
+		rows = append(rows, []string{strconv.Itoa(t.Trees), strconv.Itoa(t.SplitFeatures), strconv.Itoa(t.MinSplit), strconv.FormatBool(t.Bootstrap), csvfile.Number(t.Error)})
 	}
-	return figure.Table(rows)
+	return csvfile.Table(rows)
 }

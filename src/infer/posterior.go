@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"galaxynet/kernels"
-	"galaxynet/src/figure"
+	"galaxynet/src/csvfile"
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
 	"galaxynet/src/ratio"
@@ -95,26 +95,21 @@ func sample(j *job.Job, p *problem, e *ratio.Estimator, c calibration, number in
 func (p *Posterior) csv() ([]byte, error) {
 	rows := make([][]string, 1+len(p.samples))
 	for _, interval := range p.Intervals {
-		rows[0] = append(rows[0], figure.Text(interval.Name))
+		rows[0] = append(rows[0], csvfile.Text(interval.Name))
 	}
 	for i, sample := range p.samples {
-		for _, value := range sample {
-			rows[i+1] = append(rows[i+1], figure.Number(value))
-		}
+		rows[i+1] = csvfile.Numbers(sample...)
 	}
-	return figure.Table(rows)
+	return csvfile.Table(rows)
 }
 
 func intervalsCSV(posteriors []Posterior) ([]byte, error) {
 	rows := [][]string{{"observation", "parameter", "mean", "standard_deviation", "median", "low_68", "high_68", "low_95", "high_95"}}
 	for number, p := range posteriors {
 		for _, i := range p.Intervals {
-			row := []string{strconv.Itoa(number + 1), figure.Text(i.Name)}
-			for _, value := range []float64{i.Mean, i.Spread, i.Median, i.Within68[0], i.Within68[1], i.Within95[0], i.Within95[1]} {
-				row = append(row, figure.Number(value))
-			}
-			rows = append(rows, row)
+			row := []string{strconv.Itoa(number + 1), csvfile.Text(i.Name)}
+			rows = append(rows, append(row, csvfile.Numbers(i.Mean, i.Spread, i.Median, i.Within68[0], i.Within68[1], i.Within95[0], i.Within95[1])...))
 		}
 	}
-	return figure.Table(rows)
+	return csvfile.Table(rows)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"galaxynet/src/job"
+	"galaxynet/src/suite"
 )
 
 // Limits of a problem's size.
@@ -38,20 +39,20 @@ func allFinite(row []float64) bool {
 // findTables fills in the files that simulate writes.
 func findTables(j *job.Job) error {
 	if j.ParameterTable == "" && j.SummaryTable == "" {
-		if _, err := os.Stat(j.Path("parameters.csv")); err != nil {
-			return fmt.Errorf("there is no %s: run `galaxynet simulate` first, or give ParameterTable and SummaryTable", j.Path("parameters.csv"))
+		if _, err := os.Stat(j.Path(suite.ParametersName)); err != nil {
+			return fmt.Errorf("there is no %s: run `galaxynet simulate` first, or give ParameterTable and SummaryTable", j.Path(suite.ParametersName))
 		}
-		if _, err := os.Stat(j.Path("groups.csv")); err == nil {
-			j.GroupTable = cmp.Or(j.GroupTable, j.Path("groups.csv"))
+		if _, err := os.Stat(j.Path(suite.GroupsName)); err == nil {
+			j.GroupTable = cmp.Or(j.GroupTable, j.Path(suite.GroupsName))
 		}
 		var simulated struct{ Synthetic bool }
 		if summary, err := os.ReadFile(j.Path("simulate.json")); err == nil && json.Unmarshal(summary, &simulated) == nil && simulated.Synthetic {
 			j.MarkSynthetic()
 		}
 	}
-	j.ParameterTable, j.SummaryTable = cmp.Or(j.ParameterTable, j.Path("parameters.csv")), cmp.Or(j.SummaryTable, j.Path("summaries.csv"))
+	j.ParameterTable, j.SummaryTable = cmp.Or(j.ParameterTable, j.Path(suite.ParametersName)), cmp.Or(j.SummaryTable, j.Path(suite.SummariesName))
 	if j.ObservedSummary == "" {
-		j.ObservedSummary = j.Path("observed.csv")
+		j.ObservedSummary = j.Path(suite.ObservedName)
 		if _, err := os.Stat(j.ObservedSummary); err != nil {
 			return fmt.Errorf("give ObservedSummary, a file with a row like those of %s, or run `galaxynet summarise` first", j.SummaryTable)
 		}

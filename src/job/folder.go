@@ -23,6 +23,11 @@ type stagedFile struct {
 // Path is where a result ends up.
 func (j *Job) Path(name string) string { return filepath.Join(j.OutputDir, j.ModelName, name) }
 
+// Holds reports whether the folder has a file, as rank 0 sees it. Every rank calls it.
+func (j *Job) Holds(name string) bool {
+	return j.World.OnRoot(func() error { _, err := os.Stat(j.Path(name)); return err }) == nil
+}
+
 // NoteInputs lists files in the summary, and protects them from being overwritten.
 func (j *Job) NoteInputs(paths ...string) {
 	for _, path := range paths {

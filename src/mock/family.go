@@ -9,6 +9,7 @@ import (
 	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
 	"galaxynet/src/cosmology"
+	"galaxynet/src/draw"
 	"galaxynet/src/emerge"
 )
 
@@ -152,7 +153,7 @@ func (b *breeder) place(family []catalogue.Row, mass, bias float64) {
 		if i > 0 {
 			// An even spread in radius is a density that falls as r^-2.
 			distance := physicalRadius / b.Scale * float64(values[catalogue.X]) * (0.05 + 1.15*b.random.Float64())
-			direction := emerge.Direction(b.random)
+			direction := draw.Direction(b.random)
 			offset = [3]float64{distance * direction.X, distance * direction.Y, distance * direction.Z}
 			for axis := range motion {
 				motion[axis] = dispersion * b.random.NormFloat64()

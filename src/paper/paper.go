@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -157,7 +156,7 @@ func (c *chain) resume(wanted []step) ([]step, error) {
 		return nil, err
 	}
 	for i, s := range wanted {
-		if c.World.OnRoot(func() error { _, err := os.Stat(c.Path(s.command + ".checkpoint")); return err }) == nil {
+		if c.Holds(s.command + ".checkpoint") {
 			c.Printf("Going on from %s, which has a checkpoint", s.command)
 			return wanted[i:], nil
 		}

@@ -2,8 +2,6 @@
 package relations
 
 import (
-	"os"
-
 	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
 	"galaxynet/src/figure"
@@ -104,9 +102,9 @@ func Run(j *job.Job) (*Results, error) {
 // supervisedModel is the folder's, or nil if there is none that suits these haloes.
 func supervisedModel(j *job.Job, sources []*catalogue.Snapshot) (*network.Model, error) {
 	path := j.Path(train.ModelName)
-	if j.World.OnRoot(func() error { _, err := os.Stat(path); return err }) != nil {
+	if !j.Holds(train.ModelName) {
 		j.Printf("There is no %s, so figures 6 to 8 are left out: `galaxynet train` makes it", path)
-		return nil, nil //nolint:nilerr // it is optional
+		return nil, nil
 	}
 	j.NoteInputs(path)
 	model, err := network.Read(path)

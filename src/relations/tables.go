@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"galaxynet/src/csvfile"
 	"galaxynet/src/figure"
 	"galaxynet/src/job"
 )
@@ -19,20 +20,13 @@ func ends(band *[2]float64) (low, high float64) {
 	return band[0], band[1]
 }
 
-func numbers(values ...float64) (texts []string) {
-	for _, value := range values {
-		texts = append(texts, figure.Number(value))
-	}
-	return texts
-}
-
 // columns are the value, its error, the ends of the band, and why there is no value.
 func (e *Estimate) columns(gap string) []string {
 	if e == nil {
 		return []string{"", "", "", "", gap}
 	}
 	low, high := ends(e.Band)
-	return append(numbers(e.Value, e.Error, low, high), "")
+	return append(csvfile.Numbers(e.Value, e.Error, low, high), "")
 }
 
 func (r *Results) write(j *job.Job, figures []figure.Named) error {
@@ -44,7 +38,7 @@ func (r *Results) write(j *job.Job, figures []figure.Named) error {
 		for _, f := range relation.Fits {
 			for _, b := range f.bins {
 				low, high := ends(b.band)
-				row := append([]string{name}, numbers(f.Redshift, b.x, b.y, b.sigma, b.low, b.high, low, high)...)
+				row := append([]string{name}, csvfile.Numbers(f.Redshift, b.x, b.y, b.sigma, b.low, b.high, low, high)...)
 				bins = append(bins, append(row, strconv.FormatInt(b.galaxies, 10), strconv.FormatBool(b.fitted)))
 			}
 			gap := f.Gap
@@ -52,7 +46,7 @@ func (r *Results) write(j *job.Job, figures []figure.Named) error {
 				gap = "unconstrained"
 			}
 			for _, p := range Parameters {
-				fits = append(fits, append([]string{name, figure.Number(f.Redshift), p}, f.Parameters[p].columns(gap)...))
+				fits = append(fits, append([]string{name, csvfile.Number(f.Redshift), p}, f.Parameters[p].columns(gap)...))
 			}
 		}
 		for _, p := range Parameters {
@@ -68,7 +62,7 @@ func (r *Results) write(j *job.Job, figures []figure.Named) error {
 		}
 	}
 	for i, name := range []string{binsName, fitsName, trendsName} {
-		if err := j.Write(name, func() ([]byte, error) { return figure.Table([][][]string{bins, fits, trends}[i]) }); err != nil {
+		if err := j.Write(name, func() ([]byte, error) { return csvfile.Table([][][]string{bins, fits, trends}[i]) }); err != nil {
 			return err
 		}
 	}

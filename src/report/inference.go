@@ -4,27 +4,16 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"galaxynet/src/infer"
 )
 
 // mostPosteriors keeps the table short where there are many observations.
 const mostPosteriors = 5
 
-// inferSummary is what the report needs of infer.json.
-type inferSummary struct {
-	Verdict    string
-	Posteriors []struct {
-		Intervals []struct {
-			Name     string
-			Median   float64
-			Within68 [2]float64 `json:"within_68"`
-			Within95 [2]float64 `json:"within_95"`
-		}
-	}
-}
-
 func (r *report) inference() {
 	r.begin("Inference")
-	results := summary[inferSummary](r, "infer")
+	results := summary[infer.Results](r, "infer")
 	if results == nil {
 		return
 	}

@@ -15,6 +15,7 @@ import (
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
 	"galaxynet/src/network"
+	"galaxynet/src/train"
 )
 
 const pageName = "report.html"
@@ -149,8 +150,8 @@ func (r *report) page(pictures map[string][]byte) (_ []byte, err error) {
 }
 
 func (r *report) readModel() {
-	for _, name := range []string{network.FittedName, "supervised.json"} {
-		if _, err := os.Stat(r.Path(name)); err == nil && r.ModelFile == "" {
+	for _, name := range []string{network.FittedName, train.ModelName} {
+		if r.Holds(name) && r.ModelFile == "" {
 			r.ModelFile = r.Path(name)
 		}
 	}
@@ -177,7 +178,7 @@ func (r *report) draw(command, stem, heading, caption string, f figure.Figure) {
 
 // show adds a figure that a command drew, if its last run did.
 func (r *report) show(command string, drew bool, stem, heading, caption string) {
-	if _, err := os.Stat(r.Path(stem + ".png")); err == nil && drew {
+	if drew && r.Holds(stem+".png") {
 		r.add(item{Heading: heading, Text: caption, Stem: stem})
 	} else {
 		r.lacks(heading, command)

@@ -30,9 +30,8 @@ func (r *report) readRuns() {
 	var madeUp []string
 	for _, entry := range entries {
 		command := strings.TrimSuffix(entry.Name(), ".json")
-		_, noSettings := os.Stat(r.Path(command + ".param"))
 		known := slices.Contains(order, command) || command == "infer"
-		if filepath.Ext(entry.Name()) != ".json" || command == "report" || command == "paper" || noSettings != nil && !known {
+		if filepath.Ext(entry.Name()) != ".json" || command == "report" || command == "paper" || !known && !r.Holds(command+".param") {
 			continue
 		}
 		own := summary[run](r, command)

@@ -9,16 +9,16 @@ import (
 	"math"
 	"slices"
 
+	"galaxynet/src/csvfile"
 	"galaxynet/src/draw"
 	"galaxynet/src/halobox"
 	"galaxynet/src/job"
 	"galaxynet/src/sky"
 	"galaxynet/src/spectra"
+	"galaxynet/src/suite"
 	"galaxynet/src/summary"
 	"galaxynet/src/threads"
 )
-
-const parametersName, summariesName, groupsName = "parameters.csv", "summaries.csv", "groups.csv"
 
 // Results joins the summary.
 type Results struct {
@@ -71,7 +71,7 @@ func Run(j *job.Job) (*Results, error) {
 	}
 	// Without priors the table of parameters is blank, so that an earlier one is never taken for this run's.
 	return results, cmp.Or(err, writeTables(j, []table{
-		{parametersName, s.names, s.parameters}, {summariesName, s.plan.Names(), summaries}, {groupsName, []string{"group"}, groups},
+		{suite.ParametersName, s.names, s.parameters}, {suite.SummariesName, s.plan.Names(), summaries}, {suite.GroupsName, []string{"group"}, groups},
 	}))
 }
 
@@ -97,7 +97,7 @@ func newSimulator(j *job.Job) (s *simulator, err error) {
 		}
 		j.NoteInputs(selection.Files...)
 	}
-	names := []string{parametersName, summariesName, groupsName}
+	names := []string{suite.ParametersName, suite.SummariesName, suite.GroupsName}
 	for i := range j.SavedCatalogues {
 		names = append(names, catalogueName(i))
 	}
@@ -136,7 +136,7 @@ func (s *simulator) report(r *Results) error {
 		return errors.New("no simulation has any galaxy: compare the masses in the keys and Priors with those of the haloes")
 	}
 	if s.Printf("A simulation has %.0f galaxies on average", r.Galaxies); r.Empty > 0 {
-		s.Printf("Note: %d simulations have no galaxy; their rows of %s are NaN", r.Empty, summariesName)
+		s.Printf("Note: %d simulations have no galaxy; their rows of %s are NaN", r.Empty, suite.SummariesName)
 	}
 	if r.Short > 0 {
 		s.Printf("Note: %d simulations have too few galaxies for DensityFile; they keep all that they have", r.Short)
@@ -196,12 +196,15 @@ func (s *simulator) catalogue(simulation int) ([]byte, error) {
 		return nil, err
 	}
 	o, err := s.observe(simulation)
-	if err != nil || s.cone != nil {
-		return sky.CSV(o.objects), err
+	if err != nil {
+		return nil, err
+	}
+	if s.cone != nil {
+		return sky.CSV(o.objects)
 	}
 	var rows [][]float64
 	for _, p := range o.Places {
 		rows = append(rows, []float64{p.X, p.Y, p.Z})
 	}
-	return summary.CSV([]string{"x", "y", "z"}, rows)
+	return csvfile.Exact([]string{"x", "y", "z"}, rows)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sbinet/npyio/npy"
 
 	"galaxynet/src/catalogue"
+	"galaxynet/src/csvfile"
 	"galaxynet/src/draw"
 	"galaxynet/src/halobox"
 	"galaxynet/src/hdf5"
@@ -17,10 +18,11 @@ import (
 	"galaxynet/src/points"
 	"galaxynet/src/sky"
 	"galaxynet/src/spectra"
+	"galaxynet/src/suite"
 	"galaxynet/src/summary"
 )
 
-const observedName, binsName, voidsName = "observed.csv", "summary.csv", "voids.csv"
+const binsName, voidsName = "summary.csv", "voids.csv"
 
 // Summarised joins the summary of summarise.
 type Summarised struct {
@@ -48,7 +50,7 @@ func Summarise(j *job.Job) (*Summarised, error) {
 		return nil, err
 	}
 	j.Supersede(voidsName)
-	if err := j.Prepare(observedName, binsName, voidsName); err != nil {
+	if err := j.Prepare(suite.ObservedName, binsName, voidsName); err != nil {
 		return nil, err
 	}
 	results := &Summarised{Galaxies: len(galaxies.Places)}
@@ -64,7 +66,7 @@ func Summarise(j *job.Job) (*Summarised, error) {
 	if j.Printf("Measured %d numbers of %d galaxies", len(measured.Values), results.Galaxies); findsVoids {
 		j.Printf("Found %d voids", results.Voids)
 	}
-	err = cmp.Or(j.Write(observedName, func() ([]byte, error) { return summary.CSV(plan.Names(), [][]float64{measured.Values}) }),
+	err = cmp.Or(j.Write(suite.ObservedName, func() ([]byte, error) { return csvfile.Exact(plan.Names(), [][]float64{measured.Values}) }),
 		j.Write(binsName, func() ([]byte, error) { return plan.Table(measured), nil }))
 	if err == nil && findsVoids {
 		err = j.Write(voidsName, func() ([]byte, error) { return plan.VoidTable(measured) })

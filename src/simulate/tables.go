@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"galaxynet/src/csvfile"
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
-	"galaxynet/src/summary"
 )
 
 // table is one of the results whose rows belong together.
@@ -28,7 +28,7 @@ func writeTables(j *job.Job, tables []table) error {
 	err := j.World.OnRoot(func() (err error) {
 		whole := true
 		for i, t := range tables {
-			if later[i], err = summary.CSV(t.columns, t.rows); err != nil {
+			if later[i], err = csvfile.Exact(t.columns, t.rows); err != nil {
 				return err
 			}
 			earlier[i], err = os.ReadFile(j.Path(t.name))

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"galaxynet/src/cosmology"
+	"galaxynet/src/csvfile"
 	"galaxynet/src/table"
 )
 
@@ -27,13 +28,13 @@ func Angles(v r3.Vec) (ra, dec float64) {
 }
 
 // CSV is a catalogue as Read takes it, without weights.
-func CSV(objects []Object) []byte {
-	text := []byte("ra,dec,z\n")
-	for _, o := range objects {
+func CSV(objects []Object) ([]byte, error) {
+	rows := make([][]float64, len(objects))
+	for i, o := range objects {
 		ra, dec := Angles(o.Direction)
-		text = fmt.Appendln(text, fmt.Sprint(ra, ",", dec, ",", o.Redshift))
+		rows[i] = []float64{ra, dec, o.Redshift}
 	}
-	return text
+	return csvfile.Exact([]string{"ra", "dec", "z"}, rows)
 }
 
 // Header opens a table of galaxies, on the sky or in a box.

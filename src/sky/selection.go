@@ -1,6 +1,7 @@
 package sky
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -83,7 +84,7 @@ func (s *Selection) readShells() error {
 	}); err != nil {
 		return err
 	}
-	sort.Slice(all, func(i, k int) bool { return all[i].low < all[k].low })
+	slices.SortFunc(all, func(a, b shell) int { return cmp.Compare(a.low, b.low) })
 	const rounding = 1e-6
 	reached, end := s.RedshiftRange[0], s.RedshiftRange[1]
 	for _, b := range all {

@@ -2,8 +2,6 @@
 package suite
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"math"
@@ -13,14 +11,21 @@ import (
 	"strconv"
 	"strings"
 
+	"galaxynet/src/csvfile"
 	"galaxynet/src/draw"
 	"galaxynet/src/params"
 	"galaxynet/src/prior"
 	"galaxynet/src/textfile"
 )
 
-// TableName is that of the table which mock writes.
-const TableName = "boxes.csv"
+// The tables that one command leaves in the folder for the next.
+const (
+	TableName      = "boxes.csv" // from mock
+	ParametersName = "parameters.csv"
+	SummariesName  = "summaries.csv"
+	GroupsName     = "groups.csv"
+	ObservedName   = "observed.csv" // from summarise
+)
 
 const filesColumn = "HaloFiles"
 
@@ -87,17 +92,14 @@ func (b *Boxes) add(cells []string, files int) error {
 
 // CSV is the table as Read takes it.
 func (b *Boxes) CSV() ([]byte, error) {
-	var text bytes.Buffer
-	out := csv.NewWriter(&text)
-	err := out.Write(append(slices.Clone(b.Names), filesColumn))
-	out.Flush()
+	text, err := csvfile.Table([][]string{append(slices.Clone(b.Names), filesColumn)})
 	for i, files := range b.Files {
 		for _, value := range b.Values[i] {
-			fmt.Fprint(&text, value, ",")
+			text = fmt.Append(text, value, ",")
 		}
-		fmt.Fprintf(&text, "\"%s\"\n", strings.ReplaceAll(files, `"`, `""`))
+		text = fmt.Appendf(text, "\"%s\"\n", strings.ReplaceAll(files, `"`, `""`)) // Read splits at spaces too
 	}
-	return text.Bytes(), err
+	return text, err
 }
 
 // Priors reads that key, which may be empty. Each prior needs a name; those of keys are given their declared spelling.

@@ -1,32 +1,11 @@
 package summary
 
 import (
-	"bytes"
-	"encoding/csv"
 	"fmt"
-	"strconv"
 
+	"galaxynet/src/csvfile"
 	"galaxynet/src/sky"
 )
-
-// CSV is a header and rows of numbers, with all their digits.
-func CSV(names []string, rows [][]float64) ([]byte, error) {
-	var text bytes.Buffer
-	out := csv.NewWriter(&text)
-	err := out.Write(names)
-	out.Flush()
-	all := text.Bytes()
-	for _, row := range rows {
-		for i, value := range row {
-			if i > 0 {
-				all = append(all, ',')
-			}
-			all = strconv.AppendFloat(all, value, 'g', -1, 64)
-		}
-		all = append(all, '\n')
-	}
-	return all, err
-}
 
 // Table is a result for people to read and plot: a row for each number, with its bin.
 func (p *Plan) Table(r Result) []byte {
@@ -62,5 +41,5 @@ func (p *Plan) VoidTable(r Result) ([]byte, error) {
 		}
 		rows = append(rows, row)
 	}
-	return CSV(names, rows)
+	return csvfile.Exact(names, rows)
 }
