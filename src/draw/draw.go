@@ -3,10 +3,10 @@
 package draw
 
 import (
-	"gonum.org/v1/gonum/spatial/r3"
-
 	"math"
 	"math/rand/v2"
+
+	"gonum.org/v1/gonum/spatial/r3"
 )
 
 // Purpose keeps the draws for different uses independent. Results depend on these numbers, so

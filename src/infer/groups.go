@@ -6,46 +6,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"galaxynet/src/job"
-	"galaxynet/src/textfile"
 )
-
-// readGroups takes any text for a label.
-func readGroups(path string, simulations int) (labels []string, err error) {
-	if binary, err := isNumPy(path); err != nil {
-		return nil, err
-	} else if binary {
-		s, err := readSheet(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range s.rows {
-			labels = append(labels, fmt.Sprint(row))
-		}
-	} else {
-		indexed := false
-		for line, err := range textfile.Lines(path) {
-			if err != nil {
-				return nil, err
-			}
-			if words := cells(line.Text); strings.Join(words, "") != "" && !strings.HasPrefix(words[0], "#") {
-				if indexed = indexed || words[0] == ""; indexed { // by pandas
-					words = words[1:]
-				}
-				labels = append(labels, strings.Join(words, ","))
-			}
-		}
-		if len(labels) == simulations+1 {
-			labels = labels[1:]
-		}
-	}
-	if len(labels) != simulations {
-		return nil, fmt.Errorf("%s has %d rows, but needs one for each of the %d simulations, and at most a header", path, len(labels), simulations)
-	}
-	return labels, nil
-}
 
 func distinct[T cmp.Ordered](values []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(values)))

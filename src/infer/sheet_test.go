@@ -18,6 +18,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	forms["savetxt"], forms["closing commas"] = "# made today\n# a b\n1.5 -2e3\n# remark\nnan 4\n", "a,b,\n1.5,-2e3,\n,4,\n"
 	forms["labels"] = "#Name a b\nLH_0 1.5 -2e3\nLH_1 nan 4\n"
 	forms["error cell"] = "a,b\n1.5,-2e3\n#DIV/0!,4\n"
+	forms["unknown name"], forms["lower case"] = "a,b\n1.5,-2e3\n#NAME?,4\n", "a,b\n1.5,-2e3\n#n/a,4\n"
 	for form, text := range forms {
 		s := testkit.Must(readSheet(testkit.Write(t, "table", text)))
 		if got := strings.ToLower(fmt.Sprint(s.names, s.rows)); got != "[a b] [[1.5 -2000] [nan 4]]" {
@@ -42,5 +43,13 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	} {
 		_, err := readSheet(testkit.Write(t, "table", text))
 		testkit.Refused(t, err, words)
+	}
+}
+
+// Were the row dropped, the header would pass for a label, and each simulation would get its neighbour's.
+func TestAFailedCellIsALabelAndNoComment(t *testing.T) {
+	labels := testkit.Must(readGroups(testkit.Write(t, "groups", "# boxes\ngroup\na\n#N/A\nb\n"), 3))
+	if got := fmt.Sprint(labels); got != "[a #N/A b]" {
+		t.Error(got)
 	}
 }

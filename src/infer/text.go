@@ -11,8 +11,8 @@ import (
 	"galaxynet/src/textfile"
 )
 
-// missing marks a number that is not there, in R, C, Python or a spreadsheet.
-var missing = []string{"", "na", "n/a", "-nan", "null", "none", "#n/a", "#div/0!", "#num!", "#value!", "#ref!"}
+// missing marks a number that is not there, in R, C or Python.
+var missing = []string{"", "na", "n/a", "-nan", "null", "none"}
 
 // cells splits a line. Only commas, semicolons and tabs can enclose an empty cell.
 func cells(line string) []string {
@@ -47,7 +47,7 @@ func numbers(words []string) (row []float64, wrong string) {
 	for i, word := range words {
 		var err error
 		if row[i], err = strconv.ParseFloat(word, 64); err != nil {
-			if row[i] = math.NaN(); !slices.Contains(missing, strings.ToLower(word)) {
+			if row[i] = math.NaN(); !slices.Contains(missing, strings.ToLower(word)) && !textfile.IsFailedCell(word) {
 				return nil, word
 			}
 		}
@@ -63,11 +63,12 @@ func (s *sheet) readText() error {
 		if err != nil {
 			return err
 		}
-		text, isComment := strings.CutPrefix(strings.TrimLeft(line.Text, " "), "#")
-		words := cells(text)
-		if isComment && len(words) > 0 && slices.Contains(missing, "#"+strings.ToLower(words[0])) {
-			words[0], isComment = "nan", false
+		text := strings.TrimLeft(line.Text, " ")
+		isComment := textfile.IsComment(text)
+		if isComment {
+			text = text[1:]
 		}
+		words := cells(text)
 		blank := !slices.ContainsFunc(words, func(word string) bool { return word != "" })
 		if blank && !isComment && strings.ContainsAny(text, `,;"`) && len(titles)+len(s.rows) > 0 {
 			s.blanks = append(s.blanks, len(s.rows))
@@ -80,7 +81,7 @@ func (s *sheet) readText() error {
 			words[0] = "0" // for any text; dropIndex removes it
 		}
 		row, wrong := numbers(words)
-		switch title := wrong != "" && !isNumber(words[0]) && !underHeader; {
+		switch title := wrong != "" && !isNumber(words[0]) && !textfile.IsFailedCell(words[0]) && !underHeader; {
 		case s.rows == nil && len(titles) < mostTitles && (isComment || title || countsColumns(words) && !underHeader):
 			titles, s.blanks = append(titles, words), nil
 		case wrong != "":
@@ -105,6 +106,41 @@ func (s *sheet) readText() error {
 		}
 	}
 	return nil
+}
+
+// readGroups takes any text for a label.
+func readGroups(path string, simulations int) (labels []string, err error) {
+	if binary, err := isNumPy(path); err != nil {
+		return nil, err
+	} else if binary {
+		s, err := readSheet(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range s.rows {
+			labels = append(labels, fmt.Sprint(row))
+		}
+	} else {
+		indexed := false
+		for line, err := range textfile.Lines(path) {
+			if err != nil {
+				return nil, err
+			}
+			if words := cells(line.Text); strings.Join(words, "") != "" && !textfile.IsComment(words[0]) {
+				if indexed = indexed || words[0] == ""; indexed { // by pandas
+					words = words[1:]
+				}
+				labels = append(labels, strings.Join(words, ","))
+			}
+		}
+		if len(labels) == simulations+1 {
+			labels = labels[1:]
+		}
+	}
+	if len(labels) != simulations {
+		return nil, fmt.Errorf("%s has %d rows, but needs one for each of the %d simulations, and at most a header", path, len(labels), simulations)
+	}
+	return labels, nil
 }
 
 // countsColumns recognises the header 0,1,2 that pandas gives to columns without names.

@@ -123,9 +123,10 @@ func Fields(line string) []string {
 	return strings.FieldsFunc(line, func(r rune) bool { return r == '\u00a0' || strings.ContainsRune(kernels.Separators, r) })
 }
 
-var spreadsheetError = regexp.MustCompile(`^#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)`)
+var failedCell = regexp.MustCompile(`^(?i)#(DIV/0!|N/A\b|NAME\?|NULL!|NUM!|REF!|VALUE!)`)
 
-// IsComment reports whether a text starts with #, other than as a spreadsheet's mark of a cell that failed.
-func IsComment(text string) bool {
-	return strings.HasPrefix(text, "#") && !spreadsheetError.MatchString(text)
-}
+// IsFailedCell reports whether a text starts with a spreadsheet's mark of a cell that has no value.
+func IsFailedCell(text string) bool { return failedCell.MatchString(text) }
+
+// IsComment reports whether a text starts with #, other than as such a mark.
+func IsComment(text string) bool { return strings.HasPrefix(text, "#") && !IsFailedCell(text) }
