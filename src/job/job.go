@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/signal"
 	"runtime/debug"
 	"strings"
@@ -43,7 +42,6 @@ type Job struct {
 	synthetic bool
 	folder    folder
 	scratch   spool.File
-	signals   chan os.Signal
 }
 
 // Version is the commit that the program was built from, and says if the sources differed from it.
@@ -63,8 +61,8 @@ func Version() string {
 // Run parses the arguments and does the work, on every rank. The work's results, which may be
 // nil, join the summary. Files appear only if all goes well, and any error is the same on all ranks.
 func Run[Results any](world mpi.Comm, command Command, arguments []string, work func(*Job) (*Results, error)) error {
-	j := &Job{World: world, command: command, started: time.Now(), seconds: map[string]float64{}, signals: make(chan os.Signal, 1)}
-	signal.Notify(j.signals, syscall.SIGUSR1)
+	j := &Job{World: world, command: command, started: time.Now(), seconds: map[string]float64{}}
+	signal.Notify(signals, syscall.SIGUSR1)
 	var err error
 	j.Parameters, err = params.Parse(arguments)
 	if err = world.Agree(err); err == nil {
@@ -94,6 +92,7 @@ func Run[Results any](world mpi.Comm, command Command, arguments []string, work 
 	if err != nil {
 		return err
 	}
+	defer signal.Reset(syscall.SIGTERM) // the next step of a chain may have nothing to save
 	return world.OnRoot(func() error {
 		extra, err := json.Marshal(results)
 		if err != nil {

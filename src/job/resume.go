@@ -22,6 +22,9 @@ const (
 
 const stopFile = "stop"
 
+// signals holds a request to stop. It outlasts a job that cannot stop, so that the next in a chain does.
+var signals = make(chan os.Signal, 1)
+
 // Stopped is the error of such a run.
 type Stopped struct {
 	Status int
@@ -48,7 +51,7 @@ func (j *Job) checkpointName() string { return j.command.Name + ".checkpoint" }
 // and describe too, but only if there is a checkpoint to read or write.
 func Resume[State any](j *Job, describe func() checkpoint.Settings) (*Resumable[State], error) {
 	r := &Resumable[State]{State: new(State), job: j, settings: sync.OnceValue(describe), saved: time.Now(), reached: time.Now()}
-	signal.Notify(j.signals, syscall.SIGTERM) // until now there was nothing to lose
+	signal.Notify(signals, syscall.SIGTERM) // until now there was nothing to lose
 	path := j.Path(j.checkpointName())
 	var content []byte
 	if err := j.World.OnRoot(func() (err error) {
@@ -87,7 +90,7 @@ func (r *Resumable[State]) Reached() error {
 			causes[cause] = 1
 		}
 	}
-	note(signalled, len(j.signals) > 0)
+	note(signalled, len(signals) > 0)
 	if j.World.Rank == 0 {
 		_, absent := os.Stat(j.Path(stopFile))
 		note(asked, absent == nil)
