@@ -15,6 +15,7 @@ import (
 	"galaxynet/src/halobox"
 	"galaxynet/src/hdf5"
 	"galaxynet/src/job"
+	"galaxynet/src/mpi"
 	"galaxynet/src/points"
 	"galaxynet/src/sky"
 	"galaxynet/src/spectra"
@@ -41,7 +42,6 @@ func Summarise(j *job.Job) (*Summarised, error) {
 		return nil, err
 	}
 	var galaxies spectra.Points
-	findsVoids := plan.FindsVoids() // while all ranks have the same plan
 	if err := j.World.OnRoot(func() (err error) {
 		defer j.Time("read")()
 		galaxies, err = readGalaxies(j, plan)
@@ -49,6 +49,8 @@ func Summarise(j *job.Job) (*Summarised, error) {
 	}); err != nil {
 		return nil, err
 	}
+	findsVoids := []bool{plan.FindsVoids()} // rank 0 may have left summaries out
+	mpi.Broadcast(j.World, 0, findsVoids)
 	j.Supersede(voidsName)
 	if err := j.Prepare(suite.ObservedName, binsName, voidsName); err != nil {
 		return nil, err
@@ -63,12 +65,12 @@ func Summarise(j *job.Job) (*Summarised, error) {
 		return nil, err
 	}
 	results.Voids, results.ShotNoise = len(measured.Voids), measured.ShotNoise
-	if j.Printf("Measured %d numbers of %d galaxies", len(measured.Values), results.Galaxies); findsVoids {
+	if j.Printf("Measured %d numbers of %d galaxies", len(measured.Values), results.Galaxies); findsVoids[0] {
 		j.Printf("Found %d voids", results.Voids)
 	}
 	err = cmp.Or(j.Write(suite.ObservedName, func() ([]byte, error) { return csvfile.Exact(plan.Names(), [][]float64{measured.Values}) }),
 		j.Write(binsName, func() ([]byte, error) { return plan.Table(measured), nil }))
-	if err == nil && findsVoids {
+	if err == nil && findsVoids[0] {
 		err = j.Write(voidsName, func() ([]byte, error) { return plan.VoidTable(measured) })
 	}
 	return results, err

@@ -175,6 +175,14 @@ func TestBadSurveyInputsAreRefused(t *testing.T) {
 	}
 }
 
+func TestNoVoidsAreReportedWhenNoneWereSought(t *testing.T) {
+	t.Chdir(t.TempDir())
+	printed := galaxynet(t, 2, "summarise", "Summaries=density,cross", "GalaxyFile="+testkit.Write(t, "sky.txt", "ra dec z\n1 2 0.1\n2 3 0.2\n"))
+	if !strings.Contains(printed, "are left out") || strings.Contains(printed, "voids") {
+		t.Error(printed)
+	}
+}
+
 func TestOneGalaxyAndEmptySimulationsGiveTheRightRows(t *testing.T) {
 	inNewSuite(t, "0.5")
 	galaxynet(t, 1, "summarise", "BoxSize=100", "GalaxyFile="+testkit.Write(t, "one.txt", "100 0 -1e-6\n"))
