@@ -79,6 +79,12 @@ func TestBadInputStopsAllRanksAndLeavesEarlierResults(t *testing.T) {
 	}
 }
 
+func TestFitDoesNotWriteItsTrainingOverAnInput(t *testing.T) {
+	inNewMock(t)
+	testkit.Check(t, os.WriteFile(results+"training.csv", []byte("# 1 0 0.2 0 0.7 A\n10 -2 -1.9 -2.1 1\n"), 0o600))
+	refuse(t, 1, []string{"fit", mockKeys, "SMFfileName=" + results + "training.csv"}, "training.csv is an input")
+}
+
 func TestTasksThatAllThinkTheyAreRankZero(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("SLURM_STEP_NUM_TASKS", "4")
