@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"galaxynet/src/cosmology"
 	"galaxynet/src/job"
@@ -69,7 +70,7 @@ func (m *measurer) evolution(rows []row) []row {
 			t.next.Redshift = (low + high) / 2
 			bias, sigma := biasInSlice(measured, low, high)
 			t.add("cosmic_variance", low, high, bias*matterSigma, sigma*matterSigma)
-			m.Printf("Cosmic variance at log mass %g to %g: %.3g", bin.low, bin.high, bias*matterSigma)
+			m.Printf("Cosmic variance at log mass %g to %g: %s", bin.low, bin.high, strings.Replace(fmt.Sprintf("%.3g", bias*matterSigma), "NaN", "no bias was measured there", 1))
 		}
 	}
 	return t.rows

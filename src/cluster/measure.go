@@ -160,7 +160,7 @@ func (m *measurer) measure(header catalogue.Header, bin massBin, galaxies sample
 	}
 	report := ""
 	for _, r := range t.rows {
-		if (r.Statistic == "bias" || r.Statistic == "zero_crossing_s") && !math.IsNaN(r.Value) {
+		if (r.Statistic == "bias" || r.Statistic == "zero_crossing_s") && !math.IsNaN(r.Value+r.Error) {
 			report += fmt.Sprintf(", %s %.2f +- %.2f", r.Statistic, r.Value, r.Error)
 		}
 	}

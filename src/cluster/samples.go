@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
@@ -57,18 +58,19 @@ func massBins(j *job.Job, sources []*catalogue.Snapshot) (bins [][]massBin, err 
 		if chosen && edges[0] < s.MinStellarMass {
 			return nil, fmt.Errorf("the key ClusterMassBins starts at %g, but %s has no galaxy below %g", edges[0], s.Paths()[0], s.MinStellarMass)
 		}
-		var own, outside []massBin
+		var own []massBin
+		var outside []string
 		for i, high := range edges[1:] {
 			trusted := edges[i] >= s.MinStellarMass && (!s.Trusted.Known || edges[i] > s.Trusted.Low-1e-6 && high < s.Trusted.High+1e-6)
 			if trusted || chosen {
 				own = append(own, massBin{edges[i], high})
 			}
 			if !trusted {
-				outside = append(outside, massBin{edges[i], high})
+				outside = append(outside, fmt.Sprintf("%g to %g", edges[i], high))
 			}
 		}
 		if bins = append(bins, own); outside != nil {
-			j.Printf("z = %g: %s; the bins %v are %s", s.Redshift(), s.Trusted, outside, map[bool]string{true: "measured all the same", false: "left out"}[chosen])
+			j.Printf("z = %g: %s; the bins %s are %s", s.Redshift(), s.Trusted, strings.Join(outside, ", "), map[bool]string{true: "measured all the same", false: "left out"}[chosen])
 		}
 	}
 	if slices.Concat(bins...) == nil {

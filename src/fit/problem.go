@@ -70,7 +70,7 @@ func setUp(j *job.Job, sources []*catalogue.Snapshot, needs shard.Needs, outputs
 	j.Printf("%d cells; %s", len(cells.List), cells.Omissions())
 	for statistic, n := range cells.Count() {
 		if n == 0 && set[statistic] != nil {
-			j.Printf("No cell of %v is left, so it does not count", obs.Statistic(statistic))
+			j.Printf("No cell of %v is left, so it does not count. A snapshot takes only the points within half the way to its neighbour", obs.Statistic(statistic))
 		}
 	}
 	return &problem{snapshots, loss.NewEvaluator(j.World, j.Device, cells, snapshots, j.Scatter, j.Seed)}, nil

@@ -4,7 +4,11 @@ package populate
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"math"
+	"os"
+	"slices"
+	"strings"
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/job"
@@ -75,7 +79,16 @@ func Run(j *job.Job) (*Results, error) {
 		}
 		results.Snapshots = append(results.Snapshots, tally)
 	}
+	reportEarlier(j, names)
 	return results, nil
+}
+
+// reportEarlier names the folder's other catalogues. They may have taken hours, and so stay.
+func reportEarlier(j *job.Job, written []string) {
+	names, _ := fs.Glob(os.DirFS(j.Path("")), setName+".z*.h5") // the pattern is sound
+	if names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(written, name) }); len(names) > 0 {
+		j.Printf("Note: these are from an earlier run, perhaps of another model: %s", strings.Join(names, ", "))
+	}
 }
 
 func reportDifferences(j *job.Job, trained *network.Domain, header catalogue.Header) {
