@@ -122,7 +122,9 @@ func Expand(key, value string) (paths []string, err error) {
 	for _, glob := range globs {
 		glob = strings.TrimSpace(glob)
 		matches, err := filepath.Glob(glob)
-		if _, missing := os.Stat(glob); missing == nil {
+		if info, missing := os.Stat(glob); missing == nil && info.IsDir() {
+			return nil, fmt.Errorf("%s: %s is a folder; name its files, as in '%s'", key, glob, filepath.Join(glob, "*"))
+		} else if missing == nil {
 			matches = []string{glob}
 		} else if err != nil || len(matches) == 0 {
 			return nil, fmt.Errorf("%s: no file matches %q", key, glob)

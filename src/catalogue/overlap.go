@@ -1,6 +1,10 @@
 package catalogue
 
-import "galaxynet/src/mpi"
+import (
+	"slices"
+
+	"galaxynet/src/mpi"
+)
 
 // Overlap counts coordinates in slabs, from half a box below a periodic box to half a box above it. That tells
 // periodic images from points that fill a larger box, as those in Mpc do one in Mpc/h.
@@ -27,4 +31,11 @@ func (o *Overlap) Found(world mpi.Comm) bool {
 	}
 	first, beyond, middle := density(0, 0.25), density(1, 1.25), density(0.5, 1)
 	return middle > 30 && min(first, beyond) > 0.4*middle && first+beyond > 1.5*middle
+}
+
+// Short reports, after Found, whether the points evenly fill half of each side or more, and leave its last tenth
+// empty, as those in Mpc/h do in a box in Mpc.
+func (o *Overlap) Short() bool {
+	half := o[coverageCells/2 : coverageCells]
+	return slices.Min(half) > 100 && slices.Max(half) < 2*slices.Min(half) && slices.Max(o[:coverageCells/2]) == 0 && slices.Max(o[coverageCells*14/10:]) == 0
 }

@@ -17,6 +17,7 @@ import (
 
 const (
 	evaluationsPerStep = 48
+	mostRetreats       = 5
 	firstMove          = 0.1 // dex rms, of the first trial in a step
 )
 
@@ -63,7 +64,7 @@ func (f *fitter) descend(t task, state *descentState, stepped func(step int, sta
 // anchor ties the smooth loss to the exact one at Current, and keeps that if it is the best yet. If it
 // is far worse than the best, the smooth loss has misled, and Current goes halfway back.
 func (d *descent) anchor() {
-	for {
+	for retreats := 0; ; retreats++ {
 		d.network.SetParameters(d.Current)
 		values := d.anchorAt(d.Current)
 		objective := d.target.Score(values).Total() + d.restraint.Gradient(d.network, d.sums)
@@ -73,9 +74,10 @@ func (d *descent) anchor() {
 		if objective <= 2*d.Objective+1 || slices.Equal(d.Current, d.Best) {
 			return
 		}
-		d.Current = slices.Clone(d.Current)
-		for i, best := range d.Best {
-			d.Current[i] = best + (d.Current[i]-best)/2
+		far := d.Current
+		if d.Current = slices.Clone(d.Best); retreats < mostRetreats {
+			floats.Add(d.Current, far)
+			floats.Scale(0.5, d.Current)
 		}
 	}
 }

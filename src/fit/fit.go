@@ -43,7 +43,7 @@ func (s *state) stepsDone(perTask int) int {
 
 // settings describes a fit from a starting model, or from training if that is nil.
 func settings(j *job.Job, p *problem, start *network.Model) checkpoint.Settings {
-	all, cells := j.Changed("Scatter", "Loss", "Search"), p.exact.Cells
+	all, cells := j.Changed("Scatter", "Loss", "Optimisation"), p.exact.Cells
 	if delete(all, "Optimiser"); j.Optimiser != "swarm" { // stored checkpoints of a swarm name none
 		all["Optimiser"] = j.Optimiser
 	}

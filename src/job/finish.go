@@ -23,7 +23,7 @@ func (j *Job) finish(results []byte) error {
 		used = "% The haloes of this run are synthetic.\n" + used
 	}
 	err := j.write(record, func() ([]byte, error) { return []byte(used), nil })
-	j.folder.staged[len(j.folder.staged)-1].keepEarlier = sameFile(j.File, j.Path(record))
+	j.folder.staged[len(j.folder.staged)-1].keepEarlier = SameFile(j.File, j.Path(record))
 	if err == nil {
 		err = j.write(j.command.Name+".json", func() ([]byte, error) { return j.summary(results) })
 	}
@@ -81,7 +81,7 @@ func (j *Job) removeSuperseded(written []string) (err error) {
 		names, badPattern := fs.Glob(os.DirFS(j.Path("")), pattern)
 		err = errors.Join(err, badPattern)
 		for _, name := range names {
-			if !slices.Contains(written, name) && !slices.ContainsFunc(j.folder.inputs, func(input string) bool { return sameFile(input, j.Path(name)) }) {
+			if !slices.Contains(written, name) && !slices.ContainsFunc(j.folder.inputs, func(input string) bool { return SameFile(input, j.Path(name)) }) {
 				err = errors.Join(err, os.Remove(j.Path(name)))
 			}
 		}

@@ -37,7 +37,8 @@ func (j *Job) NoteInputs(paths ...string) {
 	}
 }
 
-func sameFile(a, b string) bool {
+// SameFile reports whether two paths lead to one file.
+func SameFile(a, b string) bool {
 	first, err1 := os.Stat(a)
 	second, err2 := os.Stat(b)
 	return err1 == nil && err2 == nil && os.SameFile(first, second)
@@ -52,7 +53,7 @@ func (j *Job) Prepare(names ...string) error {
 				return fmt.Errorf("cannot write %s, which is a folder", j.Path(name))
 			}
 			for _, input := range j.folder.inputs {
-				if sameFile(input, j.Path(name)) {
+				if SameFile(input, j.Path(name)) {
 					return fmt.Errorf("%s is an input, and would be overwritten: choose another ModelName or OutputDir", input)
 				}
 			}

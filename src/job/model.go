@@ -45,6 +45,9 @@ func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) er
 	}
 	for _, s := range sources {
 		if err := s.Require(model.Fields(), name); err != nil {
+			if model.TrainedOn != nil && cmp.Or(model.TrainedOn.Definitions, network.TreeDefinitions) != network.DefinitionsOf(s.Header) {
+				fields &^= catalogue.DefinedTwice
+			}
 			return fmt.Errorf("%w. A model that is trained with this line would work:\n%s", err, advice(fields))
 		}
 	}

@@ -45,7 +45,11 @@ func Help(command string) string {
 	var help strings.Builder
 	for _, k := range Defaults().keys() {
 		if k.servesCommand(command) {
-			fmt.Fprintf(&help, "  %-30s %s\n", k.name+"="+k.preset, k.described())
+			fmt.Fprintf(&help, "  %-30s %s", k.name+"="+k.preset, k.described())
+			if choices := strings.Fields(k.allowed); len(choices) > 1 {
+				fmt.Fprintf(&help, " (%s)", strings.Join(choices, ", "))
+			}
+			help.WriteByte('\n')
 		}
 	}
 	return help.String()

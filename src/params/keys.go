@@ -18,7 +18,7 @@ type Parameters struct {
 	Scatter       `for:"mock features fit loss populate cluster"`
 	Loss          `for:"mock fit loss"`
 	Training      `for:"train fit search"`
-	Search        `for:"fit"`
+	Optimisation  `for:"fit"`
 	Populate      `for:"populate"`
 	Cluster       `for:"cluster"`
 	Points        `for:"pairs"`

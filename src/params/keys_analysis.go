@@ -48,6 +48,6 @@ type Points struct {
 // Binning sets the bins of separation: in Mpc/h for cluster, and in the unit of BoxSize for pairs.
 type Binning struct {
 	Bins   []float64 `in:"[0,inf)" help:"Edges; for cluster by default 0.125 to 150 Mpc/h, or to a third of the box"`
-	PiMax  float64   `in:"(0,inf)" help:"Greatest separation along z in wp; for cluster by default 40 Mpc/h"`
+	PiMax  float64   `in:"(0,inf)" help:"Greatest separation along z in wp; for cluster by default 40 Mpc/h, or a third of the box"`
 	MuBins int       `default:"20" in:"[1,1000]" help:"Equal bins in mu from 0 to 1"`
 }

@@ -56,8 +56,8 @@ type Loss struct {
 	WPDeltaLogR      float64 `key:"WP_Delta_logr" default:"0.3" unit:"dex" in:"[0.01,10]" help:"Width of the bins in rp"`
 }
 
-// Search sets the fit to the observations.
-type Search struct {
+// Optimisation sets the fit to the observations.
+type Optimisation struct {
 	Optimiser       string    `in:"gradient swarm" help:"L-BFGS with a restraint, or the paper's particle swarm; by default gradient, unless a Swarm key is given"`
 	Ensemble        int       `default:"0" in:"[0,200]" help:"Refits to perturbed observations, whose spread is the uncertainty; 20 is usual"`
 	CrossValidation int       `default:"0" in:"[0,100]" help:"Folds of cells to hold out in turn, each costing a fit; 5 is usual"`

@@ -3,6 +3,7 @@ package params
 import (
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -32,6 +33,9 @@ func Parse(arguments []string) (*Parameters, error) {
 		} else {
 			r.fail("%q is not Key=Value (only the first argument may be a parameter file; put quotes around a glob)", argument)
 		}
+	}
+	if r.seen["TreefileName"] != "" && r.seen["HaloFiles"] == "" {
+		r.HaloFiles = "" // the file's, which would hide the trees of the command line
 	}
 	if r.MstarMin+r.DeltaMstar > r.MstarMax+1e-9 && r.mistakes == nil {
 		r.fail("no mass bin of Delta_Mstar %g fits between Mstar_min %g and Mstar_max %g", r.DeltaMstar, r.MstarMin, r.MstarMax)
@@ -99,10 +103,18 @@ func (r *reader) assign(place, name, value string) {
 	k := r.declared[index]
 	if first, repeated := r.seen[k.name]; repeated {
 		r.fail("%s: %s is given twice (first: %s)", place, k.name, first)
-	} else if err := k.set(value); err != nil {
+	} else if err := k.set(atHome(value)); err != nil {
 		r.fail("%s: %s: %w", place, k.name, err)
 	}
 	r.seen[k.name], r.swarmGiven = place, r.swarmGiven || strings.HasPrefix(k.name, "Swarm")
+}
+
+// atHome expands a leading ~/, which the quotes around a glob keep the shell from doing.
+func atHome(value string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(value, "~/") {
+		return home + value[1:]
+	}
+	return value
 }
 
 func (r *reader) isEmergeOnly(name string) bool {

@@ -34,6 +34,9 @@ func read(path string, boxSize float64, world mpi.Comm, threads int) ([]pairs.Po
 	points, err := r.read()
 	if err = world.Agree(err); err == nil && r.overlap.Found(world) {
 		err = fmt.Errorf("the points of %s fill a larger box than BoxSize %g; are they in Mpc, and it in Mpc/h?", path, boxSize)
+	} else if err == nil && r.overlap.Short() {
+		err = fmt.Errorf("the points of %s fill a smaller box than BoxSize %g; are they in Mpc/h, and it in Mpc? "+
+			"To count them without periodic images, give over twice their box", path, boxSize)
 	}
 	return points, err
 }

@@ -58,9 +58,5 @@ func digest(path string) string {
 func sameFiles(a, b string) bool {
 	first, err1 := trees.Expand(a)
 	second, err2 := trees.Expand(b)
-	return a == b || err1 == nil && err2 == nil && slices.EqualFunc(first, second, func(a, b string) bool {
-		one, err1 := os.Stat(a)
-		other, err2 := os.Stat(b)
-		return err1 == nil && err2 == nil && os.SameFile(one, other)
-	})
+	return a == b || err1 == nil && err2 == nil && slices.EqualFunc(first, second, job.SameFile)
 }

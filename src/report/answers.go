@@ -67,7 +67,8 @@ func (r *report) verdict(c *comparison) {
 	}
 	perCell, heldOut := total/float64(cells), c.HeldOut.of(obs.Statistics)/float64(cells)
 	grade, answer := "poor", "No."
-	if perCell <= goodLoss && poor == nil && !(heldOut > fairLoss) {
+	unmet := c.unmet()
+	if perCell <= goodLoss && poor == nil && unmet == nil && !(heldOut > fairLoss) {
 		grade, answer = "good", "Yes."
 	} else if perCell <= fairLoss {
 		grade, answer = "fair", "Partly."
@@ -82,6 +83,9 @@ func (r *report) verdict(c *comparison) {
 	if poor != nil {
 		r.Verdict += fmt.Sprintf(" It is above %d per cell for %s.", fairLoss, strings.Join(poor, ", "))
 	}
+	if unmet != nil {
+		r.Verdict += fmt.Sprintf(" The files for %s were given, but these snapshots can measure none of their cells.", strings.Join(unmet, ", "))
+	}
 	if c.HeldOut != nil {
 		r.Verdict += fmt.Sprintf(" Cells that were held out of the fit score %s each.", fixed(heldOut, 2))
 	}
@@ -92,6 +96,16 @@ func (r *report) verdict(c *comparison) {
 	r.add(item{Table: t, Text: fmt.Sprintf("The paper had %d cells, of other haloes and in other bins, so compare per cell: it reached %.2f. A fit has worked up to %g "+
 		"per cell, unless one statistic or the held-out cells exceed %[4]d, and partly up to %[4]d.", published.Cells, published.Loss[obs.Statistics]/published.Cells, goodLoss, fairLoss)})
 	r.draw(c.command, "overview", "", "All statistics at a glance. Cells are drawn at the centres of their bins.", figure.Overview(c.plain()))
+}
+
+// unmet names the statistics that were given, but have no cell.
+func (c *comparison) unmet() (names []string) {
+	for statistic, path := range obs.Paths(&c.keys.Observations) {
+		if _, cells := c.loss(obs.Statistic(statistic), modelOf); cells == 0 && *path != "" {
+			names = append(names, obs.Statistic(statistic).String())
+		}
+	}
+	return names
 }
 
 func (r *report) misses(c *comparison) {

@@ -118,7 +118,7 @@ func measured(rows []record) string {
 }
 
 func (r *report) bias(bins [][]record, redshifts []float64) {
-	panel := figure.Panel{X: figure.Axis{Label: figure.Redshift}, Y: figure.Axis{Label: "Bias b, from 4 to 16 Mpc/h"}}
+	panel := figure.Panel{X: figure.Axis{Label: figure.Redshift}, Y: figure.Axis{Label: "Linear bias b"}}
 	curve := func(name string, colour color.Color, b [3]float64, from, to float64) figure.Series {
 		return figure.Curve(name, colour, from, to, func(z float64) float64 { return b[0]*math.Pow(1+z, b[1]) + b[2] })
 	}

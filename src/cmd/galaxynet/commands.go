@@ -66,6 +66,14 @@ var commands = []command{
 		"ParameterTable=theta.csv SummaryTable=x.csv ObservedSummary=observed.csv Priors='uniform(-1,1),normal(0,0.3)'", runner(infer.Run)},
 }
 
+func (c command) help() string {
+	keys := "Keys, with their defaults:"
+	if c.Chains {
+		keys = "It takes the keys of all its steps. These are the main ones, with their defaults:"
+	}
+	return fmt.Sprintf("%s.\n\nExample:\n  galaxynet %s %s\n\n%s\n%s", c.summary, c.Name, c.example, keys, params.Help(c.Name))
+}
+
 func runner[Results any](work func(*job.Job) (*Results, error)) func(mpi.Comm, job.Command, []string) error {
 	return func(world mpi.Comm, c job.Command, arguments []string) error {
 		return job.Run(world, c, arguments, work)
@@ -86,12 +94,14 @@ func newRoot(world *mpi.Comm) *cobra.Command {
 		SilenceErrors: true,
 	}
 	cobra.EnableCommandSorting, root.CompletionOptions.DisableDefaultCmd = false, true
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; keys take no dashes, as in Seed=2", err)
+	})
 	for _, c := range commands {
 		root.AddCommand(&cobra.Command{
 			Use:                   c.Name + " [PARAMETER_FILE] [Key=Value ...]",
 			Short:                 c.summary,
-			Long:                  c.summary + ".\n\nKeys, with their defaults:\n" + params.Help(c.Name),
-			Example:               "  galaxynet " + c.Name + " " + c.example,
+			Long:                  c.help(),
 			DisableFlagsInUseLine: true,
 			RunE: func(_ *cobra.Command, arguments []string) (err error) {
 				job.HandOver(c.Command, arguments)

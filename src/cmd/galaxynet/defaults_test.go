@@ -51,6 +51,23 @@ func TestPointsInMpcAreRefusedInABoxInMpcOverH(t *testing.T) {
 	path := testkit.Write(t, "xyz.txt", text.String())
 	mustFail(t, 2, "fill a larger box", "pairs", "PointFile="+path, "BoxSize=67.77", "Bins=1,2")
 	mustFail(t, 1, "fill a larger box", "summarise", "GalaxyFile="+path, "BoxSize=67.77", "Summaries=density")
+	mustFail(t, 2, "fill a smaller box", "pairs", "PointFile="+path, "BoxSize=147.6", "Bins=1,2")
+	galaxynet(t, 1, "pairs", "PointFile="+path, "BoxSize=220", "Bins=1,2")
+}
+
+func TestTreesOnTheCommandLineOverrideAFilesHaloes(t *testing.T) {
+	inNewMock(t, "BoxSize=20", "OutputRedshifts=0")
+	t.Setenv("HOME", "/nowhere")
+	mustFail(t, 1, `TreefileName: no file matches "/nowhere/tree*"`, "features", mockKeys, "TreefileName=~/tree*")
+	mustFail(t, 1, "output is a folder", "features", "HaloFiles=output")
+}
+
+func TestAFitThatMeetsFewOfItsObservationsIsNoSuccess(t *testing.T) {
+	inNewMock(t, "BoxSize=30", "OutputRedshifts=0.1,2")
+	galaxynet(t, 1, "fit", mockKeys, "HaloFiles="+results+"mock.z2.000.h5", "TrainEpochs=20", fewLabels, "GradientSteps=2")
+	if output := galaxynet(t, 1, "report"); !strings.Contains(output, "Partly.") || !strings.Contains(output, "The files for wp were given") {
+		t.Error(output)
+	}
 }
 
 func TestSimulateKeepsEarlierTablesAndRefusesUnresolvedGalaxies(t *testing.T) {

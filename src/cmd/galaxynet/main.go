@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -17,6 +18,8 @@ func main() {
 	// Nearly all memory is long-lived arrays without pointers, so collecting often costs little.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(20)
+		// This keeps a small heap from being collected at every megabyte. It is never touched, and so never resident.
+		defer runtime.KeepAlive(make([]byte, 64<<20))
 	}
 	world := mpi.Self
 	defer func() {
