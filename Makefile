@@ -8,7 +8,7 @@ PREFIX ?= /usr/local
 # The compiler wrappers on the PATH say where MPI and HDF5 are, because those follow a cluster's
 # modules. These are expanded only in recipes, after `libraries` has run.
 mpi_flags  = $(filter -% /%.so /%.a,$(shell $(MPICC) -show))
-hdf5_flags = $(filter -I% -L%,$(shell $(if $(H5CC),$(H5CC) -shlib -show,pkg-config --cflags --libs hdf5)))
+hdf5_flags = $(filter -I% -L%,$(shell $(if $(H5CC),$(H5CC) -shlib -show,pkg-config --cflags --libs hdf5) 2>/dev/null || true))
 run_paths  = $(foreach folder,$(filter -L%,$(mpi_flags) $(hdf5_flags)),-Wl,-rpath,$(folder:-L%=%))
 with_flags = CGO_ENABLED=1 CGO_CFLAGS="-O2 $(filter -I%,$1) $(CGO_CFLAGS)" CGO_LDFLAGS="$(filter-out -I%,$1) $(CGO_LDFLAGS)"
 site_flags = $(mpi_flags) $(hdf5_flags) -lhdf5 $(run_paths)
@@ -137,7 +137,7 @@ toolkit:
 
 missing = $(strip $(if $(shell command -v $(CC) || true),,gcc libc6-dev) \
           $(if $(shell command -v $(MPICC) >/dev/null && $(MPICC) -E -include mpi.h -x c /dev/null >/dev/null 2>&1 && echo found || true),,libopenmpi-dev openmpi-bin) \
-          $(if $(H5CC)$(shell pkg-config --exists hdf5 2>/dev/null && echo found || true),,libhdf5-dev))
+          $(if $(shell $(CC) $(filter -I%,$(hdf5_flags)) $(CGO_CFLAGS) -E -include hdf5.h -x c /dev/null >/dev/null 2>&1 && echo found || true),,libhdf5-dev))
 as_root = $(if $(filter 0,$(shell id -u)),,sudo)
 install = { command -v apt-get >/dev/null && [ -z "$$MODULEPATH" ] && echo "Installing $1" && $(as_root) apt-get update -qq && \
             $(as_root) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $1 >/dev/null; }
