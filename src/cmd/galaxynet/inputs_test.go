@@ -70,7 +70,7 @@ func TestFitAndPopulateFromEveryInput(t *testing.T) {
 
 	from := func(name string) string { return "ModelFile=output/" + name + "/model.json" }
 	refuse(t, 2, []string{"populate", hlists, from("trees")}, "lacks Halo_growth_peak",
-		"Features Halo_mass,Halo_mass_peak,Halo_growth_rate,Scale,Scale_peak_mass,Scale_half_mass,Concentration")
+		"Features Halo_mass,Halo_mass_peak,Scale,Scale_peak_mass,Concentration")
 	refuse(t, 1, []string{"train", rockstar, "Features=Halo_mass,Halo_mass_peak"}, "no column Mpeak", "Features Halo_mass\n")
 	refuse(t, 1, []string{"loss", hlists, "SMFfileName=" + o.SMFfileName}, "lacks Stellar_mass, SFR")
 	refuse(t, 2, []string{"populate", trees, from("hlists")}, "MixDefinitions=yes", "Features Halo_mass,Halo_mass_peak,Scale,Scale_peak_mass,Concentration")
