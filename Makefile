@@ -14,6 +14,9 @@ with_flags = CGO_ENABLED=1 CGO_CFLAGS="-O2 $(filter -I%,$1) $(CGO_CFLAGS)" CGO_L
 site_flags = $(mpi_flags) $(hdf5_flags) -lhdf5 $(run_paths)
 cgo        = $(call with_flags,$(site_flags))
 
+# The program records its commit, even where Go is set not to.
+stamp = -buildvcs=$(shell git rev-parse HEAD >/dev/null 2>&1 && echo true || echo false)
+
 # Qhull serves only the void finder, so the program is built without it where it cannot be had.
 has_qhull  = $(CC) $(CGO_CFLAGS) -E -include libqhull_r/qhull_ra.h -x c /dev/null >/dev/null 2>&1
 tags       = sitelibs$(shell $(has_qhull) || echo ,noqhull)
@@ -40,11 +43,11 @@ export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 
 build: libraries
 	@echo go build -o bin/galaxynet
-	@$(cgo) go build -tags $(tags) -o bin/galaxynet ./src/cmd/galaxynet
+	@$(cgo) go build $(stamp) -tags $(tags) -o bin/galaxynet ./src/cmd/galaxynet
 
 build-cuda: build toolkit
 	@echo go build -o bin/galaxynet-cuda
-	@$(cgo_cuda) go build -tags $(tags),cuda -o bin/galaxynet-cuda ./src/cmd/galaxynet
+	@$(cgo_cuda) go build $(stamp) -tags $(tags),cuda -o bin/galaxynet-cuda ./src/cmd/galaxynet
 
 gpu-check: toolkit
 	@echo go build -o bin/gpu-check
