@@ -28,3 +28,22 @@ func TestCheckpointOfFormatOneOpensWhole(t *testing.T) {
 		t.Errorf("%+v\n%+v", file.State, swarm)
 	}
 }
+
+// The file is from `fit Layers=2 Features=Halo_mass TrainEpochs=1 GradientSteps=2 Ensemble=2`, after three steps.
+func TestCheckpointOfAGradientFitOpensWhole(t *testing.T) {
+	const path, parameters = "testdata/format1-gradient.checkpoint", 12
+	file := testkit.Must(checkpoint.Decode[state](path, testkit.Must(os.ReadFile(path))))
+	if file.Settings["Optimiser"] != "gradient" || file.State.stepsDone(2) != 3 {
+		t.Fatalf("%+v", file.State)
+	}
+	descent := file.State.Descent
+	for _, o := range []Outcome{file.State.Finished[0], descent.Outcome} {
+		last := o.History[len(o.History)-1]
+		if len(o.Best) != parameters || len(o.Values) == 0 || last.Evaluations != o.Evaluations || o.Evaluations == 0 || !(last.Loss > 0) {
+			t.Errorf("%+v", o)
+		}
+	}
+	if len(descent.Current) != parameters || !(descent.Objective > 0) {
+		t.Errorf("%+v", descent)
+	}
+}
