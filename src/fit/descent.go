@@ -47,7 +47,7 @@ func (f *fitter) descend(t task, state *descentState, stepped func(step int, sta
 		d.restraint.Perturb(t.key.With(2))
 	}
 	if d.Current == nil {
-		d.Current, d.Objective = t.from, math.Inf(1)
+		d.Current = t.from
 	}
 	d.anchor()
 	for len(d.History) < f.GradientSteps {

@@ -132,7 +132,7 @@ func (f *fitter) fit(run *job.Resumable[state], results *Results) error {
 		return err
 	}
 	model := *f.start
-	model.Parameters, model.Ensemble, model.TrainedOn = best.Best, nil, shard.Domain(f.snapshots)
+	model.Parameters, model.TrainedOn = best.Best, shard.Domain(f.snapshots)
 	var spread []float64
 	if model.Ensemble, spread, err = plan.ensemble(restraint); err != nil {
 		return err

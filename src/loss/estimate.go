@@ -13,6 +13,21 @@ import (
 	"galaxynet/src/threads"
 )
 
+// anchored ties a stand-in for the loss to the exact one.
+type anchored struct {
+	exact   *Evaluator
+	offsets []float64 // exact less the stand-in's values, at the anchor
+}
+
+// tie returns a network's exact model values. If they are finite, it sets the offsets from the stand-in's.
+func (a *anchored) tie(network *kernels.Network, standIn func() []float64) []float64 {
+	model := a.exact.Model(network)
+	if !math.IsInf(model[0], 0) {
+		a.offsets = floats.SubTo(make([]float64, len(model)), model, standIn())
+	}
+	return model
+}
+
 // Estimate is a cheap stand-in for the loss during a search. It evaluates a thinned sample of
 // the haloes, which every rank holds, so that ranks and threads can each take whole networks and
 // exchange nothing but losses.
@@ -20,10 +35,9 @@ import (
 // It is anchored at one network, where it is exact: elsewhere the sample gives only the change
 // of each cell from there, in which most of its noise cancels.
 type Estimate struct {
-	exact      *Evaluator
+	anchored
 	census     device.Census
 	readers    []*reader       // by thread
-	offsets    []float64       // exact less thinned, at the anchor
 	neighbours *neighbourTable // nil if the thinned haloes give wp exactly
 }
 
@@ -31,7 +45,7 @@ type Estimate struct {
 func NewEstimate(exact *Evaluator, thinned []*shard.Snapshot, keys params.Scatter, seed int64) *Estimate {
 	cells := exact.Cells
 	massErrors := cells.massErrors(exact.pool, thinned, keys, seed)
-	e := &Estimate{exact: exact, census: exact.device.NewCensus(exact.populations(thinned, massErrors), true)}
+	e := &Estimate{anchored: anchored{exact: exact}, census: exact.device.NewCensus(exact.populations(thinned, massErrors), true)}
 	if exact.counter != nil && int64(thinned[cells.wpSnapshot].Haloes) < thinned[cells.wpSnapshot].Total {
 		e.neighbours = &neighbourTable{world: exact.world, haloes: thinned[cells.wpSnapshot], massErrors: massErrors, anchor: exact.counter}
 	}
@@ -47,17 +61,13 @@ func NewEstimate(exact *Evaluator, thinned []*shard.Snapshot, keys params.Scatte
 
 // Anchor makes the estimate exact for a network, and returns its model values.
 func (e *Estimate) Anchor(network *kernels.Network) []float64 {
-	model := e.exact.Model(network)
-	if math.IsInf(model[0], 0) {
-		return model
-	}
-	if e.neighbours != nil {
-		e.neighbours.fill(network)
-	}
-	e.census.Take([]*kernels.Network{network}, device.Half, func(thread, _ int, tally *device.Tally) {
-		e.offsets = floats.SubTo(make([]float64, len(model)), model, e.readers[thread].read(tally))
+	return e.tie(network, func() (thinned []float64) {
+		if e.neighbours != nil {
+			e.neighbours.fill(network)
+		}
+		e.census.Take([]*kernels.Network{network}, device.Half, func(thread, _ int, tally *device.Tally) { thinned = e.readers[thread].read(tally) })
+		return thinned
 	})
-	return model
 }
 
 // Losses estimates the loss of each network. Every rank calls it with the same ones.

@@ -15,12 +15,11 @@ import (
 // Smooth is a stand-in for the loss that has a gradient. Like an Estimate it is exact at an anchor,
 // but each rank evaluates its own haloes, and galaxies belong to wp's samples by degrees.
 type Smooth struct {
-	exact   *Evaluator
-	reader  *reader
-	tally   *device.Tally
-	parts   []*smoothPart // by population
-	soft    *softSamples  // nil without wp
-	offsets []float64     // exact less smooth, at the anchor
+	anchored
+	reader *reader
+	tally  *device.Tally
+	parts  []*smoothPart // by population
+	soft   *softSamples  // nil without wp
 }
 
 type smoothPart struct {
@@ -33,7 +32,7 @@ type smoothPart struct {
 
 // NewSmooth takes this rank's haloes, thinned or not. Anchor must be called before Gradient.
 func NewSmooth(exact *Evaluator, own []*shard.Snapshot, keys params.Scatter) *Smooth {
-	s := &Smooth{exact: exact, reader: exact.newReader(exact.world, exact.device, own), tally: new(device.Tally)}
+	s := &Smooth{anchored: anchored{exact: exact}, reader: exact.newReader(exact.world, exact.device, own), tally: new(device.Tally)}
 	for i, observer := range exact.observers {
 		if observer == nil {
 			continue
@@ -54,15 +53,12 @@ func NewSmooth(exact *Evaluator, own []*shard.Snapshot, keys params.Scatter) *Sm
 
 // Anchor makes the stand-in exact for a network, and returns its model values.
 func (s *Smooth) Anchor(network *kernels.Network) []float64 {
-	model := s.exact.Model(network)
-	if math.IsInf(model[0], 0) {
-		return model
-	}
-	if s.soft != nil {
-		s.soft.fill(network)
-	}
-	s.offsets = floats.SubTo(make([]float64, len(model)), model, s.values(network))
-	return model
+	return s.tie(network, func() []float64 {
+		if s.soft != nil {
+			s.soft.fill(network)
+		}
+		return s.values(network)
+	})
 }
 
 // eachTile passes on the number of haloes in each tile, and their weights.

@@ -1,11 +1,10 @@
 package points
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"galaxynet/src/mpi"
+	"galaxynet/src/pairs"
 )
 
 // Places reads a whole file of points in a periodic box, for other commands.
@@ -13,7 +12,7 @@ func Places(path string, boxSize float64, threads int) ([]r3.Vec, error) {
 	points, err := read(path, boxSize, mpi.Self, threads)
 	places := make([]r3.Vec, len(points))
 	for i, p := range points {
-		places[i] = r3.Scale(math.Ldexp(boxSize, -32), r3.Vec{X: float64(p[0]), Y: float64(p[1]), Z: float64(p[2])})
+		places[i] = r3.Scale(boxSize/pairs.LatticeSteps, r3.Vec{X: float64(p[0]), Y: float64(p[1]), Z: float64(p[2])})
 	}
 	return places, err
 }
