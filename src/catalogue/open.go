@@ -121,6 +121,9 @@ func Expand(key, value string) (paths []string, err error) {
 	}
 	for _, glob := range globs {
 		glob = strings.TrimSpace(glob)
+		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(glob, "~/") {
+			glob = home + glob[1:] // the quotes around a glob keep the shell from doing this
+		}
 		matches, err := filepath.Glob(glob)
 		if info, missing := os.Stat(glob); missing == nil && info.IsDir() {
 			return nil, fmt.Errorf("%s: %s is a folder; name its files, as in '%s'", key, glob, filepath.Join(glob, "*"))

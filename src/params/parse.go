@@ -3,7 +3,6 @@ package params
 import (
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -103,18 +102,10 @@ func (r *reader) assign(place, name, value string) {
 	k := r.declared[index]
 	if first, repeated := r.seen[k.name]; repeated {
 		r.fail("%s: %s is given twice (first: %s)", place, k.name, first)
-	} else if err := k.set(atHome(value)); err != nil {
+	} else if err := k.set(value); err != nil {
 		r.fail("%s: %s: %w", place, k.name, err)
 	}
 	r.seen[k.name], r.swarmGiven = place, r.swarmGiven || strings.HasPrefix(k.name, "Swarm")
-}
-
-// atHome expands a leading ~/, which the quotes around a glob keep the shell from doing.
-func atHome(value string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(value, "~/") {
-		return home + value[1:]
-	}
-	return value
 }
 
 func (r *reader) isEmergeOnly(name string) bool {
