@@ -43,7 +43,15 @@ type Parameters struct {
 	// File is the parameter file that was read, if any, and Ignored lists its keys that only EMERGE uses.
 	File    string
 	Ignored []string
+
+	given map[string]string // where each key was last given: a file and line, or the command line
 }
+
+// Gave reports whether the user gave a key, in the parameter file or on the command line.
+func (p *Parameters) Gave(key string) bool { return p.given[key] != "" }
+
+// Typed reports whether a key was given on the command line, and so meant for this very run.
+func (p *Parameters) Typed(key string) bool { return p.given[key] == commandLine }
 
 // General says where and how a command runs.
 type General struct {

@@ -16,11 +16,14 @@ import (
 // mostMistakes ends the reading of something that is clearly no parameter file.
 const mostMistakes = 20
 
+const commandLine = "the command line"
+
 // Parse reads a command's arguments: an optional parameter file, then Key=Value pairs, which
 // override it. All mistakes are reported together.
 func Parse(arguments []string) (*Parameters, error) {
 	r := reader{Parameters: Defaults(), seen: map[string]string{}}
 	r.declared = r.keys()
+	r.given = map[string]string{}
 	if len(arguments) > 0 && !assignment.MatchString(arguments[0]) {
 		r.File, arguments = arguments[0], arguments[1:]
 		r.readFile()
@@ -28,7 +31,7 @@ func Parse(arguments []string) (*Parameters, error) {
 	clear(r.seen)
 	for _, argument := range arguments {
 		if name, value, found := strings.Cut(argument, "="); found {
-			r.assign("the command line", name, value)
+			r.assign(commandLine, name, value)
 		} else {
 			r.fail("%q is not Key=Value (only the first argument may be a parameter file; put quotes around a glob)", argument)
 		}
@@ -105,6 +108,7 @@ func (r *reader) assign(place, name, value string) {
 	} else if err := k.set(value); err != nil {
 		r.fail("%s: %s: %w", place, k.name, err)
 	}
+	r.given[k.name] = place
 	r.seen[k.name], r.swarmGiven = place, r.swarmGiven || strings.HasPrefix(k.name, "Swarm")
 }
 

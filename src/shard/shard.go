@@ -143,17 +143,6 @@ func tooMany(source *catalogue.Snapshot, rows int64) error {
 	return fmt.Errorf("%s has %d haloes, but training and the loss take at most %d at a redshift", source.Paths()[0], rows, MostHaloes)
 }
 
-// Domain describes the haloes, for a model that has learnt from them.
-func Domain(snapshots []*Snapshot) *network.Domain {
-	d := &network.Domain{Cosmology: snapshots[0].Cosmology, BoxSize: snapshots[0].BoxSize, Definitions: network.DefinitionsOf(snapshots[0].Header)}
-	for _, s := range snapshots {
-		if d.Synthetic = d.Synthetic || s.Synthetic; s.Total > 0 {
-			d.Snapshots = append(d.Snapshots, s.domain)
-		}
-	}
-	return d
-}
-
 // RedshiftSpace is the position of a row as an observer far along z sees it.
 func RedshiftSpace(header catalogue.Header) func(block *catalogue.Block, row int) pairs.Point {
 	mpcPerKmS := 1 / (header.Scale * header.Cosmology.Hubble(header.Scale))
