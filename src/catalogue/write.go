@@ -83,6 +83,9 @@ func writeAt(path string, offset int64, fill func(io.Writer) error) error {
 	if _, err = out.Seek(offset, io.SeekStart); err == nil {
 		err = fill(out)
 	}
+	if err == nil {
+		err = out.Sync() // on every rank, because each node caches its own rows
+	}
 	return errors.Join(err, out.Close())
 }
 

@@ -17,10 +17,20 @@ const signature = "GalaxyNet checkpoint, format 1\n"
 // Settings names all that a run's result depends on. Keys at their defaults are left out.
 type Settings map[string]string
 
-// Differences lists the names whose values differ.
+// The two ways in which settings describe input files. Sizes and times count only in a checkpoint that lacks the content.
+const (
+	FilesByContent = "the files' content"
+	FilesByTime    = "the files"
+)
+
+// Differences lists the names whose values differ between a checkpoint's settings and another run's.
 func (s Settings) Differences(other Settings) (names []string) {
+	ignored := FilesByContent
+	if s[FilesByContent] != "" {
+		ignored = FilesByTime
+	}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(s)), slices.Collect(maps.Keys(other))) {
-		if s[name] != other[name] {
+		if name != ignored && s[name] != other[name] {
 			names = append(names, name)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 
@@ -14,7 +13,6 @@ import (
 	"galaxynet/src/checkpoint"
 	"galaxynet/src/domain"
 	"galaxynet/src/job"
-	"galaxynet/src/populate"
 )
 
 const tableName = "cluster.csv"
@@ -91,32 +89,17 @@ func Run(j *job.Job) (*Results, error) {
 	return results, j.WriteKeepingEarlier(tableName, func() ([]byte, error) { return csv(rows), nil })
 }
 
-// open takes the galaxies that populate left in the folder, unless HaloFiles names other haloes than it read.
-func open(j *job.Job) ([]*catalogue.Snapshot, error) {
-	paths, err := populate.Written(j)
-	if err = j.World.Agree(err); err != nil {
-		return nil, err
-	}
-	if paths == nil {
-		j.Printf("Taking the stellar masses that %s holds or gives; no model is applied", cmp.Or(j.HaloFiles, j.TreefileName))
-		return j.OpenHaloes(j.OutputRedshifts)
-	}
-	j.Printf("Taking the galaxies that populate wrote to %s", j.Path(""))
-	return j.OpenCatalogues(paths)
-}
-
-// settings knows catalogues by their size and age, since reading them is much of the work.
+// settings describes the run for its checkpoint. The keys that choose the galaxies count through their files.
 func settings(j *job.Job, sources []*catalogue.Snapshot) checkpoint.Settings {
 	all, paths := j.Changed("Binning", "Cluster", "Spectrum", "Scatter", "Input", "Emerge"), []string{j.SpectrumFile}
-	delete(all, "HaloFiles")
+	for _, key := range []string{"HaloFiles", "ClusterLabels", "MixModels"} {
+		delete(all, key)
+	}
 	for _, s := range sources {
-		paths, all["the snapshots"] = append(paths, s.Paths()...), fmt.Sprint(all["the snapshots"], s.Redshift())
+		paths = append(paths, s.Paths()...)
+		all["the snapshots"] = fmt.Sprint(all["the snapshots"], s.Redshift())
 	}
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			all["the files"] += fmt.Sprintln(info.Name(), info.Size(), info.ModTime().UnixNano())
-		}
-	}
+	j.DescribeFiles(all, paths...)
 	return all
 }
 

@@ -38,6 +38,7 @@ type measurer struct {
 	power                 cosmology.Power
 	shells, wedges, rings *pairs.Bins
 	linear                []float64 // today's matter correlation in each shell
+	inBox                 []float64 // the same without the long waves that the box lacks, as its galaxies do
 	effort                domain.Effort
 }
 
@@ -88,7 +89,7 @@ func newMeasurer(j *job.Job, header catalogue.Header) (m *measurer, err error) {
 	for i := range inMpc {
 		inMpc[i] /= header.Cosmology.H
 	}
-	m.linear = m.power.Correlation(inMpc)
+	m.linear, m.inBox = m.power.Correlation(inMpc), m.power.CorrelationInBox(inMpc, header.BoxSize)
 	return m, nil
 }
 
@@ -141,7 +142,7 @@ func (m *measurer) measure(header catalogue.Header, bin massBin, galaxies sample
 			for bin, xi := range m.linear {
 				t.add("xi_matter", edges[bin], edges[bin+1], growth*growth*xi, 0)
 			}
-			t.derive("bias", biasLow, biasHigh, e, func(xi []float64) float64 { return bias(edges, xi, m.linear) / growth })
+			t.derive("bias", biasLow, biasHigh, e, func(xi []float64) float64 { return bias(edges, xi, m.inBox) / growth })
 			t.addScales("_r", edges, e, func(xi []float64) []float64 { return xi })
 		case xiS:
 			for order, name := range []string{xiS, "xi_s2", "xi_s4"}[:min(3, 1+m.MuBins/5)] {

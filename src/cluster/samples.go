@@ -27,14 +27,12 @@ const (
 )
 
 // defaultEdges divide the range in which the latest snapshot can be trusted.
-func defaultEdges(j *job.Job, sources []*catalogue.Snapshot) (edges []float64) {
+func defaultEdges(sources []*catalogue.Snapshot) (edges []float64) {
 	low, width, bins := max(fallbackLow, sources[0].MinStellarMass), fallbackWidth, defaultBins
 	if i := slices.IndexFunc(sources, func(s *catalogue.Snapshot) bool { return s.Trusted.High-s.Trusted.Low >= narrowestBin }); i >= 0 {
 		trusted := sources[i].Trusted
 		width = max(math.Floor((trusted.High-trusted.Low)/defaultBins*stepsPerDex+1e-6)/stepsPerDex, narrowestBin)
 		low, bins = trusted.Low, min(defaultBins, int((trusted.High-trusted.Low)/width+1e-6))
-	} else if !sources[0].Trusted.Known {
-		j.Printf("These catalogues do not say over which masses they are complete: choose ClusterMassBins to suit")
 	}
 	for i := range bins + 1 {
 		edges = append(edges, math.Round(1e6*(low+float64(i)*width))/1e6)
@@ -45,16 +43,24 @@ func defaultEdges(j *job.Job, sources []*catalogue.Snapshot) (edges []float64) {
 // massBins gives each snapshot's bins.
 func massBins(j *job.Job, sources []*catalogue.Snapshot) (bins [][]massBin, err error) {
 	edges, chosen := j.ClusterMassBins, j.ClusterMassBins != nil
+	for _, s := range sources {
+		if err := s.Require(needed(j), "clustering"); err != nil {
+			return nil, err
+		}
+		if !chosen && !s.Trusted.Known {
+			if s.MinStellarMass, err = completeFrom(j, s); err != nil {
+				return nil, err
+			}
+			j.Printf("z = %g: by its mass function, the box is complete from log mass %g", s.Redshift(), s.MinStellarMass)
+		}
+	}
 	if !chosen {
-		edges = defaultEdges(j, sources)
+		edges = defaultEdges(sources)
 	}
 	if len(edges) < 2 || len(slices.Compact(slices.Clone(edges))) < len(edges) || !slices.IsSorted(edges) {
 		return nil, errors.New("the key ClusterMassBins needs two or more edges that rise")
 	}
 	for _, s := range sources {
-		if err := s.Require(needed(j), "clustering"); err != nil {
-			return nil, err
-		}
 		if chosen && edges[0] < s.MinStellarMass {
 			return nil, fmt.Errorf("the key ClusterMassBins starts at %g, but %s has no galaxy below %g", edges[0], s.Paths()[0], s.MinStellarMass)
 		}
@@ -69,8 +75,11 @@ func massBins(j *job.Job, sources []*catalogue.Snapshot) (bins [][]massBin, err 
 				outside = append(outside, fmt.Sprintf("%g to %g", edges[i], high))
 			}
 		}
-		if bins = append(bins, own); outside != nil {
-			j.Printf("z = %g: %s; the bins %s are %s", s.Redshift(), s.Trusted, strings.Join(outside, ", "), map[bool]string{true: "measured all the same", false: "left out"}[chosen])
+		bins = append(bins, own)
+		if outside != nil && chosen {
+			j.Printf("z = %g: %s; ClusterMassBins insists on the bins %s", s.Redshift(), s.Trusted, strings.Join(outside, ", "))
+		} else if outside != nil {
+			j.Printf("z = %g: the bins %s lie outside the range that can be trusted, and are left out", s.Redshift(), strings.Join(outside, ", "))
 		}
 	}
 	if slices.Concat(bins...) == nil {

@@ -56,7 +56,8 @@ func write(j *job.Job, source *catalogue.Snapshot) (haloes int64, err error) {
 	if fields&(observed|observable) == observable {
 		fields |= observed
 	}
-	return catalogue.Write(j.World, j.Stage(source.FileName(setName)), source.Header, fields, source.Rows(j.World),
+	path, origin := j.Stage(source.FileName(setName)), j.Origin(source)
+	haloes, err = catalogue.Write(j.World, path, source.Header, fields, source.Rows(j.World),
 		func(emit func(*catalogue.Block) error) error {
 			return source.Read(j.World, source.Fields, func(block *catalogue.Block) error {
 				if fields != source.Fields {
@@ -65,4 +66,8 @@ func write(j *job.Job, source *catalogue.Snapshot) (haloes int64, err error) {
 				return emit(block)
 			})
 		})
+	if err != nil {
+		return 0, err
+	}
+	return haloes, j.World.OnRoot(func() error { return catalogue.SetOrigin(path, origin) })
 }

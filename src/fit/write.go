@@ -1,13 +1,17 @@
 package fit
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"slices"
 
 	"galaxynet/src/figure"
+	"galaxynet/src/identity"
 	"galaxynet/src/job"
 	"galaxynet/src/network"
+	"galaxynet/src/shard"
 )
 
 // The tables that fit writes beside fit.csv.
@@ -28,13 +32,36 @@ func outputNames(j *job.Job) []string {
 	return names
 }
 
+// madeFrom identifies what a model was fitted to by the values read, so that the same data in other files give the same model.
+type madeFrom struct {
+	Haloes       string `json:"haloes"`
+	Observations string `json:"observations"`
+}
+
+// modelFile is a model's file, with this as a last member.
+func (m madeFrom) modelFile(model *network.Model) ([]byte, error) {
+	members, err := model.JSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(struct {
+		Members  jsontext.Value `json:",embed"`
+		MadeFrom madeFrom       `json:"made_from"`
+	}{members, m}, jsontext.WithIndent(" "))
+}
+
 func (f *fitter) write(model *network.Model, best Outcome, tables map[string][]byte) error {
 	f.Supersede(heldOutName, spreadName, "member[0-9][0-9][0-9].json") // the earlier model is kept, and holds its members
-	if err := f.WriteKeepingEarlier(network.FittedName, model.JSON); err != nil {
+	from := madeFrom{Haloes: identity.SHA256([]byte(shard.Digest(f.World, f.snapshots))), Observations: identity.SHA256(f.exact.Cells.Description())}
+	if err := f.WriteKeepingEarlier(network.FittedName, func() ([]byte, error) {
+		file, err := from.modelFile(model)
+		f.NoteModel(identity.SHA256(file))
+		return file, err
+	}); err != nil {
 		return err
 	}
 	for i, member := range model.Members() {
-		if err := f.Write(memberName(i), member.JSON); err != nil {
+		if err := f.Write(memberName(i), func() ([]byte, error) { return from.modelFile(member) }); err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/device"
+	"galaxynet/src/identity"
 	"galaxynet/src/mpi"
 	"galaxynet/src/params"
 	"galaxynet/src/spool"
@@ -24,6 +25,7 @@ import (
 type Command struct {
 	Name string
 	// PrintsTable says that its results go to the standard output, where its messages must be comments.
+	// It writes only its record, and so may run beside others in one folder.
 	PrintsTable bool
 	// Chains says that it runs other commands, which may take a GPU.
 	Chains bool
@@ -40,7 +42,9 @@ type Job struct {
 	started   time.Time
 	seconds   map[string]float64
 	synthetic bool
+	hold      hold
 	folder    folder
+	origin    origin
 	scratch   spool.File
 }
 
@@ -61,15 +65,45 @@ func Version() string {
 // Run parses the arguments and does the work, on every rank. The work's results, which may be
 // nil, join the summary. Files appear only if all goes well, and any error is the same on all ranks.
 func Run[Results any](world mpi.Comm, command Command, arguments []string, work func(*Job) (*Results, error)) error {
+	j, err := start(world, command, arguments)
+	if err != nil {
+		return err
+	}
+	if err := j.takeFolder(); err != nil {
+		return err
+	}
+	defer j.leaveFolder()
+	return j.explain(j.perform(work))
+}
+
+// RunStep is Run for a step of a chain, in the folder that the chain's job holds. The step's record states chainKeys.
+func (j *Job) RunStep[Results any](command string, arguments []string, chainKeys string, work func(*Job) (*Results, error)) error {
+	step, err := start(j.World, Command{Name: command}, arguments)
+	if err != nil {
+		return err
+	}
+	step.hold, step.origin.chainKeys = j.hold, chainKeys
+	if err := step.perform(work); err != nil {
+		return err
+	}
+	j.adopt(step.origin)
+	return nil
+}
+
+func start(world mpi.Comm, command Command, arguments []string) (*Job, error) {
 	j := &Job{World: world, command: command, started: time.Now(), seconds: map[string]float64{}}
+	j.origin.files = map[string]identity.File{}
 	signal.Notify(signals, syscall.SIGUSR1)
 	var err error
 	j.Parameters, err = params.Parse(arguments)
+	if err == nil {
+		err = checkModelName(j.ModelName)
+	}
 	if err = world.Agree(err); err == nil {
 		err = j.chooseKernels()
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	size := threads.Cores(func(counts []int64) { mpi.SumOnNode(world, counts) })
 	if j.Threads > 0 {
@@ -81,19 +115,25 @@ func Run[Results any](world mpi.Comm, command Command, arguments []string, work 
 		j.Printf("Ignored, as only EMERGE uses them: %s", strings.Join(j.Ignored, ", "))
 	}
 	if err := j.chooseDevice(); err != nil {
-		return err
+		return nil, err
 	}
-	j.NoteInputs(j.File)
+	j.NoteParameterFile()
+	return j, nil
+}
 
+// perform does the work, and publishes what it has staged.
+func (j *Job) perform[Results any](work func(*Job) (*Results, error)) error {
 	j.scratch.Folder = j.Path("")
 	defer j.scratch.Close()
-	defer j.discard()
 	results, err := work(j)
 	if err != nil {
 		return err
 	}
 	defer signal.Reset(syscall.SIGTERM) // the next step of a chain may have nothing to save
-	return world.OnRoot(func() error {
+	if err := j.identifyInputs(); err != nil {
+		return err
+	}
+	return j.World.OnRoot(func() error {
 		extra, err := json.Marshal(results)
 		if err != nil {
 			return err

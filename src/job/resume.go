@@ -1,7 +1,6 @@
 package job
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -47,23 +46,28 @@ type Resumable[State any] struct {
 
 func (j *Job) checkpointName() string { return j.command.Name + ".checkpoint" }
 
+// DescribeFiles adds some inputs to the settings of a checkpoint. Every rank calls it.
+func (j *Job) DescribeFiles(settings checkpoint.Settings, paths ...string) {
+	for _, file := range j.Identify(paths...) {
+		if info, err := os.Stat(file.Path); err == nil {
+			settings[checkpoint.FilesByContent] += fmt.Sprintln(file.Digest)
+			settings[checkpoint.FilesByTime] += fmt.Sprintln(info.Name(), info.Size(), info.ModTime().UnixNano())
+		}
+	}
+}
+
 // Resume returns the state in the command's checkpoint, or else a new one. Every rank calls it,
 // and describe too, but only if there is a checkpoint to read or write.
 func Resume[State any](j *Job, describe func() checkpoint.Settings) (*Resumable[State], error) {
 	r := &Resumable[State]{State: new(State), job: j, settings: sync.OnceValue(describe), saved: time.Now(), reached: time.Now()}
 	signal.Notify(signals, syscall.SIGTERM) // until now there was nothing to lose
 	path := j.Path(j.checkpointName())
-	var content []byte
-	if err := j.World.OnRoot(func() (err error) {
-		if content, err = os.ReadFile(path); errors.Is(err, os.ErrNotExist) {
-			return nil
-		}
-		return err
-	}); err != nil {
+	content, err := j.readShared(path)
+	if err != nil {
 		return nil, err
 	}
-	j.folder.checkpoint = path
-	if content = mpi.Gather(j.World, nil, content); len(content) == 0 {
+	j.folder.resumable = true
+	if len(content) == 0 {
 		return r, nil
 	}
 	const advice = "To start afresh, delete it or choose another ModelName"
@@ -113,7 +117,7 @@ func (r *Resumable[State]) Reached() error {
 		return err
 	}
 	r.saved = time.Now()
-	switch saved := "and wrote " + j.folder.checkpoint; {
+	switch saved := "and wrote " + j.Path(j.checkpointName()); {
 	case causes[asked] > 0:
 		return Stopped{Asked, "for the file " + stopFile + ", " + saved}
 	case causes[signalled] > 0:

@@ -1,62 +1,49 @@
 package job
 
 import (
-	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 )
 
-func (j *Job) stagingPath(name string) string {
-	return j.Path("." + name + "." + j.command.Name + ".partial")
-}
+func (j *Job) stagingPath(name string) string { return filepath.Join(j.hold.staging, name) }
 
-// Stage returns the path at which to write a result.
+// Stage returns the path at which to write a catalogue.
 func (j *Job) Stage(name string) string {
-	j.folder.staged = append(j.folder.staged, stagedFile{name: name})
+	j.folder.staged = append(j.folder.staged, stagedFile{name: name, streamed: true})
 	return j.stagingPath(name)
 }
 
 // Write stages a result that rank 0 makes. Every rank calls it.
 func (j *Job) Write(name string, content func() ([]byte, error)) error {
-	return j.World.OnRoot(func() error { return j.write(name, content) })
+	return j.World.OnRoot(func() error { return j.write(stagedFile{name: name}, content) })
 }
 
-// WriteKeepingEarlier is Write for a result that would be costly to lose. A different file of
-// that name is kept under a numbered one.
+// WriteKeepingEarlier is Write for a result that would be costly to lose. If any of a run's such results
+// differs from the file of its name, all those files and their records are kept under one number.
 func (j *Job) WriteKeepingEarlier(name string, content func() ([]byte, error)) error {
-	return j.World.OnRoot(func() error {
-		err := j.write(name, content)
-		j.folder.staged[len(j.folder.staged)-1].keepEarlier = true
-		return err
-	})
+	return j.World.OnRoot(func() error { return j.write(stagedFile{name: name, keepEarlier: true}, content) })
 }
 
-func (j *Job) write(name string, content func() ([]byte, error)) error {
-	j.Stage(name)
-	return j.writeBeside(name, content)
+func (j *Job) write(file stagedFile, content func() ([]byte, error)) error {
+	j.folder.staged = append(j.folder.staged, file)
+	return j.writeStaged(file.name, content)
 }
 
 // replace puts one file in place at once. If that fails, the one that was there is unharmed.
 func (j *Job) replace(name string, content func() ([]byte, error)) error {
-	err := j.writeBeside(name, content)
-	if err == nil {
-		return os.Rename(j.stagingPath(name), j.Path(name))
+	if err := j.writeStaged(name, content); err != nil {
+		return err
 	}
-	_ = os.Remove(j.stagingPath(name)) // the first failure is the one to report
-	return err
+	return j.hold.lock.Replace(name)
 }
 
-func (j *Job) writeBeside(name string, content func() ([]byte, error)) error {
+func (j *Job) writeStaged(name string, content func() ([]byte, error)) error {
 	data, err := content()
 	if err != nil {
 		return fmt.Errorf("cannot make %s: %w", j.Path(name), err)
 	}
-	file, err := os.Create(j.stagingPath(name))
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
+	if err := os.WriteFile(j.stagingPath(name), data, 0o666); err != nil {
 		return fmt.Errorf("cannot write %s: %w", j.Path(name), err)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"galaxynet/src/catalogue"
@@ -47,6 +48,7 @@ var steps = []step{
 type chain struct {
 	*job.Job
 	arguments []string
+	keys      string // their digest
 	started   time.Time
 	large     *params.Parameters // nil without LargeBox
 	grown     []string           // catalogues that stand for the trees
@@ -57,7 +59,7 @@ func runner[Results any](work func(*job.Job) (*Results, error)) func(*chain, str
 		defer c.Time(command)()
 		defer debug.FreeOSMemory()
 		c.Printf("")
-		return job.Run(c.World, job.Command{Name: command}, c.arguments, func(j *job.Job) (*Results, error) {
+		return c.RunStep(command, c.arguments, c.keys, func(j *job.Job) (*Results, error) {
 			if c.adjust(j, command) {
 				// The record keeps the user's own input, by which a later cluster knows these galaxies.
 				defer func(given string) { j.HaloFiles = given }(j.HaloFiles)
@@ -75,7 +77,7 @@ func (c *chain) adjust(j *job.Job, command string) (fromFeatures bool) {
 		general, accelerator, restart, model := j.General, j.Accelerator, j.Restart, j.Model
 		*j.Parameters = *c.large
 		j.General, j.Accelerator, j.Restart, j.Model = general, accelerator, restart, model
-		j.NoteInputs(j.File)
+		j.NoteParameterFile()
 	}
 	switch fitted := slices.Contains(c.chosen(), "fit"); {
 	case command == "features":
@@ -96,24 +98,39 @@ func Run(j *job.Job, arguments []string) (*Results, error) {
 	if err = j.World.Agree(err); err != nil {
 		return nil, err
 	}
-	if left, err = c.resume(left); err != nil {
+	if err := j.Prepare(); err != nil {
 		return nil, err
 	}
-	labelled := false
-	if slices.ContainsFunc(left, func(s step) bool { return s.command != "cluster" && s.command != "report" }) {
-		if labelled, err = c.prepareHaloes(); err != nil {
-			return nil, err
-		}
+	c.keys = c.keysDigest()
+	stoppedAt, err := c.stoppedAt(left)
+	if err != nil {
+		return nil, err
 	}
-	results := new(Results)
-	for _, s := range left {
-		if s.command == "loss" && !labelled {
-			j.Printf("\nThe haloes have no labels for loss to score")
-			continue
+	results, prepareHaloes := new(Results), sync.OnceValues(c.prepareHaloes)
+	for i, s := range left {
+		if i < stoppedAt {
+			done, err := c.isDone(s)
+			if err != nil {
+				return nil, err
+			}
+			if done {
+				j.Printf("\nThe step %s was done before %s stopped", s.command, left[stoppedAt].command)
+				continue
+			}
+		}
+		if s.command != "cluster" && s.command != "report" {
+			labelled, err := prepareHaloes()
+			if err != nil {
+				return nil, err
+			}
+			if !labelled && (s.command == "loss" || s.command == "importance" && !c.ForestUnlabelled) {
+				j.Printf("\nThe haloes have no labels, which %s needs", s.command)
+				continue
+			}
 		}
 		if err := s.run(c, s.command); err != nil {
 			if _, stopped := errors.AsType[job.Stopped](err); !stopped && len(results.Steps) > 0 {
-				err = fmt.Errorf("%w\nTo go on from %s once that is mended, give PaperSteps=%s", err, s.command, names(left[slices.IndexFunc(left, s.is):]))
+				err = fmt.Errorf("%w\nTo go on from %s once that is mended, give PaperSteps=%s", err, s.command, names(left[i:]))
 			}
 			return nil, err
 		}
@@ -148,20 +165,6 @@ func (c *chain) plan() (wanted []step, err error) {
 		_, err = obs.Read(c.Observations, cosmology.Paper.H)
 	}
 	return slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return !slices.Contains(c.chosen(), s.command) }), cmp.Or(err, train.CheckKeys(c.Job))
-}
-
-// resume skips the steps before one that has stopped early.
-func (c *chain) resume(wanted []step) ([]step, error) {
-	if err := c.Prepare(); err != nil {
-		return nil, err
-	}
-	for i, s := range wanted {
-		if c.Holds(s.command + ".checkpoint") {
-			c.Printf("Going on from %s, which has a checkpoint", s.command)
-			return wanted[i:], nil
-		}
-	}
-	return wanted, nil
 }
 
 // prepareHaloes turns trees and text into catalogues once, since every step would otherwise read them again.

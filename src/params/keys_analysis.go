@@ -2,18 +2,19 @@ package params
 
 // Forest sets the random forests. The defaults are the paper's.
 type Forest struct {
-	ForestTrees     int       `default:"96" in:"[1,10000]" help:"Trees in the forest that ranks the features"`
-	ForestFeatures  int       `default:"10" in:"[1,10]" help:"Features drawn at each split"`
-	ForestMinSplit  int       `default:"6" in:"[2,1e9]" help:"Fewest haloes in a node that is split"`
-	ForestBootstrap bool      `default:"no" help:"Grow each tree on a resampling of the haloes"`
-	ForestHaloes    int       `default:"6000000" in:"[100,2e8]" help:"Of more haloes than this, about so many are drawn; 80% train and 10% validate"`
-	ForestRemoval   bool      `default:"yes" help:"Remove the features one by one"`
-	ForestRows      bool      `default:"no" help:"Write the scaled rows as .npy, for other programs"`
-	ForestGrid      string    `default:"show" in:"show adopt skip" help:"The grid search; adopt lets its best settings rank the features"`
-	GridHaloes      int       `default:"20000" in:"[10,2e8]" help:"Training haloes in the grid search"`
-	GridTrees       []float64 `default:"16,96,512" in:"[1,10000]" help:"Its values of ForestTrees"`
-	GridFeatures    []float64 `default:"4,8,10" in:"[1,10]" help:"Its values of ForestFeatures"`
-	GridMinSplits   []float64 `default:"4,6,8" in:"[2,1e9]" help:"Its values of ForestMinSplit; each is tried with and without a bootstrap"`
+	ForestTrees      int       `default:"96" in:"[1,10000]" help:"Trees in the forest that ranks the features"`
+	ForestFeatures   int       `default:"10" in:"[1,10]" help:"Features drawn at each split"`
+	ForestMinSplit   int       `default:"6" in:"[2,1e9]" help:"Fewest haloes in a node that is split"`
+	ForestBootstrap  bool      `default:"no" help:"Grow each tree on a resampling of the haloes"`
+	ForestHaloes     int       `default:"6000000" in:"[100,2e8]" help:"Of more haloes than this, about so many are drawn; 80% train and 10% validate"`
+	ForestRemoval    bool      `default:"yes" help:"Remove the features one by one"`
+	ForestRows       bool      `default:"no" help:"Write the scaled rows as .npy, for other programs"`
+	ForestGrid       string    `default:"show" in:"show adopt skip" help:"The grid search; adopt lets its best settings rank the features"`
+	ForestUnlabelled bool      `default:"no" help:"Rank the features of haloes without labels, by those of the published relations"`
+	GridHaloes       int       `default:"20000" in:"[10,2e8]" help:"Training haloes in the grid search"`
+	GridTrees        []float64 `default:"16,96,512" in:"[1,10000]" help:"Its values of ForestTrees"`
+	GridFeatures     []float64 `default:"4,8,10" in:"[1,10]" help:"Its values of ForestFeatures"`
+	GridMinSplits    []float64 `default:"4,6,8" in:"[2,1e9]" help:"Its values of ForestMinSplit; each is tried with and without a bootstrap"`
 }
 
 // Relations sets the bins of the galaxy-halo relations.
@@ -31,6 +32,8 @@ type Populate struct {
 type Cluster struct {
 	ClusterMassBins    []float64 `unit:"log Msun" in:"[0,16]" help:"Edges in true stellar mass; by default six bins where the box is complete and the model valid"`
 	ClusterStatistics  string    `default:"xi_r,xi_s,wp" help:"Which to measure; the bias needs xi_r"`
+	ClusterLabels      bool      `default:"no" help:"Measure the stellar masses that the haloes' files hold or give, and not the galaxies of populate"`
+	MixModels          bool      `default:"no" help:"Measure catalogues together although they are not known to be of one model"`
 	RpBins             []float64 `unit:"Mpc/h" in:"[0,inf)" help:"Edges for wp; by default 0.1 to 32, or to a third of the box"`
 	JackknifeDivisions int       `default:"4" in:"[2,8]" help:"Regions along each side of the box"`
 	SpectrumFile       string    `help:"Today's linear matter spectrum, as rows of k [h/Mpc] and P [(Mpc/h)^3]; by default Eisenstein and Hu's"`

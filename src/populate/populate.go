@@ -4,9 +4,7 @@ package populate
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
@@ -22,7 +20,6 @@ const setName = "galaxies"
 // Results joins the summary.
 type Results struct {
 	Snapshots []Tally `json:"snapshots"`
-	Model     string  `json:"model_sha256"`
 }
 
 // Tally counts one snapshot.
@@ -41,6 +38,7 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the key OutputFields: %w", err)
 	}
+	j.SkipStartingModel()
 	model, err := j.FittedModel()
 	if err != nil {
 		return nil, err
@@ -71,7 +69,7 @@ func Run(j *job.Job) (*Results, error) {
 	}
 
 	defer j.Time("populate")()
-	results := &Results{Model: digest(j.ModelFile)}
+	results := new(Results)
 	for _, source := range sources {
 		tally, err := populate(j, model, source, chosen)
 		if err != nil {
@@ -85,9 +83,9 @@ func Run(j *job.Job) (*Results, error) {
 
 // reportEarlier names the folder's other catalogues. They may have taken hours, and so stay.
 func reportEarlier(j *job.Job, written []string) {
-	names, _ := fs.Glob(os.DirFS(j.Path("")), setName+".z*.h5") // the pattern is sound
-	if names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(written, name) }); len(names) > 0 {
-		j.Printf("Note: these are from an earlier run, perhaps of another model: %s", strings.Join(names, ", "))
+	names := slices.DeleteFunc(j.Matching(setName+".z*.h5"), func(name string) bool { return slices.Contains(written, name) })
+	if len(names) > 0 {
+		j.Printf("These are from an earlier run, and stay: %s", strings.Join(names, ", "))
 	}
 }
 
@@ -130,7 +128,8 @@ func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, writ
 	}
 	trusted := p.masses.trusted(j.World)
 	trusted.Low = max(trusted.Low, header.MinStellarMass)
-	if err := j.World.OnRoot(func() error { return catalogue.SetTrusted(path, trusted) }); err != nil {
+	origin := j.Origin(source)
+	if err := j.World.OnRoot(func() error { return cmp.Or(catalogue.SetTrusted(path, trusted), catalogue.SetOrigin(path, origin)) }); err != nil {
 		return Tally{}, err
 	}
 	tally := Tally{source.Redshift(), mpi.Total(j.World, p.haloes), galaxies, mpi.Total(j.World, p.outOfRange), trusted.Low, trusted.High}

@@ -2,61 +2,70 @@ package populate
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/job"
 	"galaxynet/src/params"
-	"galaxynet/src/trees"
 )
 
-// Written lists the catalogues of the folder's last populate. It lists none if the job names other
-// haloes than that run did, and refuses those of a model that has since been replaced.
-func Written(j *job.Job) (paths []string, err error) {
-	earlier, err := params.Parse([]string{j.Path("populate.param")})
-	if named := cmp.Or(j.HaloFiles, j.TreefileName); named != "" && (err != nil || !sameFiles(named, cmp.Or(earlier.HaloFiles, earlier.TreefileName))) {
-		return nil, nil //nolint:nilerr // the haloes that are named need no populate
+const summaryName = "populate.json"
+
+// Written is what a folder's last populate left.
+type Written struct {
+	job.Record
+	Results
+	Keys *params.Parameters `json:"-"`
+}
+
+// Last reads the record of the folder's last populate, or is nil if there was none. Every rank calls it.
+func Last(j *job.Job) (*Written, error) {
+	w, err := j.ReadSummary[Written]("populate")
+	if w != nil {
+		w.Keys, _ = params.Parse([]string{j.Path("populate.param")}) // keys that cannot be read stay at their defaults
 	}
-	summary, err := os.ReadFile(j.Path("populate.json"))
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("there are no galaxies in %s: run `galaxynet populate` first, or give HaloFiles", j.Path(""))
+	return w, err
+}
+
+// FileName is that of a snapshot's galaxies.
+func FileName(header catalogue.Header) string { return header.FileName(setName) }
+
+// Names lists the run's catalogues.
+func (w *Written) Names() (names []string) {
+	for _, s := range w.Snapshots {
+		names = append(names, FileName(catalogue.Header{Scale: 1 / (1 + s.Redshift)}))
 	}
-	var results Results
-	if err == nil {
-		err = json.Unmarshal(summary, &results)
+	return names
+}
+
+// CheckModel refuses the galaxies if the file of their model has since been replaced. Every rank calls it.
+func (w *Written) CheckModel(j *job.Job) error {
+	path := w.Keys.ModelFile
+	if i := slices.IndexFunc(w.Read, func(input job.Input) bool { return input.IsModel }); i >= 0 {
+		path = j.Locate(w.Read[i])
+	} else if filepath.Dir(path) == filepath.Join(w.Keys.OutputDir, w.Keys.ModelName) {
+		path = j.Path(filepath.Base(path))
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", j.Path("populate.json"), err)
-	}
-	if earlier != nil && results.Model != "" {
-		if now := digest(earlier.ModelFile); now != "" && now != results.Model {
-			return nil, fmt.Errorf("%s has changed since the galaxies in %s were made: run `galaxynet populate` again, or name them in HaloFiles",
-				earlier.ModelFile, j.Path(""))
+	return j.World.OnRoot(func() error {
+		if present := job.ModelDigest(path); present != "" && w.Model != "" && present != w.Model {
+			return fmt.Errorf("%s has changed since the galaxies in %s were made: run `galaxynet populate` again, or name them in HaloFiles",
+				path, j.Path(""))
 		}
-	}
-	for _, s := range results.Snapshots {
-		paths = append(paths, j.Path(catalogue.Header{Scale: 1 / (1 + s.Redshift)}.FileName(setName)))
-	}
-	return paths, nil
+		return nil
+	})
 }
 
-// digest identifies a file's content, or is "" if it cannot be read.
-func digest(path string) string {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return ""
+// ModelOf is the SHA-256 of the model that gave a catalogue its galaxies, or "" if none is known. For
+// a catalogue that does not state it, a summary without digests that lies beside it may.
+func ModelOf(path string) string {
+	stated, beside := catalogue.ReadOrigin(path).Model, new(Written)
+	text, err := os.ReadFile(filepath.Join(filepath.Dir(path), summaryName))
+	if err != nil || json.Unmarshal(text, beside) != nil || beside.HasDigests() || !slices.Contains(beside.Names(), filepath.Base(path)) {
+		return stated
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(content))
-}
-
-// sameFiles compares two lists of globs, however their paths are spelt.
-func sameFiles(a, b string) bool {
-	first, err1 := trees.Expand(a)
-	second, err2 := trees.Expand(b)
-	return a == b || err1 == nil && err2 == nil && slices.EqualFunc(first, second, job.SameFile)
+	return cmp.Or(stated, beside.Model)
 }

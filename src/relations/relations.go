@@ -50,6 +50,7 @@ func (r *Results) relations() [relationCount]*Relation {
 
 // Run is the command relations.
 func Run(j *job.Job) (*Results, error) {
+	j.SkipStartingModel()
 	model, err := j.FittedModel()
 	if err != nil {
 		return nil, err
@@ -99,11 +100,19 @@ func Run(j *job.Job) (*Results, error) {
 	return r, r.write(j, r.figures(j, pictures, agreement))
 }
 
-// supervisedModel is the folder's, or nil if there is none that suits these haloes.
+// supervisedModel is the folder's, or nil if there is none that suits these haloes and from which ModelFile comes.
 func supervisedModel(j *job.Job, sources []*catalogue.Snapshot) (*network.Model, error) {
 	path := j.Path(train.ModelName)
 	if !j.Holds(train.ModelName) {
 		j.Printf("There is no %s, so figures 6 to 8 are left out: `galaxynet train` makes it", path)
+		return nil, nil
+	}
+	related, err := j.Descends(job.ModelDigest(j.ModelFile), train.ModelName)
+	if err != nil {
+		return nil, err
+	}
+	if !related {
+		j.Printf("%s was not fitted from %s, so figures 6 to 8 are left out", j.ModelFile, path)
 		return nil, nil
 	}
 	j.NoteInputs(path)

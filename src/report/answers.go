@@ -23,12 +23,15 @@ const (
 
 // answers opens the page with what a user asks first.
 func (r *report) answers(c *comparison) {
-	if c == nil && r.model == nil {
+	if c == nil && r.model == nil && r.leftOut["fit"] == "" {
 		r.Verdict = noFit
 		return
 	}
 	r.begin("Did the fit work?")
-	if c == nil {
+	if reason := r.leftOut["fit"]; c == nil && reason != "" {
+		r.Verdict = fmt.Sprintf("No verdict. The results of fit are left out, because %s. Run galaxynet fit, or score the model with galaxynet loss.", reason)
+		r.add(item{Text: r.Verdict, Grade: "poor"})
+	} else if c == nil {
 		r.Verdict = noFit + " Run galaxynet fit, or score a model with galaxynet loss."
 		r.add(item{Text: r.Verdict})
 	} else {

@@ -58,9 +58,12 @@ func (r *report) keysOf(command string) *params.Parameters {
 func (r *report) readCells() *comparison {
 	const place, values = "z log_mass rp ", "observed sigma model"
 	c := &comparison{command: "fit"}
-	rows := r.records("fit.csv", "statistic", place+values)
+	rows := r.records("fit", "fit.csv", "statistic", place+values)
+	if scored := r.origins["loss"]; rows == nil && r.leftOut["fit"] != "" && (scored == nil || scored.Model != r.modelDigest) {
+		return nil // no other scores may pass for the model's
+	}
 	if rows == nil {
-		c.command, rows = "loss", r.records("loss.csv", "statistic", place+values)
+		c.command, rows = "loss", r.records("loss", "loss.csv", "statistic", place+values)
 	} else if own := summary[fitSummary](r, "fit"); own != nil {
 		c.fitSummary = *own
 	}
@@ -87,11 +90,11 @@ func (r *report) readCells() *comparison {
 		c.cells, index[identity(row)] = append(c.cells, own), i
 	}
 	// An earlier run may have left a table, so one counts only if it is for the same cells.
-	join := func(wanted bool, name, columns, column string, slot int) bool {
+	join := func(wanted bool, command, name, columns, column string, slot int) bool {
 		if !wanted || c.command != "fit" {
 			return false
 		}
-		others := r.records(name, "statistic", place+columns)
+		others := r.records(command, name, "statistic", place+columns)
 		if len(others) != len(rows) || slices.ContainsFunc(others, func(row record) bool {
 			i, found := index[identity(row)]
 			return !found || columns == values && (row.numbers["observed"] != c.cells[i].Observed || row.numbers["sigma"] != c.cells[i].Sigma)
@@ -104,11 +107,11 @@ func (r *report) readCells() *comparison {
 		return true
 	}
 	refitted := r.model != nil && r.model.Ensemble != nil
-	join(true, "fit-start.csv", values, "model", ofStart)
-	join(c.HeldOut != nil, "fit-held-out.csv", values, "model", ofHeldOut)
-	join(refitted, "fit-spread.csv", "low high", "low", ofLow)
-	join(refitted, "fit-spread.csv", "low high", "high", ofHigh)
-	if join(true, "loss.csv", values, "model", ofScored) {
+	join(true, "fit", "fit-start.csv", values, "model", ofStart)
+	join(c.HeldOut != nil, "fit", "fit-held-out.csv", values, "model", ofHeldOut)
+	join(refitted, "fit", "fit-spread.csv", "low high", "low", ofLow)
+	join(refitted, "fit", "fit-spread.csv", "low high", "high", ofHigh)
+	if join(true, "loss", "loss.csv", values, "model", ofScored) {
 		c.scored = map[bool]string{true: "Labels", false: "Model scored by loss"}[r.keysOf("loss").ModelFile == ""]
 	}
 	return c

@@ -29,7 +29,7 @@ func statistic(rows []record, name string) []record { return where(rows, "statis
 
 func (r *report) clustering() {
 	r.begin("Clustering")
-	rows := r.records("cluster.csv", "statistic sample", "z mass_low mass_high low high value error")
+	rows := r.records("cluster", "cluster.csv", "statistic sample", "z mass_low mass_high low high value error")
 	bins := byMass(rows)
 	for _, part := range []struct {
 		statistic, heading string
@@ -156,7 +156,7 @@ func (r *report) bias(bins [][]record, redshifts []float64) {
 	if panel.Y.Max == 0 {
 		panel.Gap = "too few galaxies for a bias"
 	}
-	r.draw("cluster", "fig20-bias", "Figure 20", "The bias of each bin of stellar mass, with the fits of table 6. A small box lacks the long waves, and gives too little.",
+	r.draw("cluster", "fig20-bias", "Figure 20", "The bias of each bin of stellar mass, with the fits of table 6.",
 		figure.Figure{Title: "Galaxy bias", Width: 6, Height: 3.8, Panels: []figure.Panel{panel}})
 	r.add(item{Heading: "Table 6", Table: t, Text: "The bias as b₀ (1 + z)^b₁ + b₂. The paper's six rows are in order of rising mass. Their masses are not known to us, and need not be ours."})
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"galaxynet/src/figure"
+	"galaxynet/src/job"
 	"galaxynet/src/loss"
 	obs "galaxynet/src/observations"
+	"galaxynet/src/params"
 	"galaxynet/src/published"
 )
 
@@ -20,7 +22,7 @@ var statisticFigures = []struct {
 
 func (r *report) fit(c *comparison) {
 	r.begin("The fit to the observations")
-	if history := r.records("fit-history.csv", "", "evaluations loss"); history == nil {
+	if history := r.records("fit", "fit-history.csv", "", "evaluations loss"); history == nil {
 		r.lacks("Figure 9", "fit")
 	} else {
 		line := figure.Series{Name: "This fit", Colour: figure.Red}
@@ -42,7 +44,6 @@ func (r *report) fit(c *comparison) {
 	for _, wanted := range statisticFigures {
 		s, heading := wanted.statistic, fmt.Sprint("Figure ", wanted.number)
 		stem := fmt.Sprintf("fig%d-%v", wanted.number, s)
-		r.Supersede(figure.Files(stem)...)
 		if c == nil || figure.Groups(c.plain(), s) == nil {
 			r.lacks(heading, fmt.Sprintf("fit with observations of %v", s))
 			continue
@@ -56,6 +57,19 @@ func (r *report) fit(c *comparison) {
 	r.fittedGalaxies()
 }
 
+// observations are the files that the cells came from, where they lie at present.
+func (r *report) observations(c *comparison) params.Observations {
+	files := c.keys.Observations
+	if record := r.origins[c.command]; record != nil {
+		for _, path := range obs.Paths(&files) {
+			if i := slices.IndexFunc(record.Read, func(input job.Input) bool { return input.Path == *path }); i >= 0 {
+				*path = r.Locate(record.Read[i])
+			}
+		}
+	}
+	return files
+}
+
 // observedPoints are the published points behind the one-point cells, if their files can still be read.
 func (r *report) observedPoints(c *comparison) (points []cell) {
 	h, redshifts := c.keys.HubbleParam, figure.Groups(c.plain(), obs.SMF, obs.FQ, obs.SSFR)
@@ -65,7 +79,7 @@ func (r *report) observedPoints(c *comparison) (points []cell) {
 			redshifts = append(redshifts, s.Redshift)
 		}
 	}
-	set, err := obs.Read(c.keys.Observations, h)
+	set, err := obs.Read(r.observations(c), h)
 	for s := range obs.WP {
 		for _, block := range set[s] {
 			for _, p := range block.Points {

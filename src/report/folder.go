@@ -22,8 +22,11 @@ func (r *report) fail(err error) {
 	}
 }
 
-// open is nil if the folder lacks the file.
-func (r *report) open(name string) *textfile.Reader {
+// open is nil if the folder lacks a command's file, or that belongs to another generation.
+func (r *report) open(command, name string) *textfile.Reader {
+	if !r.isCurrent(command, name) {
+		return nil
+	}
 	file, err := textfile.Open(r.Path(name))
 	if err == nil {
 		if !slices.Contains(r.inputs, r.Path(name)) {
@@ -35,9 +38,9 @@ func (r *report) open(name string) *textfile.Reader {
 	return file
 }
 
-// summary is the members of COMMAND.json that a type has, or nil if the command has not run.
+// summary is the members of COMMAND.json that a type has, or nil if the command has not run or is left out.
 func summary[Results any](r *report, command string) *Results {
-	file, results := r.open(command+".json"), new(Results)
+	file, results := r.open(command, command+".json"), new(Results)
 	if file == nil {
 		return nil
 	}
@@ -55,9 +58,9 @@ type record struct {
 	numbers map[string]float64 // NaN where empty
 }
 
-// records reads the named columns of a table: those of words, and then those of numbers.
-func (r *report) records(name, words, numbers string) (records []record) {
-	file := r.open(name)
+// records reads the named columns of a command's table: those of words, and then those of numbers.
+func (r *report) records(command, name, words, numbers string) (records []record) {
+	file := r.open(command, name)
 	if file == nil {
 		return nil
 	}

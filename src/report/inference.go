@@ -14,6 +14,9 @@ const mostPosteriors = 5
 func (r *report) inference() {
 	r.begin("Inference")
 	results := summary[infer.Results](r, "infer")
+	if reason := r.leftOut["infer"]; reason != "" && r.Verdict == noFit {
+		r.Verdict = fmt.Sprintf("No verdict. The results of infer are left out, because %s.", reason)
+	}
 	if results == nil {
 		return
 	}
@@ -34,7 +37,7 @@ func (r *report) inference() {
 	entries, err := os.ReadDir(r.Path(""))
 	r.fail(err)
 	for _, entry := range entries {
-		if stem, isPicture := strings.CutSuffix(entry.Name(), ".png"); isPicture && strings.HasPrefix(stem, "infer-") {
+		if stem, isPicture := strings.CutSuffix(entry.Name(), ".png"); isPicture && strings.HasPrefix(stem, "infer-") && r.isCurrent("infer", entry.Name()) {
 			r.add(item{Heading: stem, Stem: stem})
 		}
 	}

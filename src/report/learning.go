@@ -50,8 +50,8 @@ func (r *report) learning() {
 	}
 
 	const errorLabel = "Validation error [%]"
-	candidates := r.records("search.csv", "layers chosen", "parameters best_validation_error epochs")
-	histories := r.records("search-history.csv", "layers", "epoch validation_error")
+	candidates := r.records("search", "search.csv", "layers chosen", "parameters best_validation_error epochs")
+	histories := r.records("search", "search-history.csv", "layers", "epoch validation_error")
 	curves := figure.Panel{X: figure.Axis{Label: "Epoch"}, Y: figure.Axis{Label: errorLabel, Log: true}}
 	curve := func(s figure.Series, rows []record, column string) {
 		for _, row := range rows {
@@ -63,13 +63,18 @@ func (r *report) learning() {
 		name := candidate.texts["layers"]
 		curve(figure.Series{Name: name, Kind: figure.Kind(i % 2), Colour: figure.Ranked(i/2, (len(candidates)+1)/2)}, where(histories, "layers", name), "validation_error")
 	}
-	if training := r.records("training.csv", "", "epoch training_error validation_error"); histories != nil && candidates != nil {
+	var training []record
+	trainer := r.trainer()
+	if trainer != "" {
+		training = r.records(trainer, "training.csv", "", "epoch training_error validation_error")
+	}
+	if histories != nil && candidates != nil {
 		r.draw("search", "fig04-histories", "Figure 4", "How each architecture learnt. Errors are weighted mean absolute errors of the scaled targets; -S marks a plain stack.",
 			figure.Figure{Title: "Training histories", Width: 6, Panels: []figure.Panel{curves}})
 	} else if curves.Series, curves.Y.Label = nil, "Error [%]"; training != nil {
 		curve(figure.Series{Name: "Training", Kind: figure.Dashed, Colour: figure.Blue}, training, "training_error")
 		curve(figure.Series{Name: "Validation", Colour: figure.Red}, training, "validation_error")
-		r.draw(map[bool]string{true: "train", false: "fit"}[r.synthetic["train"]], "fig04-histories", "Figure 4",
+		r.draw(trainer, "fig04-histories", "Figure 4",
 			"How the network learnt its labels. galaxynet search compares architectures.", figure.Figure{Title: "Training history", Panels: []figure.Panel{curves}})
 	} else {
 		r.lacks("Figure 4", "search")
@@ -81,8 +86,8 @@ func (r *report) learning() {
 	}
 
 	trained := summary[train.Results](r, "train")
-	if fitted := summary[struct{ Training *train.Results }](r, "fit"); fitted != nil && fitted.Training != nil && !r.older("fit.json", "train.json") {
-		trained = fitted.Training
+	if trainer == "fit" {
+		trained = summary[struct{ Training *train.Results }](r, "fit").Training
 	}
 	if trained != nil && trained.ValidationError != nil {
 		text := fmt.Sprintf("Supervised training reached a validation error of %s. The paper's reached %s.", percent(*trained.ValidationError), percent(published.NetworkErrors["4x16+2x8"]))

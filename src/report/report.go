@@ -15,10 +15,15 @@ import (
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
 	"galaxynet/src/network"
-	"galaxynet/src/train"
 )
 
 const pageName = "report.html"
+
+// ownFigures are the stems of all that the report itself may draw.
+var ownFigures = []string{
+	"overview", "fig03-architecture", "fig04-histories", "fig05-architectures", "fig09-search", "fig10-smf", "fig11-fq", "fig12-wp", "fig13-ssfr",
+	"fig14-csfrd", "fig19-bao", "fig20-bias", "fig21-active-and-passive",
+}
 
 //go:embed page.html
 var pageText string
@@ -29,12 +34,15 @@ type Results struct {
 	Figures []string `json:"figures"`
 	// Absent lists the paper's figures and tables that have no counterpart, with what would make one.
 	Absent []string `json:"absent"`
+	// LeftOut lists the commands whose results are of another model, or of inputs that have since changed.
+	LeftOut []string `json:"left_out"`
 }
 
 // report is the page in the making.
 type report struct {
 	*job.Job
 	Results
+	generation
 	Warnings []string
 	Sections []*section
 	Runs     []run
@@ -78,10 +86,10 @@ func Run(j *job.Job) (*Results, error) {
 }
 
 func (r *report) write() error {
+	r.chooseGeneration()
 	r.readRuns()
-	r.readModel()
 	cells := r.readCells()
-	if r.err == nil && r.Runs == nil && r.model == nil && cells == nil {
+	if r.err == nil && r.Runs == nil && r.LeftOut == nil && r.model == nil && cells == nil {
 		return fmt.Errorf("there are no results in %s: run `galaxynet fit` or `galaxynet paper` first, or give their ModelName and OutputDir", r.Path(""))
 	}
 	r.answers(cells)
@@ -97,6 +105,7 @@ func (r *report) write() error {
 	}
 
 	r.NoteInputs(r.inputs...)
+	r.Supersede(figure.Files(ownFigures...)...)
 	names := []string{pageName}
 	for _, drawing := range r.drawings {
 		names = append(names, figure.Files(drawing.Stem)...)
@@ -147,19 +156,6 @@ func (r *report) page(pictures map[string][]byte) (_ []byte, err error) {
 	var page bytes.Buffer
 	err = template.Must(template.New(pageName).Parse(pageText)).Execute(&page, r)
 	return page.Bytes(), err
-}
-
-func (r *report) readModel() {
-	for _, name := range []string{network.FittedName, train.ModelName} {
-		if r.Holds(name) && r.ModelFile == "" {
-			r.ModelFile = r.Path(name)
-		}
-	}
-	if r.ModelFile != "" {
-		var err error
-		r.model, err = r.ReadModel()
-		r.fail(err)
-	}
 }
 
 func (r *report) begin(title string) { r.Sections = append(r.Sections, &section{Title: title}) }

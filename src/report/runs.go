@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"galaxynet/src/network"
 	"galaxynet/src/textfile"
 )
 
@@ -30,8 +29,9 @@ func (r *report) readRuns() {
 	var madeUp []string
 	for _, entry := range entries {
 		command := strings.TrimSuffix(entry.Name(), ".json")
+		kept := strings.Contains(command, ".") // as fit.1.json is
 		known := slices.Contains(order, command) || command == "infer"
-		if filepath.Ext(entry.Name()) != ".json" || command == "report" || command == "paper" || !known && !r.Holds(command+".param") {
+		if filepath.Ext(entry.Name()) != ".json" || kept || command == "report" || command == "paper" || !known && !r.Holds(command+".param") {
 			continue
 		}
 		own := summary[run](r, command)
@@ -56,9 +56,5 @@ func (r *report) readRuns() {
 	if madeUp != nil {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("Synthetic haloes lie behind the results of %s. They are for trying GalaxyNet, not for science.", strings.Join(madeUp, ", ")))
 	}
-	for _, pair := range [][2]string{{"relations", network.FittedName}, {"populate", network.FittedName}, {"cluster", "populate.json"}} {
-		if r.older(pair[0]+".json", pair[1]) {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("The results of %s are older than %s, so they may be another model's: run galaxynet %[1]s again.", pair[0], pair[1]))
-		}
-	}
+
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/job"
@@ -95,6 +96,7 @@ func TestClusterKeepsToTheTrustedRangeAndResumes(t *testing.T) {
 		stopEarly(t, ranks, job.Interrupted, "cluster", "TimeLimit=0")
 	}
 	refuse(t, 1, []string{"cluster", "PiMax=20"}, "differs in: PiMax")
+	testkit.Check(t, os.Chtimes(results+"galaxies.z0.000.h5", time.Time{}, time.Unix(1, 0)))
 	galaxynet(t, 3, "cluster")
 	checkSameFiles(t, digests(results+"cluster.csv"), want)
 

@@ -141,8 +141,11 @@ func TestACheckpointIsNeitherMisusedNorLost(t *testing.T) {
 		refuse(t, 2, append(keys, key), "fit.checkpoint", message)
 	}
 
-	testkit.Check(t, os.Symlink("/dev/full", results+".fit.checkpoint.fit.partial"))
-	refuse(t, 2, keys, "cannot write "+checkpointFile, "no space left")
+	// A limit on the size of files stands for a full disk.
+	full := testkit.Command(t, 1, keys...)
+	full.Path, full.Args = testkit.Must(exec.LookPath("sh")), append([]string{"sh", "-c", `ulimit -f 2 && exec "$@"`, "sh"}, full.Args...)
+	output, _ := full.CombinedOutput()
+	testkit.Refused(t, errors.New(string(output)), "cannot write "+checkpointFile, "file too large")
 	checkSameFiles(t, digests(checkpointFile), before)
 
 	whole := testkit.Must(os.ReadFile(checkpointFile))
