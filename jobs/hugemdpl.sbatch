@@ -17,12 +17,10 @@ SRUN_MPI=${SRUN_MPI:-pmix}                  # pmi2 for MPICH; see `srun --mpi=li
 # module load gcc openmpi hdf5
 
 source "$GALAXYNET/jobs/common.sh" || exit
-# A job that has queued again, or is submitted again with the same keys, has its galaxies already. New ones
-# would void the checkpoint of cluster.
-mark=populated-$({ printf '%s\n' "$@"; [ ! -f "$1" ] || cat "$1"; } | cksum | cut -d' ' -f1)
-if [ -e "$mark" ]; then
-  echo "The galaxies are those of an unfinished job; delete $mark to make them anew."
-else
+# A job that has queued again has its galaxies already. A new job makes them anew, as the model or the haloes may
+# have changed; if they come out the same, cluster resumes from its checkpoint.
+mark=populated-$SLURM_JOB_ID
+if [ ! -e "$mark" ]; then
   run populate "$@"
   touch "$mark"
 fi
