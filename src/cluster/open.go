@@ -68,11 +68,13 @@ func haloFiles(keys *params.Parameters) []string {
 
 // namesLastHaloes reports whether the keys ask for just what the last populate did, which saves reading trees again.
 func namesLastHaloes(j *job.Job, last *populate.Written) bool {
+	if len(last.Snapshots) == 0 || j.Gave("OutputRedshifts") && !slices.Equal(j.OutputRedshifts, last.Keys.OutputRedshifts) {
+		return false
+	}
 	paths := haloFiles(j.Parameters)
 	digest := identity.Combine(j.Identify(paths...))
-	same := false
+	var same bool
 	switch {
-	case j.World.Rank > 0 || len(last.Snapshots) == 0 || j.Gave("OutputRedshifts") && !slices.Equal(j.OutputRedshifts, last.Keys.OutputRedshifts):
 	case paths == nil: // the haloes are gone, and their galaxies need none
 		same = named(j.Parameters) == named(last.Keys)
 	case last.HasDigests():
@@ -127,8 +129,8 @@ func openLast(j *job.Job, last *populate.Written) ([]*catalogue.Snapshot, error)
 		return nil, fmt.Errorf("there are no galaxies in %s: run `galaxynet populate` first, or give HaloFiles", j.Path(""))
 	}
 	if j.Typed("OutputRedshifts") && !slices.Equal(j.OutputRedshifts, last.Keys.OutputRedshifts) {
-		return nil, fmt.Errorf("the key OutputRedshifts differs from that of populate, whose galaxies cluster takes: name some of %s in HaloFiles",
-			j.Path("galaxies.z*.h5"))
+		return nil, fmt.Errorf("the key OutputRedshifts differs from that of populate, whose galaxies cluster takes: "+
+			"name some of %s in HaloFiles", j.Path("galaxies.z*.h5"))
 	}
 	return openGalaxies(j, last, last.Names())
 }
@@ -176,12 +178,13 @@ func noteModel(j *job.Job, sources []*catalogue.Snapshot) error {
 			if j.MixModels {
 				return nil
 			}
-			return fmt.Errorf("%s and %s are not of the same model: run `galaxynet populate` on all the haloes, or insist with MixModels=yes", first, path)
+			return fmt.Errorf("%s and %s are not of the same model: run `galaxynet populate` on all the haloes, "+
+				"or insist with MixModels=yes", first, path)
 		}
 	}
 	if j.Typed("ModelFile") && j.ModelFile != "" && (model == "" || job.ModelDigest(j.ModelFile) != model) {
-		return fmt.Errorf("the key ModelFile names %s, but cluster applies no model, and %s is not of that one: run `galaxynet populate` with it first",
-			j.ModelFile, first)
+		return fmt.Errorf("the key ModelFile names %s, but cluster applies no model, and %s is not of that one: "+
+			"run `galaxynet populate` with it first", j.ModelFile, first)
 	}
 	j.NoteModel(model)
 	return nil

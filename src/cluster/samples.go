@@ -79,7 +79,7 @@ func massBins(j *job.Job, sources []*catalogue.Snapshot) (bins [][]massBin, err 
 		if outside != nil && chosen {
 			j.Printf("z = %g: %s; ClusterMassBins insists on the bins %s", s.Redshift(), s.Trusted, strings.Join(outside, ", "))
 		} else if outside != nil {
-			j.Printf("z = %g: the bins %s lie outside the range that can be trusted, and are left out", s.Redshift(), strings.Join(outside, ", "))
+			j.Printf("z = %g: the bins %s lie outside the trusted range, and are left out", s.Redshift(), strings.Join(outside, ", "))
 		}
 	}
 	if slices.Concat(bins...) == nil {

@@ -38,7 +38,7 @@ type madeFrom struct {
 	Observations string `json:"observations"`
 }
 
-// modelFile is a model's file, with this as a last member.
+// modelFile is a model's file, with this as a further member.
 func (m madeFrom) modelFile(model *network.Model) ([]byte, error) {
 	members, err := model.JSON()
 	if err != nil {
@@ -52,7 +52,10 @@ func (m madeFrom) modelFile(model *network.Model) ([]byte, error) {
 
 func (f *fitter) write(model *network.Model, best Outcome, tables map[string][]byte) error {
 	f.Supersede(heldOutName, spreadName, "member[0-9][0-9][0-9].json") // the earlier model is kept, and holds its members
-	from := madeFrom{Haloes: identity.SHA256([]byte(shard.Digest(f.World, f.snapshots))), Observations: identity.SHA256(f.exact.Cells.Description())}
+	from := madeFrom{
+		Haloes:       identity.SHA256([]byte(shard.Digest(f.World, f.snapshots))),
+		Observations: identity.SHA256(f.exact.Cells.Description()),
+	}
 	if err := f.WriteKeepingEarlier(network.FittedName, func() ([]byte, error) {
 		file, err := from.modelFile(model)
 		f.NoteModel(identity.SHA256(file))

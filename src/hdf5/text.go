@@ -39,7 +39,8 @@ const longestText = 256 // bytes
 func textAttribute(path, dataset, name string, text []byte, writing C.int) (succeeded bool) {
 	library.Lock()
 	defer library.Unlock()
-	return C.text_attribute(cString(path), cString(dataset), cString(name), (*C.char)(unsafe.Pointer(&text[0])), C.size_t(len(text)), writing) >= 0
+	first := (*C.char)(unsafe.Pointer(&text[0]))
+	return C.text_attribute(cString(path), cString(dataset), cString(name), first, C.size_t(len(text)), writing) >= 0
 }
 
 // AddText gives a dataset a new attribute, a string that is not empty.

@@ -35,7 +35,7 @@ func TestALargeFileIsKnownByEveryByteAndNothingElse(t *testing.T) {
 	text := strings.Repeat("0123456789", (2*chunkSize+100)/10)
 	path := testkit.Write(t, "large", text)
 	want := digestOf(path, 1)
-	const stored = "9a0bb7b9aebdc1133c8753dfefaf8dce21fbf2a4c54fa1b0be852c0e9de42eda" // from hashlib and xxhash in Python
+	const stored = "9a0bb7b9aebdc1133c8753dfefaf8dce21fbf2a4c54fa1b0be852c0e9de42eda"
 	if want != stored {
 		t.Errorf("got %s, but stored results have %s", want, stored)
 	}

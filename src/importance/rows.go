@@ -38,8 +38,9 @@ func needs(j *job.Job, sources []*catalogue.Snapshot) (shard.Needs, error) {
 	}
 	labelled := slices.ContainsFunc(sources, func(s *catalogue.Snapshot) bool { return s.Fields&catalogue.Labels != 0 })
 	if !labelled && !j.ForestUnlabelled {
-		return shard.Needs{}, fmt.Errorf("%s has no Stellar_mass or SFR to learn, and the published relations use only a few features, which would "+
-			"always rank first: give trees or labelled catalogues, or insist with ForestUnlabelled=yes", sources[0].Paths()[0])
+		return shard.Needs{}, fmt.Errorf("%s has no Stellar_mass or SFR to learn, and the published relations use only "+
+			"a few features, which would always rank first: give trees or labelled catalogues, or insist with ForestUnlabelled=yes",
+			sources[0].Paths()[0])
 	}
 	if !labelled {
 		j.Printf("The haloes have no labels, so they get those of the published relations, which use few of the features")

@@ -32,7 +32,7 @@ type hold struct {
 
 func checkModelName(name string) error {
 	if !filepath.IsLocal(name) {
-		return fmt.Errorf("the key ModelName is %q, which leads out of OutputDir: give a plain name, and the rest of the path as OutputDir", name)
+		return fmt.Errorf("the key ModelName is %q, which leads out of OutputDir: give a plain name, and the path as OutputDir", name)
 	}
 	return nil
 }

@@ -44,7 +44,8 @@ func (r *Record) HasRead(digest string) bool {
 
 // record describes this run, once its inputs are identified and its results staged. Rank 0 calls it.
 func (j *Job) record() Record {
-	r := Record{Model: j.origin.model, ChainKeys: j.origin.chainKeys, Read: append([]Input{}, j.origin.inputs...), Written: map[string]string{}}
+	r := Record{Model: j.origin.model, ChainKeys: j.origin.chainKeys, Written: map[string]string{}}
+	r.Read = append([]Input{}, j.origin.inputs...)
 	for _, file := range j.folder.staged {
 		if !file.streamed {
 			r.Written[file.name] = j.digestAlone(j.stagingPath(file.name))

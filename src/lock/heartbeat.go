@@ -23,7 +23,8 @@ func startHeartbeat(staging string) (stop func()) {
 			case <-stopped:
 				return
 			case <-time.After(heartbeatInterval):
-				_ = os.WriteFile(filepath.Join(staging, heartbeatName), []byte(strconv.Itoa(beat)), 0o666) // publishing fails if the lock is lost
+				// If this fails because the lock is lost, so does publishing.
+				_ = os.WriteFile(filepath.Join(staging, heartbeatName), []byte(strconv.Itoa(beat)), 0o666)
 			}
 		}
 	})

@@ -35,7 +35,8 @@ func (c *chain) stoppedAt(wanted []step) (int, error) {
 	return place, err
 }
 
-// isDone reports whether the folder has a step's results, from these keys and the present inputs. A summary without digests is taken to be so.
+// isDone reports whether the folder has a step's results, from these keys and the present inputs.
+// A summary without digests is taken to be so.
 func (c *chain) isDone(s step) (bool, error) {
 	record, err := c.ReadRecord(s.command)
 	if record == nil {

@@ -32,7 +32,7 @@ type Populate struct {
 type Cluster struct {
 	ClusterMassBins    []float64 `unit:"log Msun" in:"[0,16]" help:"Edges in true stellar mass; by default six bins where the box is complete and the model valid"`
 	ClusterStatistics  string    `default:"xi_r,xi_s,wp" help:"Which to measure; the bias needs xi_r"`
-	ClusterLabels      bool      `default:"no" help:"Measure the stellar masses that the haloes' files hold or give, and not the galaxies of populate"`
+	ClusterLabels      bool      `default:"no" help:"Measure the haloes' own stellar masses, and not the galaxies of populate"`
 	MixModels          bool      `default:"no" help:"Measure catalogues together although they are not known to be of one model"`
 	RpBins             []float64 `unit:"Mpc/h" in:"[0,inf)" help:"Edges for wp; by default 0.1 to 32, or to a third of the box"`
 	JackknifeDivisions int       `default:"4" in:"[2,8]" help:"Regions along each side of the box"`

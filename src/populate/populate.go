@@ -129,7 +129,9 @@ func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, writ
 	trusted := p.masses.trusted(j.World)
 	trusted.Low = max(trusted.Low, header.MinStellarMass)
 	origin := j.Origin(source)
-	if err := j.World.OnRoot(func() error { return cmp.Or(catalogue.SetTrusted(path, trusted), catalogue.SetOrigin(path, origin)) }); err != nil {
+	if err := j.World.OnRoot(func() error {
+		return cmp.Or(catalogue.SetTrusted(path, trusted), catalogue.SetOrigin(path, origin))
+	}); err != nil {
 		return Tally{}, err
 	}
 	tally := Tally{source.Redshift(), mpi.Total(j.World, p.haloes), galaxies, mpi.Total(j.World, p.outOfRange), trusted.Low, trusted.High}

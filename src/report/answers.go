@@ -29,7 +29,8 @@ func (r *report) answers(c *comparison) {
 	}
 	r.begin("Did the fit work?")
 	if reason := r.leftOut["fit"]; c == nil && reason != "" {
-		r.Verdict = fmt.Sprintf("No verdict. The results of fit are left out, because %s. Run galaxynet fit, or score the model with galaxynet loss.", reason)
+		r.Verdict = fmt.Sprintf("No verdict. The results of fit are left out, because %s. "+
+			"Run galaxynet fit, or score the model with galaxynet loss.", reason)
 		r.add(item{Text: r.Verdict, Grade: "poor"})
 	} else if c == nil {
 		r.Verdict = noFit + " Run galaxynet fit, or score a model with galaxynet loss."

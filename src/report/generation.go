@@ -39,7 +39,8 @@ func (r *report) chooseGeneration() {
 		reason := cmp.Or(r.otherModel(command), r.changedFiles(command))
 		r.leftOut[command] = reason
 		if reason != "" && (command != "train" || !r.fitTrained()) {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("The results of %s are left out, because %s: run galaxynet %[1]s again.", command, reason))
+			warning := fmt.Sprintf("The results of %s are left out, because %s: run galaxynet %[1]s again.", command, reason)
+			r.Warnings = append(r.Warnings, warning)
 			r.LeftOut = append(r.LeftOut, command)
 		}
 	}

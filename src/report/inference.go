@@ -37,7 +37,8 @@ func (r *report) inference() {
 	entries, err := os.ReadDir(r.Path(""))
 	r.fail(err)
 	for _, entry := range entries {
-		if stem, isPicture := strings.CutSuffix(entry.Name(), ".png"); isPicture && strings.HasPrefix(stem, "infer-") && r.isCurrent("infer", entry.Name()) {
+		stem, isPicture := strings.CutSuffix(entry.Name(), ".png")
+		if isPicture && strings.HasPrefix(stem, "infer-") && r.isCurrent("infer", entry.Name()) {
 			r.add(item{Heading: stem, Stem: stem})
 		}
 	}

@@ -21,8 +21,8 @@ const pageName = "report.html"
 
 // ownFigures are the stems of all that the report itself may draw.
 var ownFigures = []string{
-	"overview", "fig03-architecture", "fig04-histories", "fig05-architectures", "fig09-search", "fig10-smf", "fig11-fq", "fig12-wp", "fig13-ssfr",
-	"fig14-csfrd", "fig19-bao", "fig20-bias", "fig21-active-and-passive",
+	"overview", "fig03-architecture", "fig04-histories", "fig05-architectures", "fig09-search", "fig10-smf", "fig11-fq",
+	"fig12-wp", "fig13-ssfr", "fig14-csfrd", "fig19-bao", "fig20-bias", "fig21-active-and-passive",
 }
 
 //go:embed page.html

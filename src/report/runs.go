@@ -31,7 +31,8 @@ func (r *report) readRuns() {
 		command := strings.TrimSuffix(entry.Name(), ".json")
 		kept := strings.Contains(command, ".") // as fit.1.json is
 		known := slices.Contains(order, command) || command == "infer"
-		if filepath.Ext(entry.Name()) != ".json" || kept || command == "report" || command == "paper" || !known && !r.Holds(command+".param") {
+		gathers := command == "report" || command == "paper"
+		if filepath.Ext(entry.Name()) != ".json" || kept || gathers || !known && !r.Holds(command+".param") {
 			continue
 		}
 		own := summary[run](r, command)

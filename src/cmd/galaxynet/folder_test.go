@@ -23,7 +23,7 @@ func TestASecondRunIsRefusedUntilTheFirstIsKilled(t *testing.T) {
 	inNewMock(t)
 	first := testkit.Command(t, 1, fitKeys("SwarmSteps=100000", "CheckpointInterval=0.1")...)
 	testkit.Check(t, first.Start())
-	await(t, checkpointFile)
+	awaitCheckpoint(t)
 	refuse(t, 2, []string{"features", mockKeys}, "is in use", "galaxynet fit", "ModelName")
 	galaxynet(t, 1, "pairs", "PointFile="+testkit.Write(t, "xyz.txt", "1 1 1\n2 2 2\n"), "BoxSize=10", "Bins=1,2")
 

@@ -51,7 +51,8 @@ func TestClusterNeverMixesModelsOrTakesLabelsForThem(t *testing.T) {
 	refuse(t, 2, tinyCluster(mockKeys), "galaxynet populate", "ClusterLabels")
 	galaxynet(t, 1, "populate", mockKeys, lateHaloes)
 	haloes := sha256Of(results + "mock.z0.100.h5")
-	if got := catalogue.ReadOrigin(lateGalaxies); got != (catalogue.Origin{Model: sha256Of(results + "model.json"), Inputs: haloes, Haloes: haloes}) {
+	want := catalogue.Origin{Model: sha256Of(results + "model.json"), Inputs: haloes, Haloes: haloes}
+	if got := catalogue.ReadOrigin(lateGalaxies); got != want {
 		t.Errorf("%+v", got)
 	}
 	refuse(t, 2, tinyCluster(mockKeys), "z = 1", "galaxynet populate")
@@ -132,7 +133,7 @@ func TestPaperRepeatsTheStepsWhoseKeysOrInputsHaveChanged(t *testing.T) {
 	chain := append([]string{"paper"}, keys...)
 	runs := func(arguments []string, want ...string) {
 		t.Helper()
-		stopEarly(t, 1, job.Interrupted, append([]string{"cluster"}, mockKeys, "ClusterStatistics=xi_r", "ClusterMassBins=5,9,14", "TimeLimit=0")...)
+		stopEarly(t, 1, job.Interrupted, "cluster", mockKeys, "ClusterStatistics=xi_r", "ClusterMassBins=5,9,14", "TimeLimit=0")
 		galaxynet(t, 1, arguments...)
 		if got := decoded[paper.Results](t, results+"paper.json").Steps; !slices.Equal(got, want) {
 			t.Errorf("%v ran, want %v", got, want)

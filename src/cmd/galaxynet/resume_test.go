@@ -50,10 +50,10 @@ func stopEarly(t *testing.T, ranks, want int, arguments ...string) {
 	}
 }
 
-func await(t *testing.T, path string) {
+func awaitCheckpoint(t *testing.T) {
 	t.Helper()
 	for start := time.Now(); ; time.Sleep(time.Millisecond) {
-		if _, err := os.Stat(path); err == nil {
+		if _, err := os.Stat(checkpointFile); err == nil {
 			return
 		} else if time.Since(start) > time.Minute {
 			t.Fatal(err)
@@ -94,7 +94,7 @@ func TestKillsAtRandomMomentsChangeNoBit(t *testing.T) {
 	for range 10 {
 		command := testkit.Command(t, 1, keys...)
 		testkit.Check(t, command.Start())
-		await(t, checkpointFile)
+		awaitCheckpoint(t)
 		time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
 		testkit.Check(t, command.Process.Kill())
 		if command.Wait() == nil {
@@ -115,7 +115,7 @@ func TestSignalsAndTheStopFileSaveAndStop(t *testing.T) {
 		command, messages := testkit.Command(t, c.ranks, keys...), new(strings.Builder)
 		command.Stderr = messages
 		testkit.Check(t, command.Start())
-		await(t, checkpointFile)
+		awaitCheckpoint(t)
 		testkit.Check(t, command.Process.Signal(c.signal))
 		// The mpirun of MPICH 4 reports 0 once it has passed a signal on.
 		if err := command.Wait(); c.ranks == 1 && status(err) != job.Interrupted || !strings.Contains(messages.String(), "stopped early, at a signal") {
@@ -159,7 +159,7 @@ func TestARankThatDiesEndsTheJob(t *testing.T) {
 	marker := "SwarmSteps=99991"
 	command := testkit.Command(t, 3, fitKeys(marker, "CheckpointInterval=0")...)
 	testkit.Check(t, command.Start())
-	await(t, checkpointFile)
+	awaitCheckpoint(t)
 	for _, path := range testkit.Must(filepath.Glob("/proc/[0-9]*/cmdline")) {
 		line, _ := os.ReadFile(path) // the process may have ended
 		folder, _ := os.Readlink(filepath.Dir(path) + "/cwd")
