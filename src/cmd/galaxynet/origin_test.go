@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -156,4 +158,27 @@ func TestAnalysesOfCataloguesThatStateLittle(t *testing.T) {
 	importance := []string{"importance", "HaloFiles=bare.h5", "ForestGrid=skip", "ForestHaloes=500", "ForestRemoval=no"}
 	refuse(t, 2, importance, "bare.h5", "ForestUnlabelled")
 	galaxynet(t, 1, append(importance, "ForestUnlabelled=yes")...)
+}
+
+func TestReportLeavesOutAnInferenceFromReplacedSimulations(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var parameters, summaries strings.Builder
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 600 {
+		theta := random.Float64()
+		fmt.Fprintln(&parameters, theta)
+		fmt.Fprintln(&summaries, theta+0.2*random.NormFloat64())
+	}
+	table := testkit.Write(t, "x.txt", summaries.String())
+	galaxynet(t, 1, "infer", "ParameterTable="+testkit.Write(t, "theta.txt", parameters.String()), "SummaryTable="+table,
+		"ObservedSummary="+testkit.Write(t, "observed.txt", "0.5\n"), "Priors=uniform(0,1)")
+	galaxynet(t, 1, "report")
+	if r := decoded[report.Results](t, results+"report.json"); !slices.Contains(r.Figures, "infer-corner") {
+		t.Errorf("%+v", r)
+	}
+	appendLine(t, table)
+	galaxynet(t, 1, "report")
+	if r := decoded[report.Results](t, results+"report.json"); r.Figures != nil || !strings.HasPrefix(r.Verdict, "No verdict") {
+		t.Errorf("%+v", r)
+	}
 }
