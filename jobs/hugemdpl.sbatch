@@ -17,17 +17,24 @@ SRUN_MPI=${SRUN_MPI:-pmix}                  # pmi2 for MPICH; see `srun --mpi=li
 # module load gcc openmpi hdf5
 
 source "$GALAXYNET/jobs/common.sh" || exit
+# A command refuses keys that it does not use, so each gets those that it lists. populate reports any mistakes.
+lists() { "$GALAXYNET/bin/galaxynet" "$1" --help | grep -i "^  ${2%%=*}=" >/dev/null; }
+populate_keys=() cluster_keys=()
+for key; do
+  if [[ $key != *=* ]] || lists populate "$key" || ! lists cluster "$key"; then populate_keys+=("$key"); fi
+  if [[ $key != *=* ]] || lists cluster "$key"; then cluster_keys+=("$key"); fi
+done
 # A job that has queued again, or is submitted again with the same keys, has its galaxies already. New ones
 # would void the checkpoint of cluster.
 mark=populated-$({ printf '%s\n' "$@"; [ ! -f "$1" ] || cat "$1"; } | cksum | cut -d' ' -f1)
 if [ -e "$mark" ]; then
   echo "The galaxies are those of an unfinished job; delete $mark to make them anew."
 else
-  run populate "$@"
+  run populate "${populate_keys[@]}"
   touch "$mark"
 fi
 # Without the haloes, cluster can only take those galaxies, and never the haloes' own labels.
 keys=()
-for key; do [[ ${key,,} =~ ^(halofiles|treefilename)= ]] || keys+=("$key"); done
+for key in "${cluster_keys[@]}"; do [[ ${key,,} =~ ^(halofiles|treefilename|outputredshifts)= ]] || keys+=("$key"); done
 run cluster "${keys[@]}" HaloFiles= TreefileName=
 rm "$mark"

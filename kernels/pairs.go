@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"math"
+	"sort"
 	"unsafe"
 )
 
@@ -44,6 +45,12 @@ func NewCylinder(squaredEdges []float32, mostDz uint32) *Metric {
 // to edge k. The row after the last edge means nothing.
 func (m *Metric) Cells() int { return (len(m.SquaredEdges) + 1) * m.MuBins }
 
+// muBin is the bin of |dz| / s. A squared length that is not 0 is at least 1.
+func (m *Metric) muBin(squared, dz float32) int {
+	mu := max(dz, -dz) / float32(math.Sqrt(float64(max(squared, 1))))
+	return min(int(mu*m.muBins), m.MuBins-1)
+}
+
 // PairTask is two runs of leaves whose pairs are to be counted.
 type PairTask struct {
 	A, B int32 // the first leaves
@@ -85,6 +92,10 @@ func (t *PairTally) Add(a, b *Leaf, task *PairTask) {
 		times = 1
 	}
 	low, high, edges := int(task.Low), int(task.High), t.SquaredEdges
+	if high-low > mostEdgesInTurn {
+		t.addBySearch(t.histogram[times], a, b)
+		return
+	}
 	if t.MuBins > 1 {
 		n := kernels.binPairs(t.cells, a, b, t.Metric, edges[low:high], edges[len(edges)-1])
 		increment(t.histogram[times][low*t.MuBins:(high+1)*t.MuBins], t.cells[:n])
@@ -104,6 +115,20 @@ func (t *PairTally) Add(a, b *Leaf, task *PairTask) {
 		t.histogram[times][high] += int64(a.Points) * int64(b.Points)
 	} else {
 		t.histogram[times][high] += below[high-1] - earlier
+	}
+}
+
+// mostEdgesInTurn is the number of edges beyond which a search for each pair's is quicker than comparing it with all.
+const mostEdgesInTurn = 1000
+
+func (t *PairTally) addBySearch(histogram []int64, a, b *Leaf) {
+	for i := range a.Points {
+		for j := range b.Points {
+			if squared, dz, inside := t.separation(a, b, i, j); inside {
+				row := sort.Search(len(t.SquaredEdges), func(edge int) bool { return t.SquaredEdges[edge] > squared })
+				histogram[row*t.MuBins+t.muBin(squared, dz)]++
+			}
+		}
 	}
 }
 

@@ -156,9 +156,7 @@ func binPairsGo(cells *[LeafSize * LeafSize]int32, a, b *Leaf, m *Metric, square
 			for row < len(squaredEdges) && squaredEdges[row] <= squared {
 				row++
 			}
-			// A squared length that is not 0 is at least 1.
-			mu := max(dz, -dz) / float32(math.Sqrt(float64(max(squared, 1))))
-			cells[n] = int32(row*m.MuBins + min(int(mu*m.muBins), m.MuBins-1))
+			cells[n] = int32(row*m.MuBins + m.muBin(squared, dz))
 			n++
 		}
 	}

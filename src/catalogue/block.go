@@ -4,7 +4,6 @@ package catalogue
 import (
 	"fmt"
 	"iter"
-	"math"
 	"slices"
 	"strings"
 
@@ -198,15 +197,6 @@ func pour(fields Fields, block *Block, visit func() error, produce func(emit fun
 		return visit()
 	}
 	return err
-}
-
-// admit reports whether a value is finite, or the log of a stellar mass of zero. EMERGE's Rvir / Rs is
-// infinite where no profile was fitted; that becomes 0, as from a halo finder.
-func admit(f Field, value *float32) bool {
-	if f == Concentration && *value > math.MaxFloat32 {
-		*value = 0
-	}
-	return *value-*value == 0 || f == StellarMass && *value < 0
 }
 
 func (b *Block) dropOrphans(fields Fields) {

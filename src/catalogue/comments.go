@@ -39,10 +39,10 @@ var (
 	assignment = regexp.MustCompile(`^[# ]*([a-z][\w ]*?) ?[:=] ?(\S+) ?(.*)`)
 	digitsNext = regexp.MustCompile(`^\d+( |$)`)
 	unitLines  = [unitCount]*regexp.Regexp{
-		massUnit:     regexp.MustCompile(`^[# ]*(?:units: masses in|mvir: halo mass) (.*)`),
+		massUnit:     regexp.MustCompile(`^[# ]*(?:units: masses in|m(?:vir|\d+[bcm]): halo mass) (.*)`),
 		rateUnit:     regexp.MustCompile(`^[# ]*acc_rate_\*:.* rates in (\S+)/yr`),
 		positionUnit: regexp.MustCompile(`^[# ]*(?:units: positions in|x/y/z: halo position) (.*)`),
-		radiusUnit:   regexp.MustCompile(`^[# ]*(?:units: .* radii in|rvir: halo radius) (.*)`),
+		radiusUnit:   regexp.MustCompile(`^[# ]*(?:units: .* radii in|r(?:vir|\d+[bcm]): halo radius) (.*)`),
 	}
 	unitFactors = [unitCount]map[string]float64{
 		massUnit: {"msun": 1}, rateUnit: {"msun": 1}, positionUnit: {"mpc": 1, "kpc": 1e-3}, radiusUnit: {"mpc": 1e3, "kpc": 1},
@@ -62,6 +62,7 @@ func parseUnit(quantity int, text string) (unit, error) {
 // ReadStatement finds the attributes and units in the comments of a text file.
 func ReadStatement(t *table.Table) (*Statement, error) {
 	s := NewStatement(t.Path)
+	s.massDefinition = definitionOf(mainOverdensity(t))
 	for _, line := range t.Comments {
 		if err := s.note(strings.ToLower(strings.Join(textfile.Fields(line.Text), " "))); err != nil {
 			return nil, fmt.Errorf("%s, line %d: %w", t.Path, line.Number, err)
@@ -79,6 +80,10 @@ func (s *Statement) note(line string) (err error) {
 	}
 	for match := assignment.FindStringSubmatch(line); match != nil; match = assignment.FindStringSubmatch(match[3]) {
 		name, number, rest := match[1], match[2], match[3]
+		if strings.EqualFold(name, massDefinitionAttribute) {
+			s.massDefinition, err = ParseMassDefinition(number)
+			return err
+		}
 		a, known := finderNames[name]
 		for ours, spelling := range attributeNames {
 			if strings.EqualFold(name, spelling) {

@@ -63,9 +63,11 @@ func (h *Found) Describe(row *Row) {
 var finderColumns = map[Field][]string{
 	HaloMass: {"Mvir"}, HaloRadius: {"Rvir"}, Concentration: {"Rs"}, HaloSpin: {"Spin"},
 	X: {"x"}, Y: {"y"}, Z: {"z"}, VX: {"vx"}, VY: {"vy"}, VZ: {"vz"},
-	HaloID: {"rockstarId", "id"}, UpID: {"upid", "pid"}, Type: {"upid", "pid"},
+	HaloID: {"rockstarId", "id"}, UpID: hostColumns, Type: hostColumns,
 	HaloMassPeak: {"Mpeak"}, ScalePeakMass: {"Mpeak_Scale"}, ScaleHalfMass: {"Halfmass_Scale"}, HaloGrowthRate: {"Acc_Rate_1*Tdyn"},
 }
+
+var hostColumns = []string{"upid", "pid", "Parent_ID"}
 
 // FinderTable reads haloes from the rows of a halo finder's table.
 type FinderTable struct {
@@ -79,19 +81,33 @@ type FinderTable struct {
 func NewFinderTable(t *table.Table) FinderTable {
 	f := FinderTable{Scale: t.Column("scale")}
 	for field, names := range finderColumns {
-		if f.columns[field] = t.Column(names...); f.columns[field].Index >= 0 {
+		f.columns[field] = t.Column(names...)
+	}
+	// What Rockstar calls Mvir in out_*.list, and so in all trees, is mbound_vir in its halos_*.ascii.
+	// The mvir beside that includes the particles that are not bound.
+	overdensity := mainOverdensity(t)
+	f.columns[HaloMass] = t.Column("mbound_"+overdensity, "M"+overdensity)
+	f.columns[HaloRadius] = t.Column("R" + overdensity)
+	for field := range finderColumns {
+		if f.columns[field].Index >= 0 {
 			f.Fields |= field.Set()
 		}
-	}
-	// What Rockstar calls Mvir in out_*.list, and so in all trees, is this column of its halos_*.ascii.
-	// The mvir beside it includes the particles that are not bound.
-	if bound := t.Column("mbound_vir"); bound.Index >= 0 {
-		f.columns[HaloMass] = bound
 	}
 	if !f.Fields.Has(HaloRadius) {
 		f.Fields &^= Concentration.Set()
 	}
 	return f
+}
+
+// HaloIDColumn is the column of IDs in a table of haloes or of their galaxies. Other tables have none.
+func HaloIDColumn(t *table.Table) table.Column {
+	if finder := NewFinderTable(t); finder.Fields.Has(HaloMass) && finder.Fields.Has(HaloRadius) {
+		return finder.columns[HaloID]
+	}
+	if t.Column(HaloMassPeak.String()).Index >= 0 {
+		return t.Column(HaloID.String())
+	}
+	return table.Column{Index: -1}
 }
 
 // FinderNames names the columns that would give these fields.
@@ -112,19 +128,30 @@ func (f *FinderTable) measure(s *table.Scanner, values *[HaloID]float32) {
 		field := bits.TrailingZeros32(uint32(wanted))
 		values[field] = s.Finite(&f.columns[field])
 	}
-	for _, field := range [...]Field{HaloMass, HaloMassPeak, HaloRadius} {
+	for _, field := range [...]Field{HaloMass, HaloMassPeak, HaloRadius, Concentration} {
 		if values[field] < 0 {
 			s.Reject(&f.columns[field], "0 or more")
 		}
 	}
 }
 
-// Parse reads a halo in the file's units. It leaves the scale factor if there is no such column.
-func (f *FinderTable) Parse(s *table.Scanner, h *Found) { f.parse(s, h, new([HaloID]float32)) }
+// Parse reads a halo, in our units, and refuses impossible values. The row gets the same halo, with an hlist's
+// history. The halo keeps its scale factor if there is no such column.
+func (f *FinderTable) Parse(s *table.Scanner, factors *Factors, limits *Limits, h *Found, row *Row) {
+	v := &row.Values
+	f.parse(s, h, v)
+	factors.Convert(h)
+	h.Describe(row)
+	v[HaloMassPeak] = LogMass(float64(float32(float64(v[HaloMassPeak]) * factors[massUnit]))) // rounded as the mass is
+	v[HaloGrowthRate] = float32(float64(v[HaloGrowthRate]) * factors[rateUnit])
+	if impossible := limits.CheckRow(v, f.Fields, h.Scale); impossible != nil {
+		s.Reject(&f.columns[impossible.Field], impossible.Wanted)
+	}
+}
 
 func (f *FinderTable) parse(s *table.Scanner, h *Found, values *[HaloID]float32) {
 	if f.Scale.Index >= 0 {
-		if h.Scale = float32(s.Float(&f.Scale)); !(h.Scale > 0 && h.Scale <= 100) {
+		if h.Scale = float32(s.Float(&f.Scale)); !IsScale(h.Scale) {
 			s.Reject(&f.Scale, "a scale factor")
 		}
 	}
@@ -132,7 +159,9 @@ func (f *FinderTable) parse(s *table.Scanner, h *Found, values *[HaloID]float32)
 		h.ID = s.Int(&f.columns[HaloID])
 	}
 	if f.Fields&(Type.Set()|UpID.Set()) != 0 {
-		h.UpID = s.Int(&f.columns[UpID])
+		if h.UpID = s.Int(&f.columns[UpID]); h.UpID < -1 {
+			s.Reject(&f.columns[UpID], "a host's ID, or -1")
+		}
 	}
 	f.measure(s, values)
 	h.Mass, h.Radius, h.Spin = values[HaloMass], values[HaloRadius], values[HaloSpin]
@@ -143,18 +172,13 @@ func (f *FinderTable) parse(s *table.Scanner, h *Found, values *[HaloID]float32)
 }
 
 // parser reads whole rows, with an hlist's history, and returns their scale factor.
-func (f FinderTable) parser(fields Fields, factors Factors, scale float32) func(*table.Scanner, *Row) float32 {
+func (f FinderTable) parser(fields Fields, factors Factors, limits *Limits, scale float32) func(*table.Scanner, *Row) float32 {
 	if f.Fields = fields; fields.Has(Concentration) {
 		f.Fields |= HaloRadius.Set()
 	}
 	return func(s *table.Scanner, row *Row) float32 {
 		h := Found{Scale: scale}
-		f.parse(s, &h, &row.Values)
-		factors.Convert(&h)
-		h.Describe(row)
-		v := &row.Values
-		v[HaloMassPeak] = LogMass(float64(float32(float64(v[HaloMassPeak]) * factors[massUnit]))) // rounded as the mass is
-		v[HaloGrowthRate] = float32(float64(v[HaloGrowthRate]) * factors[rateUnit])
+		f.Parse(s, &factors, limits, &h, row)
 		return h.Scale
 	}
 }

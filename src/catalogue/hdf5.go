@@ -2,7 +2,6 @@ package catalogue
 
 import (
 	"fmt"
-	"math"
 	"unsafe"
 
 	"galaxynet/src/hdf5"
@@ -25,11 +24,21 @@ func (f *file) openHDF5() error {
 			f.attributes[a] = stated{value: value, path: f.Path}
 		}
 	}
+	name, found, err := data.TextAttribute(massDefinitionAttribute)
+	if found && err == nil {
+		f.massDefinition, err = ParseMassDefinition(name)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: cannot read the attribute %s: %w", f.Path, massDefinitionAttribute, err)
+	}
 	var members [fieldCount]hdf5.Member
 	for _, m := range data.Members {
 		if field, known := FieldNamed(m.Name); known && m.Kind != hdf5.Other && m.Size <= 8 {
 			if f.fields.Has(field) {
 				return fmt.Errorf("%s has two fields named %v", f.Path, field)
+			}
+			if m.Kind == hdf5.Float && m.Size < 4 {
+				return fmt.Errorf("%s holds %v in %d bits: save it in 32 or 64", f.Path, field, 8*m.Size)
 			}
 			members[field] = m
 			f.fields |= field.Set()
@@ -60,32 +69,21 @@ func (f *file) readHDF5(members *[fieldCount]hdf5.Member, from, to int64, fields
 				unpack(block.ids(field)[:block.Rows], rows, members[field])
 				continue
 			}
-			column := block.Values[field][:block.Rows]
-			unpack(column, rows, members[field])
-			if allFinite(column) {
-				continue
+			unpack(block.Values[field][:block.Rows], rows, members[field])
+		}
+		if fields.Has(Concentration) {
+			for row, value := range block.Values[Concentration][:block.Rows] {
+				block.Values[Concentration][row] = WithoutProfile(value)
 			}
-			for i, value := range column {
-				if !admit(field, &column[i]) {
-					return fmt.Errorf("%s, row %d (from 0): %v is %v", f.Path, first+int64(i), field, value)
-				}
-			}
+		}
+		if row, impossible := f.limits.CheckBlock(block, fields, float32(f.attributes[scaleFactor].value)); impossible != nil {
+			return fmt.Errorf("%s, row %d (from 0): %w", f.Path, first+int64(row), impossible)
 		}
 		if err := visit(); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// allFinite adds one to each exponent, which carries into the sign only from infinity and NaN.
-func allFinite(column []float32) bool {
-	const both = 1<<32 | 1 // two at a time
-	carries := uint64(math.Float32bits(column[len(column)-1]))&0x7f800000 + 1<<23
-	for _, pair := range unsafe.Slice((*uint64)(unsafe.Pointer(&column[0])), len(column)/2) {
-		carries |= pair&(0x7f800000*both) + both<<23
-	}
-	return carries&(both<<31) == 0
 }
 
 type number interface {

@@ -18,6 +18,7 @@ type Header struct {
 	Synthetic      bool
 	// HlistDefinitions says which meaning the fields in DefinedTwice have.
 	HlistDefinitions bool
+	MassDefinition   MassDefinition
 	Trusted          MassRange
 }
 
@@ -87,5 +88,5 @@ func (h Header) attributes() (attributes []hdf5.Attribute) {
 			attributes = append(attributes, hdf5.Attribute{Name: attributeNames[a], Value: value})
 		}
 	}
-	return attributes
+	return append(attributes, hdf5.Attribute{Name: massDefinitionAttribute, Text: h.MassDefinition.String()})
 }

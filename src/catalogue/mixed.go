@@ -18,9 +18,10 @@ const MostSnapshots = 2000
 // NewRows returns an empty list of a snapshot's rows.
 func NewRows(scratch *spool.File) *spool.List[Row] { return spool.NewList[Row](scratch, 1<<17) }
 
-// Spooled is a snapshot of which each rank already holds its rows. They came from the paths.
+// Spooled is a snapshot of which each rank already holds its rows. They came from the paths,
+// and their IDs are known to differ.
 func Spooled(header Header, fields Fields, paths []string, rows *spool.List[Row]) *Snapshot {
-	s := &Snapshot{Header: header, Fields: fields, spooled: rows}
+	s := &Snapshot{Header: header, Fields: fields, spooled: rows, distinct: true}
 	for _, path := range paths {
 		s.files = append(s.files, &file{Statement: NewStatement(path), fields: fields})
 	}
@@ -39,7 +40,7 @@ func sortOut(files []*file, header Header, by Readers) (snapshots []*Snapshot, e
 	lists := map[uint32]*spool.List[Row]{}
 	for i, part := range shares(by.World, files) {
 		f, inFile := files[i], map[uint32]*spool.List[Row]{}
-		parse := f.finder.parser(f.fields, f.Factors(f.hubble), 0)
+		parse := f.finder.parser(f.fields, f.Factors(f.hubble), f.limits, 0)
 		err = table.Read(f.table, table.Range{From: part[0], To: part[1]}, by.Threads,
 			func(s *table.Scanner, row *rowAtScale) { row.scale = math.Float32bits(parse(s, &row.Row[0])) },
 			func(b *table.Batch[rowAtScale]) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -15,7 +14,6 @@ import (
 	"galaxynet/src/mpi"
 	"galaxynet/src/params"
 	"galaxynet/src/spool"
-	"galaxynet/src/textfile"
 )
 
 // Readers are the ranks that read, with this rank's threads and scratch file.
@@ -23,6 +21,14 @@ type Readers struct {
 	World   mpi.Comm
 	Threads int
 	Scratch *spool.File
+}
+
+// scratchFolder is where further scratch files go.
+func (r Readers) scratchFolder() string {
+	if r.Scratch == nil {
+		return os.TempDir()
+	}
+	return r.Scratch.Folder
 }
 
 // Open finds the snapshots in some catalogues, in order of rising redshift, and fills in the keys
@@ -53,6 +59,13 @@ func Open(paths []string, input params.Input, simulation *params.Simulation, by 
 	slices.SortStableFunc(snapshots, func(a, b *Snapshot) int { return cmp.Compare(b.Scale, a.Scale) })
 	for i, s := range snapshots {
 		s.turn = (float64(i) + 0.5) / float64(len(snapshots))
+		s.scratchFolder = by.scratchFolder()
+	}
+	for _, s := range snapshots {
+		if err := s.checkOneSet(); err != nil {
+			// The files are most often copies of one another, which a repeated ID shows.
+			return nil, errors.Join(err, s.findRepeats(by.World))
+		}
 	}
 	return snapshots, by.World.Agree(checkParts(snapshots))
 }
@@ -70,20 +83,12 @@ func openFiles(paths []string, input params.Input, simulation *params.Simulation
 		files, statements = append(files, f), append(statements, f.Statement)
 	}
 	header, err = Settle(statements, simulation)
+	limits := NewLimits(header.BoxSize)
 	for _, f := range files {
 		f.hubble = header.Cosmology.H
+		f.limits = limits
 	}
 	return files, header, err
-}
-
-// Signature is the first bytes of a file, by which its format is known.
-func Signature(path string) (string, error) {
-	opened, err := textfile.OpenBytes(path)
-	if err != nil {
-		return "", err
-	}
-	signature, err := io.ReadAll(io.LimitReader(opened, int64(len(hdf5.Signature))))
-	return string(signature), errors.Join(err, opened.Close())
 }
 
 func openFile(path string, threads int) (*file, error) {
@@ -102,6 +107,9 @@ func openFile(path string, threads int) (*file, error) {
 
 func (f *file) settleScale(given float64) error {
 	switch scale := &f.attributes[scaleFactor]; {
+	case f.mixed && !math.IsNaN(given):
+		return fmt.Errorf("ScaleFactor is %g, but the rows of %s state their own: leave it out, and choose snapshots by redshift",
+			given, f.Path)
 	case f.mixed:
 	case scale.path == "" && math.IsNaN(given):
 		return fmt.Errorf("%s does not state its %s: give ScaleFactor", f.Path, attributeNames[scaleFactor])

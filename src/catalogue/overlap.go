@@ -1,29 +1,39 @@
 package catalogue
 
-import (
-	"slices"
+import "galaxynet/src/mpi"
 
-	"galaxynet/src/mpi"
-)
+// slabCounts counts one coordinate in slabs, from half a box below a periodic box to half a box above it.
+type slabCounts [2 * coverageCells]int64
 
-// Overlap counts coordinates in slabs, from half a box below a periodic box to half a box above it. That tells
-// periodic images from points that fill a larger box, as those in Mpc do one in Mpc/h.
-type Overlap [2 * coverageCells]int64
+// Overlap has those counts for each axis. They tell periodic images from points that fill a larger box,
+// as those in Mpc do one in Mpc/h.
+type Overlap [3]slabCounts
 
 // Add counts a point in that range.
-func (o *Overlap) Add(x, y, z, boxSize float64) {
-	scale := coverageCells / boxSize
-	for _, coordinate := range [...]float64{x, y, z} {
-		o[min(uint(int(coordinate*scale+coverageCells/2)), 2*coverageCells-1)]++
+func (o *Overlap) Add(position, sides [3]float64) {
+	for axis, x := range position {
+		o[axis][min(uint(int(x*coverageCells/sides[axis]+coverageCells/2)), 2*coverageCells-1)]++
 	}
 }
 
-// Found sums the counts of all ranks, and reports whether wrapping would lay one part of the points over another.
-// Images leave the wrapped density even; a larger box doubles it. Every rank calls it.
-func (o *Overlap) Found(world mpi.Comm) bool {
-	mpi.Sum(world, o[:])
+// Found sums the counts of all ranks, and reports whether wrapping would lay one part of the points over another,
+// along one axis or along all. Every rank calls it.
+func (o *Overlap) Found(world mpi.Comm) (found bool) {
+	var all slabCounts
+	for axis := range o {
+		mpi.Sum(world, o[axis][:])
+		found = found || o[axis].overlaps()
+		for slab, n := range o[axis] {
+			all[slab] += n
+		}
+	}
+	return found || all.overlaps()
+}
+
+// overlaps relies on images leaving the wrapped density even, where a larger box doubles it.
+func (c *slabCounts) overlaps() bool {
 	density := func(from, to float64) (perSlab float64) {
-		slabs := o[int((from+0.5)*coverageCells):int((to+0.5)*coverageCells)]
+		slabs := c[int((from+0.5)*coverageCells):int((to+0.5)*coverageCells)]
 		for _, n := range slabs {
 			perSlab += float64(n) / float64(len(slabs))
 		}
@@ -31,11 +41,4 @@ func (o *Overlap) Found(world mpi.Comm) bool {
 	}
 	first, beyond, middle := density(0, 0.25), density(1, 1.25), density(0.5, 1)
 	return middle > 30 && min(first, beyond) > 0.4*middle && first+beyond > 1.5*middle
-}
-
-// Short reports, after Found, whether the points evenly fill half of each side or more, and leave its last tenth
-// empty, as those in Mpc/h do in a box in Mpc.
-func (o *Overlap) Short() bool {
-	half := o[coverageCells/2 : coverageCells]
-	return slices.Min(half) > 100 && slices.Max(half) < 2*slices.Min(half) && slices.Max(o[:coverageCells/2]) == 0 && slices.Max(o[coverageCells*14/10:]) == 0
 }

@@ -37,7 +37,19 @@ func notParts(a, b *file, s *Snapshot) error {
 		a.Path, b.Path, s.Redshift())
 }
 
-// checkParts puts each snapshot's files in order, and refuses any that are not one whole set.
+// checkOneSet puts a snapshot's files in order, and refuses any that are not parts of one set.
+func (s *Snapshot) checkOneSet() error {
+	slices.SortFunc(s.files, func(a, b *file) int { return a.part().number - b.part().number })
+	first := s.files[0]
+	for _, f := range s.files[1:] {
+		if f.Path != first.part().path(f.part().number) || f.countsRows != first.countsRows {
+			return notParts(first, f, s)
+		}
+	}
+	return nil
+}
+
+// checkParts refuses two sets at one redshift, and a set that is not whole.
 // No header says how many parts there are, so the last is missed only if it lies beside the
 // others, or if another snapshot in its folder has it.
 func checkParts(snapshots []*Snapshot) error {
@@ -46,14 +58,7 @@ func checkParts(snapshots []*Snapshot) error {
 		if i > 0 && s.Redshift() == snapshots[i-1].Redshift() {
 			return notParts(snapshots[i-1].files[0], s.files[0], s)
 		}
-		slices.SortFunc(s.files, func(a, b *file) int { return a.part().number - b.part().number })
-		first := s.files[0]
-		for _, f := range s.files[1:] {
-			if f.Path != first.part().path(f.part().number) || f.countsRows != first.countsRows {
-				return notParts(first, f, s)
-			}
-		}
-		if !first.mixed {
+		if first := s.files[0]; !first.mixed {
 			mostParts[filepath.Dir(first.Path)] = max(mostParts[filepath.Dir(first.Path)], len(s.files))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"galaxynet/src/ids"
 	"galaxynet/src/mpi"
 	"galaxynet/src/spool"
 	"galaxynet/src/table"
@@ -14,6 +15,7 @@ type file struct {
 	*Statement
 	fields Fields
 	hubble float64
+	limits *Limits
 	// Ranks share a file by ranges of its length, which counts rows or else bytes. A compressed
 	// file is read whole, by one of them.
 	length            int64
@@ -36,6 +38,10 @@ type Snapshot struct {
 	// turn is a fraction that differs between snapshots, so that files which are read whole
 	// go to different ranks.
 	turn float64
+
+	register      *ids.Register // of the rows that this rank has read, until CheckRepeats
+	distinct      bool          // no halo appears twice
+	scratchFolder string
 }
 
 func (s *Snapshot) add(f *file) {
@@ -92,11 +98,33 @@ func (s *Snapshot) Rows(world mpi.Comm) (rows int64) {
 }
 
 // Read passes this rank's rows to visit, a block at a time. The ranks' shares follow one another
-// in the order of the rows. It makes no collective call.
+// in the order of the rows. It makes no collective call, so on several ranks only CheckRepeats
+// can tell afterwards whether a halo came twice.
 func (s *Snapshot) Read(world mpi.Comm, fields Fields, visit func(*Block) error) error {
 	if err := s.Require(fields, "this command"); err != nil {
 		return err
 	}
+	identifying := s.identifying()
+	if s.distinct || identifying == 0 {
+		return s.readShare(world, fields, visit)
+	}
+	if s.register != nil {
+		s.register.Close()
+	}
+	s.register = ids.NewRegister(s.scratchFolder)
+	err := s.readShare(world, fields|identifying, func(block *Block) error {
+		if err := s.register.Add(block.identities(identifying)); err != nil {
+			return err
+		}
+		return visit(block)
+	})
+	if err != nil || world.Size > 1 {
+		return err
+	}
+	return s.CheckRepeats(world)
+}
+
+func (s *Snapshot) readShare(world mpi.Comm, fields Fields, visit func(*Block) error) error {
 	if s.dropOrphans {
 		fields |= Type.Set()
 	}

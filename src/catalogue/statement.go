@@ -15,6 +15,8 @@ type Statement struct {
 	Path       string
 	attributes [attributeCount]stated
 	units      [unitCount]unit // of a halo finder's columns
+
+	massDefinition MassDefinition
 }
 
 // NewStatement is that of a file which states nothing, and is in Rockstar's units.
@@ -34,11 +36,12 @@ func (s stated) agrees(other stated) bool {
 
 // check refuses values that no simulation has.
 func (s *Statement) check() error {
-	most := [...]float64{scaleFactor: 100, hubble: 2, omegaMatter: 1, omegaLambda: 1, omegaBaryon: 1, boxSize: 1e7}
-	for a, limit := range most {
-		mayBeZero := attribute(a) == omegaLambda || attribute(a) == omegaBaryon
-		if v := s.attributes[a]; v.path != "" && !(v.value <= limit && (v.value > 0 || v.value == 0 && mayBeZero)) {
-			return fmt.Errorf("%s: %s is %g, but must lie between 0 and %g", s.Path, attributeNames[a], v.value, limit)
+	allowed := [...]struct{ least, most float64 }{
+		scaleFactor: {leastScale, mostScale}, hubble: {0.1, 2}, omegaMatter: {0.01, 1}, omegaLambda: {0, 1}, omegaBaryon: {0, 1}, boxSize: {1e-3, 1e7},
+	}
+	for a, limit := range allowed {
+		if v := s.attributes[a]; v.path != "" && !(limit.least <= v.value && v.value <= limit.most) {
+			return fmt.Errorf("%s: %s is %g, but must lie between %g and %g", s.Path, attributeNames[a], v.value, limit.least, limit.most)
 		}
 	}
 	return nil
@@ -104,7 +107,11 @@ func Settle(statements []*Statement, given *params.Simulation) (Header, error) {
 	if values[omegaBaryon] > values[omegaMatter] {
 		return Header{}, errors.New("OmegaBaryon exceeds Omega0, which includes it")
 	}
-	return Header{BoxSize: values[boxSize], MinStellarMass: math.Inf(-1), Cosmology: cosmology.Cosmology{
+	definition, err := commonMassDefinition(statements)
+	if err != nil {
+		return Header{}, err
+	}
+	return Header{BoxSize: values[boxSize], MinStellarMass: math.Inf(-1), MassDefinition: definition, Cosmology: cosmology.Cosmology{
 		H: values[hubble], OmegaMatter: values[omegaMatter], OmegaLambda: values[omegaLambda], OmegaBaryon: values[omegaBaryon],
 	}}, nil
 }

@@ -22,14 +22,31 @@ var knownColumns = func() map[string]bool {
 
 // OpenTable reads the header of a text file of haloes, in any format.
 func OpenTable(path string) (*table.Table, error) {
+	if err := RefuseUnreadFormat(path); err != nil {
+		return nil, err
+	}
 	t, err := table.Open(path, func(name string) bool { return knownColumns[name] })
 	switch {
-	case err != nil || t.Names != nil:
-		return t, err
+	case err != nil:
+		return nil, err
+	case t.Names != nil:
+		DropUnwrittenColumns(t)
+		return t, nil
 	case len(t.Comments) == 0:
 		return nil, fmt.Errorf("%s is empty", path)
 	}
 	return nil, fmt.Errorf("%s has no header that names its columns (such as Mvir and x, or Halo_mass), and is not HDF5 or EMERGE's trees", path)
+}
+
+// parentsValues is the length of the rows that Rockstar's find_parents writes: its first 33 columns, and PID.
+const parentsValues = 34
+
+// DropUnwrittenColumns mends the header of find_parents, which in Rockstar 0.99.9-RC3 names more columns than it writes.
+func DropUnwrittenColumns(t *table.Table) {
+	last := len(t.Names) - 1
+	if last >= parentsValues && t.Names[1] == "descid" && t.Names[last] == "pid" && len(textfile.Fields(t.FirstRow.Text)) == parentsValues {
+		t.Names = slices.Delete(t.Names, parentsValues-1, last)
+	}
 }
 
 func (f *file) openText(threads int) error {
@@ -65,6 +82,7 @@ func (f *file) openEmergeText() rowParser {
 	}
 	return func(fields Fields) func(*table.Scanner, *Row) {
 		wanted := slices.Collect(fields.All())
+		scale := float32(f.attributes[scaleFactor].value)
 		return func(s *table.Scanner, row *Row) {
 			for _, field := range wanted {
 				switch column := &columns[field]; field {
@@ -73,10 +91,12 @@ func (f *file) openEmergeText() rowParser {
 				case UpID:
 					row.UpID = s.Int(column)
 				default:
-					if row.Values[field] = float32(s.Float(column)); !admit(field, &row.Values[field]) {
-						s.Reject(column, "a finite number")
-					}
+					row.Values[field] = float32(s.Float(column))
 				}
+			}
+			row.Values[Concentration] = WithoutProfile(row.Values[Concentration])
+			if impossible := f.limits.CheckRow(&row.Values, fields, scale); impossible != nil {
+				s.Reject(&columns[impossible.Field], impossible.Wanted)
 			}
 		}
 	}
@@ -104,7 +124,7 @@ func (f *file) openFinderText(finder FinderTable) rowParser {
 	}
 	return func(fields Fields) func(*table.Scanner, *Row) {
 		scale := float32(f.attributes[scaleFactor].value)
-		parse := finder.parser(fields, f.Factors(f.hubble), scale)
+		parse := finder.parser(fields, f.Factors(f.hubble), f.limits, scale)
 		return func(s *table.Scanner, row *Row) {
 			if parse(s, row) != scale {
 				s.Reject(&finder.Scale, fmt.Sprintf("%g as in the first row; an hlist holds one snapshot", scale))

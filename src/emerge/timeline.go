@@ -3,6 +3,7 @@
 package emerge
 
 import (
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/integrate/quad"
@@ -19,6 +20,27 @@ type DoublePowerLaw struct{ LogMass, Normalisation, LowSlope, HighSlope float64 
 func (d DoublePowerLaw) At(logMass float64) float64 {
 	x := math.Ln10 * (logMass - d.LogMass)
 	return 2 * d.Normalisation / (kernels.Exp(-d.LowSlope*x) + kernels.Exp(d.HighSlope*x))
+}
+
+func efficiencyAt(keys params.Emerge, a float64) DoublePowerLaw {
+	return DoublePowerLaw{
+		keys.EffMassPeak + keys.EffMassPeakZ*(1-a), max(0, keys.EffNormalisation+keys.EffNormalisationZ*(1-a)),
+		keys.EffLowMassSlope + keys.EffLowMassSlopeZ*(1-a), keys.EffHighMassSlope + keys.EffHighMassSlopeZ*(1-a),
+	}
+}
+
+// CheckKeys refuses an efficiency that has no peak, or one above 1, at any time until today. Its parameters
+// are linear in the scale factor, and their keys bound them today, so only the beginning is left to check.
+func CheckKeys(keys params.Emerge) error {
+	switch early := efficiencyAt(keys, 0); {
+	case early.Normalisation > 1:
+		return fmt.Errorf("the keys Eff_Normalisation and Eff_Normalisation_Z add up to %g, but an efficiency is at most 1", early.Normalisation)
+	case early.LowSlope < 0:
+		return fmt.Errorf("the keys Eff_LowMassSlope and Eff_LowMassSlope_Z add up to %g, but the slope must stay 0 or more", early.LowSlope)
+	case early.HighSlope < 0:
+		return fmt.Errorf("the keys Eff_HighMassSlope and Eff_HighMassSlope_Z add up to %g, but the slope must stay 0 or more", early.HighSlope)
+	}
+	return nil
 }
 
 // QuenchingTime is how long a galaxy goes on forming stars after its halo's peak (equation 7).
@@ -48,10 +70,7 @@ func NewTimeline(c cosmology.Cosmology, keys params.Emerge, scales []float64) *T
 	t := &Timeline{keys: keys, baryonShare: c.BaryonShare()}
 	previous := 0.0
 	for _, a := range scales {
-		s := Step{Scale: a, Time: c.Age(a), DynamicalTime: c.DynamicalTime(a), lookBack: -1, efficiency: DoublePowerLaw{
-			keys.EffMassPeak + keys.EffMassPeakZ*(1-a), max(0, keys.EffNormalisation+keys.EffNormalisationZ*(1-a)),
-			keys.EffLowMassSlope + keys.EffLowMassSlopeZ*(1-a), keys.EffHighMassSlope + keys.EffHighMassSlopeZ*(1-a),
-		}}
+		s := Step{Scale: a, Time: c.Age(a), DynamicalTime: c.DynamicalTime(a), lookBack: -1, efficiency: efficiencyAt(keys, a)}
 		s.duration, previous = s.Time-previous, s.Time
 		for j, earlier := range append(t.Steps, s) {
 			if earlier.Time+earlier.DynamicalTime < s.Time {

@@ -1,16 +1,17 @@
 // Package hdf5 binds what GalaxyNet needs of the serial HDF5 library: one-dimensional
-// compound datasets with numeric attributes.
+// compound datasets with attributes that are numbers or text.
 package hdf5
 
 /*
 #cgo !sitelibs pkg-config: hdf5
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <hdf5.h>
 
 // The library's error stack may belong to a thread, which a goroutine can leave between two
 // calls. So each function here makes all its calls, and reads their error, in one visit.
-enum { message_size = 512 };
+enum { message_size = 512, text_size = 256 };
 
 static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *message) {
 	if (depth == 0 && error->desc) strncpy(message, error->desc, message_size - 1);
@@ -25,6 +26,7 @@ static void end(void) { H5Eset_auto2(H5E_DEFAULT, NULL, NULL); }
 
 typedef struct { hid_t file, data, row; hsize_t rows; size_t row_size; int members; } table;
 typedef struct { char name[256]; size_t offset, size; int kind; } member;
+typedef struct { char name[256], text[text_size]; double value; } named_value;
 enum { other, floating, signed_integer, unsigned_integer };
 
 static int kind_of(hid_t type) {
@@ -52,6 +54,21 @@ static void close_table(table *t) {
 	if (t->file > 0) H5Fclose(t->file);
 }
 
+// A filter is a compression that the rows must pass through. Without it, reading fails with a message about plugins.
+static void check_filters(hid_t data, char *message) {
+	hid_t options = H5Dget_create_plist(data);
+	for (int i = 0; i < H5Pget_nfilters(options); i++) {
+		char name[64] = "";
+		unsigned flags, configuration;
+		size_t values = 0;
+		H5Z_filter_t filter = H5Pget_filter2(options, i, &flags, &values, NULL, sizeof name - 1, name, &configuration);
+		if (H5Zfilter_avail(filter) <= 0)
+			snprintf(message, message_size, "it is compressed with the filter %d \"%s\", which this HDF5 library lacks: "
+			         "set HDF5_PLUGIN_PATH to a folder with that plugin, or save the file with gzip or no compression", filter, name);
+	}
+	H5Pclose(options);
+}
+
 static void open_table(table *t, const char *path, const char *name, char *message) {
 	begin(message);
 	// A compressed chunk that the cache cannot hold, by default one over 1 MB, is unpacked again for
@@ -63,6 +80,7 @@ static void open_table(table *t, const char *path, const char *name, char *messa
 		if (H5Tget_class(stored) == H5T_COMPOUND && H5Sget_simple_extent_ndims(space) == 1) {
 			H5Sget_simple_extent_dims(space, &t->rows, NULL);
 			t->row = row_type(stored), t->row_size = H5Tget_size(t->row), t->members = H5Tget_nmembers(t->row);
+			check_filters(t->data, message);
 		} else {
 			strcpy(message, "it is not a table of rows with named fields");
 		}
@@ -102,6 +120,38 @@ static int read_attribute(table *t, const char *name, double *value, char *messa
 	return found;
 }
 
+static int read_text(table *t, const char *name, char *text, char *message) {
+	begin(message);
+	int found = H5Aexists(t->data, name) > 0;
+	if (found) {
+		hid_t attribute = H5Aopen(t->data, name, H5P_DEFAULT), space = H5Aget_space(attribute), type = H5Aget_type(attribute);
+		char *held = NULL;
+		if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(space) != 1) {
+			strcpy(message, "it is not one text");
+		} else if (H5Tis_variable_str(type) > 0) {
+			H5Aread(attribute, type, &held);
+			if (held) strncpy(text, held, text_size - 1), H5free_memory(held);
+		} else if (H5Tget_size(type) < text_size) {
+			H5Aread(attribute, type, text);
+		} else {
+			strcpy(message, "it is too long");
+		}
+		H5Tclose(type), H5Sclose(space), H5Aclose(attribute);
+	}
+	end();
+	return found;
+}
+
+static void write_attribute(hid_t data, const named_value *a) {
+	int is_text = a->text[0] != 0;
+	hid_t scalar = H5Screate(H5S_SCALAR), type = H5Tcopy(is_text ? H5T_C_S1 : H5T_NATIVE_DOUBLE);
+	if (is_text) H5Tset_size(type, H5T_VARIABLE); // which h5py reads as a str
+	const char *text = a->text;
+	hid_t written = H5Acreate2(data, a->name, type, scalar, H5P_DEFAULT, H5P_DEFAULT);
+	H5Awrite(written, type, is_text ? (const void *)&text : (const void *)&a->value);
+	H5Aclose(written), H5Tclose(type), H5Sclose(scalar);
+}
+
 static hid_t native_type(const member *m) {
 	if (m->kind == floating) return m->size == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
 	if (m->kind == signed_integer) return m->size == 4 ? H5T_NATIVE_INT32 : H5T_NATIVE_INT64;
@@ -109,7 +159,7 @@ static hid_t native_type(const member *m) {
 }
 
 static haddr_t create_table(const char *path, const char *name, hsize_t rows, size_t row_size, const member *members,
-                            int n_members, const member *attributes, const double *values, int n_attributes, char *message) {
+                            int n_members, const named_value *attributes, int n_attributes, char *message) {
 	begin(message);
 	haddr_t offset = 0;
 	hid_t options = H5Pcreate(H5P_FILE_CREATE);
@@ -117,20 +167,16 @@ static haddr_t create_table(const char *path, const char *name, hsize_t rows, si
 	hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, options, H5P_DEFAULT);
 	H5Pclose(options);
 	if (file > 0) {
-		hid_t row = H5Tcreate(H5T_COMPOUND, row_size), space = H5Screate_simple(1, &rows, NULL), scalar = H5Screate(H5S_SCALAR);
+		hid_t row = H5Tcreate(H5T_COMPOUND, row_size), space = H5Screate_simple(1, &rows, NULL);
 		for (int i = 0; i < n_members; i++) H5Tinsert(row, members[i].name, members[i].offset, native_type(&members[i]));
 		options = H5Pcreate(H5P_DATASET_CREATE);
 		H5Pset_obj_track_times(options, 0);
 		H5Pset_alloc_time(options, H5D_ALLOC_TIME_EARLY);
 		H5Pset_fill_time(options, H5D_FILL_TIME_NEVER);
 		hid_t data = H5Dcreate2(file, name, row, space, H5P_DEFAULT, options, H5P_DEFAULT);
-		for (int i = 0; i < n_attributes; i++) {
-			hid_t attribute = H5Acreate2(data, attributes[i].name, H5T_NATIVE_DOUBLE, scalar, H5P_DEFAULT, H5P_DEFAULT);
-			H5Awrite(attribute, H5T_NATIVE_DOUBLE, &values[i]);
-			H5Aclose(attribute);
-		}
+		for (int i = 0; i < n_attributes; i++) write_attribute(data, &attributes[i]);
 		if (rows > 0) offset = H5Dget_offset(data);
-		H5Dclose(data), H5Pclose(options), H5Sclose(scalar), H5Sclose(space), H5Tclose(row), H5Fclose(file);
+		H5Dclose(data), H5Pclose(options), H5Sclose(space), H5Tclose(row), H5Fclose(file);
 	}
 	end();
 	return offset;
@@ -186,10 +232,11 @@ type Member struct {
 	Kind         Kind
 }
 
-// Attribute is a named number on a dataset.
+// Attribute is a named number on a dataset, or a text of up to 255 bytes.
 type Attribute struct {
 	Name  string
 	Value float64
+	Text  string // in place of the Value, if it is not empty
 }
 
 // Table is an open compound dataset.
@@ -256,26 +303,45 @@ func (t *Table) Attribute(name string) (value float64, found bool, err error) {
 	return value, found, err
 }
 
+// TextAttribute reads a text, if the dataset has one of that name.
+func (t *Table) TextAttribute(name string) (text string, found bool, err error) {
+	held := new([C.text_size]C.char)
+	err = call(func(message *C.char) { found = C.read_text(t.handles, cString(name), &held[0], message) != 0 })
+	return C.GoString(&held[0]), found, err
+}
+
+// setText fills an array of zeros, and leaves the last to end the text.
+func setText(array []C.char, text string) {
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&array[0])), len(array)-1), text)
+}
+
+func (a Attribute) inC() C.named_value {
+	c := C.named_value{value: C.double(a.Value)}
+	setText(c.name[:], a.Name)
+	setText(c.text[:], a.Text)
+	return c
+}
+
 func (m Member) inC() C.member {
 	c := C.member{offset: C.size_t(m.Offset), size: C.size_t(m.Size), kind: C.int(m.Kind)}
-	copy(unsafe.Slice((*byte)(unsafe.Pointer(&c.name[0])), len(c.name)-1), m.Name)
+	setText(c.name[:], m.Name)
 	return c
 }
 
 // Create makes a file with one contiguous dataset, and returns the byte offset of its rows.
 // The caller writes them there; several processes may do so at once.
 func Create(path, dataset string, rows int64, rowSize int, members []Member, attributes []Attribute) (offset int64, err error) {
-	var fields, names []C.member
-	var values []C.double
+	var fields []C.member
+	var named []C.named_value
 	for _, m := range members {
 		fields = append(fields, m.inC())
 	}
 	for _, a := range attributes {
-		names, values = append(names, Member{Name: a.Name}.inC()), append(values, C.double(a.Value))
+		named = append(named, a.inC())
 	}
 	err = call(func(message *C.char) {
 		offset = int64(C.create_table(cString(path), cString(dataset), C.hsize_t(rows), C.size_t(rowSize), &fields[0], C.int(len(fields)),
-			unsafe.SliceData(names), unsafe.SliceData(values), C.int(len(values)), message))
+			unsafe.SliceData(named), C.int(len(named)), message))
 	})
 	if err != nil {
 		return 0, fmt.Errorf("cannot write %s: %w", path, err)

@@ -14,7 +14,7 @@ import (
 	"galaxynet/src/trees"
 )
 
-// OpenHaloes finds the snapshots in HaloFiles, or makes those nearest to the redshifts from trees.
+// OpenHaloes finds the snapshots in HaloFiles, or makes them from trees. The redshifts are the command's key.
 func (j *Job) OpenHaloes(redshifts []float64) (snapshots []*catalogue.Snapshot, err error) {
 	paths, areTrees, err := j.findHaloes()
 	if err = j.World.Agree(err); err != nil {
@@ -23,20 +23,42 @@ func (j *Job) OpenHaloes(redshifts []float64) (snapshots []*catalogue.Snapshot, 
 	if areTrees {
 		return j.growTrees(paths, redshifts, j.readers())
 	}
-	return j.OpenCatalogues(paths)
+	if snapshots, err = j.openCatalogues(paths); err != nil || !j.AsGiven("HaloFiles") { // or else a chain has chosen them
+		return snapshots, err
+	}
+	return j.chooseSnapshots(snapshots, redshifts)
 }
 
 func (j *Job) readers() catalogue.Readers {
 	return catalogue.Readers{World: j.World, Threads: j.Pool.Size(), Scratch: &j.scratch}
 }
 
-// OpenCatalogues finds the snapshots in some files.
+// OpenCatalogues finds the snapshots in files that an earlier command wrote. Only the command line chooses among them.
 func (j *Job) OpenCatalogues(paths []string) ([]*catalogue.Snapshot, error) {
+	snapshots, err := j.openCatalogues(paths)
+	if err != nil || j.command.Chains || j.command.Step || !j.Typed(j.redshiftKey()) {
+		return snapshots, err
+	}
+	return j.chooseSnapshots(snapshots, j.OutputRedshifts)
+}
+
+func (j *Job) openCatalogues(paths []string) ([]*catalogue.Snapshot, error) {
 	defer j.Time("read")()
 	j.NoteInputs(paths...)
 	snapshots, err := catalogue.Open(paths, j.Input, &j.Simulation, j.readers())
 	j.synthetic = j.synthetic || slices.ContainsFunc(snapshots, func(s *catalogue.Snapshot) bool { return s.Synthetic })
+	j.opened = append(j.opened, snapshots...)
 	return snapshots, err
+}
+
+// checkRepeats refuses the haloes that have been read, if one came twice. Every rank calls it.
+func (j *Job) checkRepeats() error {
+	for _, s := range j.opened {
+		if err := s.CheckRepeats(j.World); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (j *Job) findHaloes() (paths []string, areTrees bool, err error) {
@@ -54,6 +76,9 @@ func (j *Job) findHaloes() (paths []string, areTrees bool, err error) {
 }
 
 func (j *Job) growTrees(paths []string, redshifts []float64, by catalogue.Readers) ([]*catalogue.Snapshot, error) {
+	if err := emerge.CheckKeys(j.Emerge); err != nil {
+		return nil, err
+	}
 	j.NoteInputs(paths...)
 	if err := j.Prepare(); err != nil {
 		return nil, err
@@ -68,12 +93,12 @@ func (j *Job) growTrees(paths []string, redshifts []float64, by catalogue.Reader
 	stop()
 	span := fmt.Sprintf("%d snapshots from a = %g to %g", len(share.Scales), share.Scales[0], share.Scales[len(share.Scales)-1])
 	steps, beyond := emerge.NearestSteps(share.Scales, redshifts)
-	if len(steps) == 0 {
-		return nil, fmt.Errorf("no snapshot is near z = %v: %s has %s", beyond, paths[0], span)
+	if len(steps) == 0 || beyond != nil && j.askedFor(redshifts) {
+		return nil, fmt.Errorf("no snapshot is near z = %v: %s has %s; give %s within them", beyond, paths[0], span, j.redshiftKey())
 	}
 	j.Printf("Read %d trees of %d haloes, with %s", share.Trees, share.Rows, span)
 	if beyond != nil {
-		j.Printf("The trees do not reach z = %v", beyond)
+		j.Printf("The trees do not reach z = %v, of the default redshifts", beyond)
 	}
 	j.NoteBaryonShare(share.Header.Cosmology)
 	defer j.Time("galaxies")()
@@ -100,6 +125,9 @@ func CommonFields(sources []*catalogue.Snapshot) catalogue.Fields {
 func (j *Job) LoadHaloes(sources []*catalogue.Snapshot, needs shard.Needs) ([]*shard.Snapshot, error) {
 	defer j.Time("read")()
 	snapshots, err := shard.Load(j.World, j.Pool, sources, needs)
+	if err == nil {
+		err = j.checkRepeats()
+	}
 	if err != nil {
 		return nil, err
 	}

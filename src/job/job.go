@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
 	"galaxynet/src/device"
 	"galaxynet/src/mpi"
 	"galaxynet/src/params"
@@ -27,6 +28,8 @@ type Command struct {
 	PrintsTable bool
 	// Chains says that it runs other commands, which may take a GPU.
 	Chains bool
+	// Step says that another command runs it, and passes on the keys of all its steps.
+	Step bool
 }
 
 // Job is one run of one command, on one rank.
@@ -42,6 +45,7 @@ type Job struct {
 	synthetic bool
 	folder    folder
 	scratch   spool.File
+	opened    []*catalogue.Snapshot
 }
 
 // Version is the commit that the program was built from, and says if the sources differed from it.
@@ -64,7 +68,7 @@ func Run[Results any](world mpi.Comm, command Command, arguments []string, work 
 	j := &Job{World: world, command: command, started: time.Now(), seconds: map[string]float64{}}
 	signal.Notify(signals, syscall.SIGUSR1)
 	var err error
-	j.Parameters, err = params.Parse(arguments)
+	j.Parameters, err = command.parse(arguments)
 	if err = world.Agree(err); err == nil {
 		err = j.chooseKernels()
 	}
@@ -89,6 +93,9 @@ func Run[Results any](world mpi.Comm, command Command, arguments []string, work 
 	defer j.scratch.Close()
 	defer j.discard()
 	results, err := work(j)
+	if err == nil {
+		err = j.checkRepeats()
+	}
 	if err != nil {
 		return err
 	}

@@ -52,10 +52,16 @@ func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) er
 		}
 	}
 
+	if err := j.checkMassDefinition(model, name, sources[0]); err != nil {
+		return err
+	}
+
 	ambiguous := model.Fields() & catalogue.DefinedTwice
-	learnt, teacher := network.DefinitionsOf(sources[0].Header), sources[0].Paths()[0]+" has"
+	learnt, teacher := network.TreeDefinitions, name+" takes"
 	if model.TrainedOn != nil {
 		learnt, teacher = cmp.Or(model.TrainedOn.Definitions, network.TreeDefinitions), name+" learnt"
+	} else if j.ModelFile == "" { // it is still to be trained
+		learnt, teacher = network.DefinitionsOf(sources[0].Header), sources[0].Paths()[0]+" has"
 	}
 	for _, s := range sources {
 		given := network.DefinitionsOf(s.Header)
@@ -67,11 +73,27 @@ func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) er
 			return fmt.Errorf("%s. Insist with MixDefinitions=yes, or train a model that suits both with:\n%s",
 				conflict, advice(fields&^catalogue.DefinedTwice))
 		}
-		j.Printf("Note: %s", conflict)
+		j.Printf("With MixDefinitions: %s", conflict)
 		return nil
 	}
-	if j.ModelFile != "" && model.TrainedOn == nil && ambiguous != 0 && learnt == network.HlistDefinitions {
-		j.Printf("Note: %s does not record how its %v were defined; these haloes have an hlist's, not the trees'", name, ambiguous)
+	return nil
+}
+
+// checkMassDefinition takes a stored model that records none to have the paper's, which is the virial mass.
+func (j *Job) checkMassDefinition(model *network.Model, name string, source *catalogue.Snapshot) error {
+	var learnt catalogue.MassDefinition
+	if model.TrainedOn != nil {
+		learnt = model.TrainedOn.MassDefinition
+	} else if j.ModelFile == "" { // it is still to be trained
+		return nil
 	}
+	if learnt == source.MassDefinition {
+		return nil
+	}
+	conflict := fmt.Sprintf("%s takes the haloes' mass as %v, but %s has %v", name, learnt, source.Paths()[0], source.MassDefinition)
+	if !j.MixDefinitions {
+		return fmt.Errorf("%s. Fit a model on haloes with that definition, or insist with MixDefinitions=yes", conflict)
+	}
+	j.Printf("With MixDefinitions: %s", conflict)
 	return nil
 }

@@ -3,6 +3,7 @@ package mock
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"runtime/debug"
@@ -12,6 +13,7 @@ import (
 	"galaxynet/src/catalogue"
 	"galaxynet/src/cosmology"
 	"galaxynet/src/draw"
+	"galaxynet/src/emerge"
 	"galaxynet/src/job"
 	"galaxynet/src/network"
 	obs "galaxynet/src/observations"
@@ -76,6 +78,9 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := emerge.CheckKeys(j.Emerge); err != nil {
+		return nil, err
+	}
 	var names, paths []string
 	for _, header := range snapshots {
 		names = append(names, header.FileName(setName))
@@ -132,6 +137,9 @@ func newEpochs(p *params.Parameters, snapshots []catalogue.Header, power cosmolo
 			return nil, fmt.Errorf("this box would hold over %.0g hosts at z = %g: lower BoxSize or raise MockMassLimit", mostHosts, e.Redshift())
 		}
 		epochs, hosts = append(epochs, e), hosts+e.hosts
+	}
+	if hosts == 0 {
+		return nil, errors.New("this box would hold no halo: raise BoxSize, or lower MockMassLimit or OutputRedshifts")
 	}
 	return epochs, nil
 }

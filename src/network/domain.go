@@ -14,8 +14,10 @@ type Domain struct {
 	Synthetic bool                `json:"synthetic"`
 	// Definitions is HlistDefinitions if the growth rate and half-mass time were an hlist's.
 	// Otherwise, or if it is absent, they were the trees'.
-	Definitions string           `json:"definitions"`
-	Snapshots   []SnapshotDomain `json:"snapshots"` // by rising redshift; none is empty
+	Definitions string `json:"definitions"`
+	// MassDefinition is the virial mass if it is absent.
+	MassDefinition catalogue.MassDefinition `json:"mass_definition"`
+	Snapshots      []SnapshotDomain         `json:"snapshots"` // by rising redshift; none is empty
 }
 
 // The two kinds of growth rate and half-mass time.

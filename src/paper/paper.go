@@ -57,7 +57,7 @@ func runner[Results any](work func(*job.Job) (*Results, error)) func(*chain, str
 		defer c.Time(command)()
 		defer debug.FreeOSMemory()
 		c.Printf("")
-		return job.Run(c.World, job.Command{Name: command}, c.arguments, func(j *job.Job) (*Results, error) {
+		return job.Run(c.World, job.Command{Name: command, Step: true}, c.arguments, func(j *job.Job) (*Results, error) {
 			if c.adjust(j, command) {
 				// The record keeps the user's own input, by which a later cluster knows these galaxies.
 				defer func(given string) { j.HaloFiles = given }(j.HaloFiles)

@@ -21,6 +21,8 @@ type key struct {
 	name, group, unit, allowed, preset, help string
 	commands                                 []string
 	value                                    reflect.Value
+	mostBins                                 int         // in a list of equal ones
+	sides                                    *[3]float64 // where BoxSize keeps three
 }
 
 func (k key) servesCommand(command string) bool {
@@ -35,10 +37,16 @@ func (p *Parameters) keys() []key {
 		}
 		for field, value := range fields.Fields() {
 			tag := field.Tag.Get
-			keys = append(keys, key{
+			mostBins, _ := strconv.Atoi(tag("bins")) // 0 without the tag
+			k := key{
 				name: cmp.Or(tag("key"), field.Name), group: group.Name, unit: tag("unit"), allowed: tag("in"),
 				preset: tag("default"), help: tag("help"), commands: strings.Fields(group.Tag.Get("for")), value: value,
-			})
+				mostBins: cmp.Or(mostBins, usualMostBins),
+			}
+			if k.name == "BoxSize" {
+				k.sides = &p.sides
+			}
+			keys = append(keys, k)
 		}
 	}
 	return keys
@@ -80,6 +88,9 @@ func (k key) set(text string) error {
 		k.value.Set(reflect.ValueOf(numbers))
 		return err
 	case reflect.Float64:
+		if k.sides != nil {
+			return k.setSides(text)
+		}
 		number, err := k.number(text)
 		k.value.SetFloat(number)
 		return err
@@ -99,7 +110,31 @@ func (k key) set(text string) error {
 	return nil
 }
 
-var evenSteps = regexp.MustCompile(`^(?i)(lin|log):([^:]*):([^:]*):([1-9]\d{0,3})$`)
+// setSides reads the side of a cube, or three sides, of which the key's value is the first.
+func (k key) setSides(text string) error {
+	fields := textfile.Fields(text)
+	if len(fields) != len(k.sides) {
+		fields = []string{text, text, text}
+	}
+	var sides [3]float64
+	for axis, field := range fields {
+		var err error
+		if sides[axis], err = k.number(field); err != nil {
+			return err
+		}
+	}
+	k.value.SetFloat(sides[0])
+	if slices.Min(sides[:]) == slices.Max(sides[:]) {
+		sides = [3]float64{}
+	}
+	*k.sides = sides
+	return nil
+}
+
+// usualMostBins bounds a list whose key has no tag `bins`. Most lists cost a snapshot or a sample for each entry.
+const usualMostBins = 9999
+
+var evenSteps = regexp.MustCompile(`^(?i)(lin|log):([^:]*):([^:]*):([^:]*)$`)
 
 // list reads numbers, or the edges of equal bins as lin:LOW:HIGH:BINS or log:LOW:HIGH:BINS.
 func (k key) list(text string) (numbers []float64, err error) {
@@ -120,7 +155,11 @@ func (k key) list(text string) (numbers []float64, err error) {
 	if steps == nil {
 		return numbers, nil
 	}
-	bins, _ := strconv.Atoi(steps[4]) // the pattern admits only digits
+	count, err := strconv.ParseFloat(steps[4], 64)
+	if err != nil || count != math.Floor(count) || count < 1 || count > float64(k.mostBins) {
+		return nil, fmt.Errorf("the number of bins is %.40q, but must be a whole number from 1 to %d", steps[4], k.mostBins)
+	}
+	bins := int(count)
 	edges := floats.Span(make([]float64, bins+1), numbers[0], numbers[1])
 	if strings.EqualFold(steps[1], "log") {
 		if min(numbers[0], numbers[1]) <= 0 {
@@ -151,6 +190,21 @@ func (k key) number(text string) (float64, error) {
 	return x, nil
 }
 
+// asEvenSteps is the short form of a list that is too long for a line of a parameter file, or else "".
+func (k key) asEvenSteps() string {
+	edges, _ := reflect.TypeAssert[[]float64](k.value) // as every list is
+	if len(edges) <= usualMostBins+1 {
+		return ""
+	}
+	for _, spacing := range []string{"lin", "log"} {
+		short := fmt.Sprintf("%s:%v:%v:%d", spacing, edges[0], edges[len(edges)-1], len(edges)-1)
+		if expanded, err := k.list(short); err == nil && slices.Equal(expanded, edges) {
+			return short
+		}
+	}
+	return ""
+}
+
 // text is the value as a parameter file holds it, or "" if it has none.
 func (k key) text() string {
 	number := func(v reflect.Value) string { return strconv.FormatFloat(v.Float(), 'g', -1, 64) }
@@ -164,6 +218,9 @@ func (k key) text() string {
 	case reflect.Bool:
 		return map[bool]string{false: "no", true: "yes"}[k.value.Bool()]
 	case reflect.Slice:
+		if short := k.asEvenSteps(); short != "" {
+			return short
+		}
 		var numbers []string
 		for _, element := range k.value.Seq2() {
 			numbers = append(numbers, number(element))
@@ -172,6 +229,9 @@ func (k key) text() string {
 	case reflect.Float64:
 		if math.IsNaN(k.value.Float()) {
 			return ""
+		}
+		if k.sides != nil && *k.sides != [3]float64{} {
+			return fmt.Sprintf("%v,%v,%v", k.sides[0], k.sides[1], k.sides[2])
 		}
 		return number(k.value)
 	default:

@@ -12,7 +12,7 @@ type Parameters struct {
 	Simulation    `for:"mock features train fit loss populate cluster pairs importance search relations paper simulate summarise"`
 	Input         `for:"features train fit loss populate cluster importance search relations paper simulate"`
 	Fitted        `for:"train fit loss importance search relations paper"`
-	Written       `for:"mock features populate paper"`
+	Written       `for:"mock features populate cluster paper"`
 	Model         `for:"fit loss populate relations report simulate"`
 	Observations  `for:"fit loss paper"`
 	Scatter       `for:"mock features fit loss populate cluster"`
@@ -44,7 +44,9 @@ type Parameters struct {
 	File    string
 	Ignored []string
 
-	given map[string]string // where each key was last given: a file and line, or the command line
+	given     map[string]string // where each key was last given: a file and line, or the command line
+	givenText map[string]string // the value that it then had
+	sides     [3]float64        // of the box, if BoxSize lists three that differ
 }
 
 // Gave reports whether the user gave a key, in the parameter file or on the command line.

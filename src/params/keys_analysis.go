@@ -40,14 +40,15 @@ type Cluster struct {
 
 // Points names what pairs counts.
 type Points struct {
-	PointFile string `help:"Text rows of x y z, or an N x 3 .npy, in the unit of BoxSize"`
-	CrossFile string `help:"Other points to pair them with"`
-	Statistic string `default:"xi" in:"xi wp smu" help:"xi(r), wp(rp) or xi(s, mu), with the line of sight along z"`
+	PointFile  string `help:"Text or .npy with rows that begin x y z, or text whose header names those, in the unit of BoxSize"`
+	CrossFile  string `help:"Other points to pair them with"`
+	Statistic  string `default:"xi" in:"xi wp smu" help:"xi(r), wp(rp) or xi(s, mu), with the line of sight along z"`
+	PartialBox bool   `default:"no" help:"Count points that fill only a part of the box; the correlation is then nan"`
 }
 
 // Binning sets the bins of separation: in Mpc/h for cluster, and in the unit of BoxSize for pairs.
 type Binning struct {
-	Bins   []float64 `in:"[0,inf)" help:"Edges; for cluster by default 0.125 to 150 Mpc/h, or to a third of the box"`
+	Bins   []float64 `in:"[0,inf)" bins:"100000" help:"Edges; for cluster by default 0.125 to 150 Mpc/h, or to a third of the box"`
 	PiMax  float64   `in:"(0,inf)" help:"Greatest separation along z in wp; for cluster by default 40 Mpc/h, or a third of the box"`
 	MuBins int       `default:"20" in:"[1,1000]" help:"Equal bins in mu from 0 to 1"`
 }

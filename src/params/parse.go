@@ -24,6 +24,7 @@ func Parse(arguments []string) (*Parameters, error) {
 	r := reader{Parameters: Defaults(), seen: map[string]string{}}
 	r.declared = r.keys()
 	r.given = map[string]string{}
+	r.givenText = map[string]string{}
 	if len(arguments) > 0 && !assignment.MatchString(arguments[0]) {
 		r.File, arguments = arguments[0], arguments[1:]
 		r.readFile()
@@ -36,7 +37,10 @@ func Parse(arguments []string) (*Parameters, error) {
 			r.fail("%q is not Key=Value (only the first argument may be a parameter file; put quotes around a glob)", argument)
 		}
 	}
-	if r.seen["TreefileName"] != "" && r.seen["HaloFiles"] == "" {
+	if r.Typed("TreefileName") && r.TreefileName != "" {
+		if r.Typed("HaloFiles") && r.HaloFiles != "" {
+			r.fail("%s gives both HaloFiles and TreefileName, but a run reads only one of them", commandLine)
+		}
 		r.HaloFiles = "" // the file's, which would hide the trees of the command line
 	}
 	if r.MstarMin+r.DeltaMstar > r.MstarMax+1e-9 && r.mistakes == nil {
@@ -109,6 +113,7 @@ func (r *reader) assign(place, name, value string) {
 		r.fail("%s: %s: %w", place, k.name, err)
 	}
 	r.given[k.name] = place
+	r.givenText[k.name] = k.text()
 	r.seen[k.name], r.swarmGiven = place, r.swarmGiven || strings.HasPrefix(k.name, "Swarm")
 }
 

@@ -15,6 +15,9 @@ import (
 // mostHeaderLines ends the search for column names in something that is no table.
 const mostHeaderLines = 1000
 
+// leastKnown is the number of known names that make a line the header.
+const leastKnown = 2
+
 // Table is a file whose header has been read.
 type Table struct {
 	Path     string
@@ -42,7 +45,7 @@ func Normalise(name string) string { return strings.ToLower(decoration.ReplaceAl
 func Open(path string, known func(name string) bool) (*Table, error) {
 	t := &Table{Path: path, Count: -1}
 	var header textfile.Line
-	mostKnown := 1
+	mostKnown := leastKnown - 1
 	for line, err := range textfile.Lines(path) {
 		if err != nil {
 			return nil, err
@@ -71,6 +74,7 @@ func Open(path string, known func(name string) bool) (*Table, error) {
 			break
 		}
 	}
+	t.nameByCells(header.Text, known)
 	for i, name := range t.Names {
 		if known(name) && slices.Index(t.Names, name) < i {
 			return nil, fmt.Errorf("%s, line %d: two columns are named %s", path, header.Number, name)
@@ -84,10 +88,9 @@ func Open(path string, known func(name string) bool) (*Table, error) {
 
 func namesIn(line string, known func(string) bool) (names []string, found int) {
 	for _, word := range textfile.Fields(bracketed.ReplaceAllString(strings.Replace(line, "#", "", 1), "()")) {
-		if names = append(names, Normalise(word)); known(Normalise(word)) {
-			found++
-		}
+		names = append(names, Normalise(word))
 	}
+	found = countKnown(names, known)
 	if found == 0 || strings.HasSuffix(names[0], ":") { // the latter explains a column
 		return nil, 0
 	}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,30 +19,73 @@ func OpenNumbers(path string, names ...string) (*Table, error) {
 	if !slices.ContainsFunc(names, func(name string) bool { return t.Column(name).Index < 0 }) {
 		return t, nil
 	}
-	t.Names, t.FirstRow = names, textfile.Line{}
+	if err := t.NameLeading(names...); err != nil {
+		return nil, err
+	}
+	if len(t.Names) > len(names) {
+		return nil, t.notNumbers(t.FirstRow, "be just", names)
+	}
+	return t, nil
+}
+
+// mostTitles is the number of lines of text, other than comments, that may stand above a table without a header.
+const mostTitles = 9
+
+// NameLeading gives names to the first columns of a table without a header. Any further ones have none.
+func (t *Table) NameLeading(names ...string) error {
+	t.Names = slices.Clone(names)
+	t.FirstRow = textfile.Line{}
 	titles := 0
-	for line, err := range textfile.Lines(path) {
+	for line, err := range textfile.Lines(t.Path) {
+		if err != nil {
+			return err
+		}
 		words := textfile.Fields(line.Text)
 		if remark := slices.IndexFunc(words, textfile.IsComment); remark >= 0 {
 			words = words[:remark]
 		}
-		if err != nil {
-			return nil, err
-		} else if len(words) == 0 {
+		if len(words) == 0 {
 			continue
 		}
 		_, notNumber := strconv.ParseFloat(words[0], 64)
-		if titles++; notNumber != nil && titles < 10 && words[0][0] != '#' {
+		if titles++; notNumber != nil && titles <= mostTitles && words[0][0] != '#' {
 			continue
 		}
-		if t.FirstRow = line; len(words) != len(names) || notNumber != nil {
-			return nil, fmt.Errorf("%s, line %d: a row must be just the numbers %s, with decimal points, unless a header names those columns",
-				path, line.Number, strings.Join(names, " "))
+		columns := countValues(line.Text, len(words))
+		if notNumber != nil || columns < len(names) {
+			return t.notNumbers(line, "begin with", names)
 		}
-		return t, nil
+		t.FirstRow = line
+		t.Names = append(t.Names, make([]string, columns-len(names))...)
+		return nil
 	}
 	if titles > 0 {
-		return nil, fmt.Errorf("%s has no row of numbers", path)
+		return fmt.Errorf("%s has no row of numbers", t.Path)
 	}
-	return t, nil
+	return nil
+}
+
+// countValues is the number of values in a line of some words, or 0 if its commas are decimal.
+func countValues(line string, words int) int {
+	line, _, _ = strings.Cut(line, " #")
+	if decimalComma.MatchString(line) {
+		return 0
+	}
+	if !strings.Contains(line, `"`) {
+		return words
+	}
+	for _, delimiter := range delimiters {
+		if cells := splitCells(line, delimiter); len(cells) > 1 {
+			return len(cells)
+		}
+	}
+	return words
+}
+
+// decimalComma matches a comma within digits, in a line that separates its numbers otherwise or quotes them.
+var decimalComma = regexp.MustCompile(`\d,\d+([eE][-+]?\d+)?(\s*;|\s+[-+\d])|\d(\s*;\s*|\s+)[-+]?\d+,\d|"[-+]?\d+,\d+"`)
+
+func (t *Table) notNumbers(line textfile.Line, rule string, names []string) error {
+	return fmt.Errorf("%s, line %d: a row must %s the numbers %s, with decimal points, unless a header names those columns",
+		t.Path, line.Number, rule, strings.Join(names, " "))
 }

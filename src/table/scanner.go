@@ -56,29 +56,36 @@ func (s *Scanner) isComment() bool {
 	return textfile.IsComment(string(text[:min(len(text), 8)]))
 }
 
-// mend takes a row with a comment at its end, or with empty values between its delimiters.
+// mend takes a row with a comment at its end, or with empty values or several words between its delimiters.
 func (s *Scanner) mend() bool {
 	columns := len(s.table.Names)
 	if len(s.row) > columns && s.text[s.row[columns]] == '#' {
 		return true
 	}
 	start := bytes.LastIndexAny(s.text[:s.row[0]], "\r\n") + 1
-	line := s.text[start:][:bytes.IndexAny(s.text[start:], "\r\n")]
-	for _, delimiter := range []string{",", ";", "\t"} {
-		noDecimalComma := delimiter == "," || !bytes.ContainsRune(line, ',')
-		if len(s.row) < columns && bytes.Count(line, []byte(delimiter)) == columns-1 && noDecimalComma {
-			s.delimited = s.delimited[:0]
-			for value := range bytes.SplitSeq(line, []byte(delimiter)) {
-				s.delimited = append(s.delimited, uint32(start+len(value)-len(bytes.TrimLeft(value, ` "`))))
-				start += len(value) + 1
-			}
-			s.row = s.delimited
+	line := string(s.text[start:][:bytes.IndexAny(s.text[start:], "\r\n")])
+	for _, delimiter := range delimiters {
+		if cells := splitCells(line, delimiter); len(cells) == columns && s.takeCells(start, cells) {
 			return true
 		}
 	}
 	s.Fail(fmt.Errorf("it has %d values, but the header names %d columns (is the file cut off, a value empty, or a comma decimal?)",
 		len(s.row), columns))
 	return false
+}
+
+// takeCells makes the row that of a line's cells, if they are valid.
+func (s *Scanner) takeCells(lineStart int, cells []cell) bool {
+	s.delimited = s.delimited[:0]
+	for _, c := range cells {
+		offset, valid := c.valueOffset()
+		if !valid {
+			return false
+		}
+		s.delimited = append(s.delimited, uint32(lineStart+offset))
+	}
+	s.row = s.delimited
+	return true
 }
 
 // Fail ends the reading with an error about this row.
@@ -98,6 +105,9 @@ func (s *Scanner) failure() error {
 // Word is a value's text.
 func (s *Scanner) Word(c *Column) string {
 	text := s.text[s.row[c.Index]:]
+	if text[0] == '"' { // several words, which splitCells found to end in another quote
+		return string(text[:bytes.IndexByte(text[1:], '"')+2])
+	}
 	return string(text[:bytes.IndexAny(text, kernels.Separators+"\r\n")])
 }
 

@@ -2,6 +2,8 @@ package train
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 
 	"galaxynet/kernels"
@@ -31,6 +33,7 @@ type labelled struct {
 	// weights is the inverse of the labels' mass function, over all snapshots.
 	weights     [len(shard.MassCounts{})]float64
 	haloes      int64
+	galaxies    int64 // haloes whose stellar mass lies above the least that the network gives
 	totalWeight float64
 }
 
@@ -43,14 +46,47 @@ func newLabelled(world mpi.Comm, snapshots []*shard.Snapshot, model *network.Mod
 	for _, s := range snapshots {
 		for halo := range s.Haloes {
 			counts[l.massBin(s, halo)]++
+			if float64(*s.Labels.At(halo, 0)) > l.targets[0].Low {
+				l.galaxies++
+			}
 		}
 	}
 	mpi.Sum(world, counts[:])
+	l.galaxies = mpi.Total(world, l.galaxies)
 	for bin, n := range counts {
 		l.weights[bin] = 1 / float64(max(n, sparsestBin))
 		l.haloes, l.totalWeight = l.haloes+n, l.totalWeight+float64(n)*l.weights[bin]
 	}
 	return l
+}
+
+const (
+	// leastExamples leaves about ten each to validate and test with.
+	leastExamples = 100
+	// mostExamples bounds the copies that thinning makes of rare haloes. They take about 60 bytes each.
+	mostExamples = 2e7
+)
+
+// checkEnough refuses haloes, or a number of examples for each bin, from which nothing can be learnt, and
+// more examples than memory is sure to hold.
+func (l *labelled) checkEnough(perBin int) error {
+	examples := float64(perBin) * l.totalWeight
+	most := max(mostExamples, float64(l.haloes))
+	switch {
+	case l.haloes < leastExamples:
+		return fmt.Errorf("there are too few haloes to train on: %d, where at least %d are needed; give more snapshots or a larger box",
+			l.haloes, leastExamples)
+	case l.galaxies < leastExamples:
+		return fmt.Errorf("there are too few galaxies to train on: %d of the %d haloes have a log stellar mass above %g, "+
+			"where at least %d are needed", l.galaxies, l.haloes, l.targets[0].Low, leastExamples)
+	case perBin > 0 && examples < leastExamples:
+		return fmt.Errorf("the key TrainThinning is %d, which leaves too few examples to train on: give at least %.0f, or 0 for every halo once",
+			perBin, math.Ceil(leastExamples/l.totalWeight))
+	case examples > most:
+		return fmt.Errorf("the key TrainThinning is %d, which would copy %d haloes into %.2g examples, too many for memory: "+
+			"give at most %.0f, or 0 for every halo once", perBin, l.haloes, examples, math.Floor(most/l.totalWeight))
+	}
+	return nil
 }
 
 func (l *labelled) massBin(s *shard.Snapshot, halo int) int {

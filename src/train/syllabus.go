@@ -26,19 +26,19 @@ func newSyllabus(j *job.Job, snapshots []*shard.Snapshot, model *network.Model) 
 		labelled: newLabelled(j.World, snapshots, model, j.Seed), centres: model.Centres(),
 		places: max(1, (j.BatchSize+kernels.TileSize/2)/kernels.TileSize),
 	}
+	if err := s.checkEnough(j.TrainThinning); err != nil {
+		return nil, err
+	}
 	s.streams = s.deal(s.places, j.TrainThinning)
 	s.Course = adam.Course{
 		MostEpochs: j.TrainEpochs, Patience: j.TrainPatience, StepsPerEpoch: mostTiles(j.World, s.streams[trainingSet]),
 		Terms: s.places * kernels.TileSize * kernels.Outputs, Rate: j.LearningRate, Cosine: j.TrainSchedule == "cosine",
 	}
-	if s.StepsPerEpoch == 0 {
-		return nil, errors.New("there are too few haloes to train on")
+	if s.StepsPerEpoch == 0 || mostTiles(j.World, s.streams[validationSet]) == 0 {
+		return nil, errors.New("too few haloes are left to train on and to validate with: give more, or raise TrainThinning")
 	}
 	if s.Cosine {
 		s.scaling, s.centres = standardise(j.World, s.streams, model.Shape.Features), nil
-	}
-	if mostTiles(j.World, s.streams[validationSet]) == 0 {
-		s.streams[validationSet] = s.streams[trainingSet]
 	}
 	return s, nil
 }

@@ -103,7 +103,7 @@ func (f *binaryFile) eachTree(opened *os.File, visit func(first, length int64) e
 	return nil
 }
 
-func (f *binaryFile) read(from, to int64, factors catalogue.Factors, _ int, visit func([]record) error) error {
+func (f *binaryFile) read(from, to int64, how reading, visit func([]record) error) error {
 	opened, err := os.Open(f.path)
 	if err != nil {
 		return err
@@ -125,16 +125,17 @@ func (f *binaryFile) read(from, to int64, factors catalogue.Factors, _ int, visi
 			if _, err := io.ReadFull(rows, row); err != nil {
 				return fmt.Errorf("%s: %w", f.path, err)
 			}
-			if !f.decode(row, &tree[i]) {
-				return fmt.Errorf("%s: halo %d has a value that is not finite, or no scale factor", f.path, tree[i].ID)
+			f.decode(row, &tree[i])
+			how.factors.Convert(&tree[i].Found)
+			if err := tree[i].check(how.limits); err != nil {
+				return fmt.Errorf("%s, row %d (from 0): %w", f.path, first+int64(i), err)
 			}
-			factors.Convert(&tree[i].Found)
 		}
 		return visit(tree)
 	})
 }
 
-func (f *binaryFile) decode(row []byte, r *record) (valid bool) {
+func (f *binaryFile) decode(row []byte, r *record) {
 	for _, id := range []*int64{&r.ID, &r.descendant, &r.UpID} {
 		if *id = int64(little.Uint32(row)) - 1; f.idSize == 8 {
 			*id = int64(little.Uint64(row)) - 1
@@ -146,10 +147,23 @@ func (f *binaryFile) decode(row []byte, r *record) (valid bool) {
 	for i := range values {
 		values[i] = math.Float32frombits(little.Uint32(row[4+4*i:]))
 	}
-	if math.IsInf(float64(values[3]), 1) {
-		values[3] = 0 // Rvir / Rs where no profile was fitted, as from text
-	}
+	values[3] = catalogue.WithoutProfile(values[3])
 	r.Scale, r.Mass, r.Radius, r.Concentration, r.Spin = values[0], values[1], values[2], values[3], values[4]
 	r.Position, r.Velocity = [3]float32(values[5:]), [3]float32(values[8:])
-	return r.Scale > 0 && r.Scale <= 100 && !slices.ContainsFunc(values[:], func(v float32) bool { return v-v != 0 })
+}
+
+// check refuses the values that the reader of text would.
+func (r *record) check(limits *catalogue.Limits) error {
+	if !catalogue.IsScale(r.Scale) {
+		return fmt.Errorf("halo %d has the scale factor %g", r.ID, r.Scale)
+	}
+	if err := r.checkSize(); err != nil {
+		return err
+	}
+	var row catalogue.Row
+	r.Describe(&row)
+	if impossible := limits.CheckRow(&row.Values, measured, r.Scale); impossible != nil {
+		return fmt.Errorf("halo %d: %w", r.ID, impossible)
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"galaxynet/src/catalogue"
+	"galaxynet/src/ids"
 )
 
 // record is a halo as a file gives it.
@@ -16,15 +17,24 @@ type record struct {
 	main        bool
 }
 
+// checkSize refuses a halo whose growth and orbit could not be followed.
+func (r *record) checkSize() error {
+	if !(r.Mass > 0 && r.Radius > 0) {
+		return fmt.Errorf("halo %d has no mass or no radius", r.ID)
+	}
+	return nil
+}
+
 var errManyScales = fmt.Errorf("the trees have over %d different scale factors", catalogue.MostSnapshots)
 
 // linker turns IDs into places in a tree, and checks that it is one.
 type linker struct {
 	scales map[float32]bool
 	order  []uint64 // scale factor and record, in the high and low halves
-	places idTable
+	places ids.Table
 	family []family
 	tree   []Halo
+	ids    []int64 // of the tree
 }
 
 type family struct {
@@ -41,17 +51,15 @@ func (l *linker) link(records []record, file int32) ([]Halo, error) {
 	}
 	l.sort(records)
 	at := func(place int32) *record { return &records[uint32(l.order[place])] }
-	l.places.reset(len(records))
-	l.tree, l.family = l.tree[:0], l.family[:0]
+	l.places.Reset(len(records))
+	l.tree, l.family, l.ids = l.tree[:0], l.family[:0], l.ids[:0]
 	for place := range int32(len(records)) {
 		r := at(place)
 		switch {
 		case r.ID < 0 || r.ID > MostID:
 			return nil, fmt.Errorf("halo %d has an ID outside 0 to 2^62", r.ID)
-		case !l.places.insert(r.ID, place):
+		case !l.places.Insert(r.ID, place):
 			return nil, fmt.Errorf("halo %d appears twice: a duplicate ID", r.ID)
-		case !(r.Mass > 0 && r.Radius > 0) || math.IsInf(float64(r.Mass+r.Radius), 0):
-			return nil, fmt.Errorf("halo %d has no mass or no radius", r.ID)
 		}
 		if place == 0 || r.Scale != l.tree[place-1].Scale {
 			if l.scales[r.Scale] = true; len(l.scales) > catalogue.MostSnapshots {
@@ -59,6 +67,7 @@ func (l *linker) link(records []record, file int32) ([]Halo, error) {
 			}
 		}
 		l.tree, l.family = append(l.tree, Halo{Found: r.Found, Descendant: -1, file: file}), append(l.family, family{main: -1})
+		l.ids = append(l.ids, r.ID)
 	}
 
 	for place := range int32(len(records)) {
@@ -66,7 +75,7 @@ func (l *linker) link(records []record, file int32) ([]Halo, error) {
 		if r.descendant < 0 {
 			continue
 		}
-		next, found := l.places.find(r.descendant)
+		next, found := l.places.Find(r.descendant)
 		if !found {
 			return nil, fmt.Errorf("the descendant of halo %d, halo %d, is missing from its tree", r.ID, r.descendant)
 		}

@@ -11,9 +11,11 @@ import (
 	"galaxynet/src/textfile"
 )
 
-// isTrees tells Consistent Trees' tree_*.dat from its hlists, which begin with the same columns.
+// isTrees tells Consistent Trees' tree_*.dat from its hlists, which begin with the same columns. A table
+// of forests has neither the count nor the #tree lines, but starts each row with its tree_id.
 func isTrees(t *table.Table) bool {
-	return t.Count >= 0 || slices.ContainsFunc(t.Comments, func(line textfile.Line) bool {
+	isForests := t.Column("tree_id").Index == 0 && t.Column("desc_id").Index >= 0
+	return isForests || t.Count >= 0 || slices.ContainsFunc(t.Comments, func(line textfile.Line) bool {
 		words := textfile.Fields(line.Text)
 		return len(words) == 2 && strings.EqualFold(words[0], "#tree")
 	})
@@ -55,7 +57,7 @@ func openText(path string) (*file, error) {
 }
 
 // read takes each tree whose root, which is its first row, starts in the range.
-func (t *textFile) read(from, to int64, factors catalogue.Factors, threads int, visit func([]record) error) error {
+func (t *textFile) read(from, to int64, how reading, visit func([]record) error) error {
 	lines := table.Range{From: from, To: to, Overrun: true}
 	var tree []record
 	mine := lines.HoldsFirstRow(t.Table) // the rows before the first root are otherwise another rank's
@@ -65,9 +67,11 @@ func (t *textFile) read(from, to int64, factors catalogue.Factors, threads int, 
 		}
 		return err
 	}
-	err := table.Read(t.Table, lines, threads, func(s *table.Scanner, r *record) {
-		t.finder.Parse(s, &r.Found)
-		factors.Convert(&r.Found)
+	err := table.Read(t.Table, lines, how.threads, func(s *table.Scanner, r *record) {
+		t.finder.Parse(s, &how.factors, how.limits, &r.Found, new(catalogue.Row))
+		if err := r.checkSize(); err != nil {
+			s.Fail(err)
+		}
 		r.descendant, r.progenitors, r.main = s.Int(&t.descendant), -1, t.main.Index >= 0 && s.Int(&t.main) != 0
 		if t.progenitors.Index >= 0 {
 			r.progenitors = int32(s.Int(&t.progenitors))

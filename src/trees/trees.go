@@ -9,6 +9,7 @@ import (
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/hdf5"
+	"galaxynet/src/ids"
 	"galaxynet/src/mpi"
 	"galaxynet/src/params"
 	"galaxynet/src/spool"
@@ -44,7 +45,14 @@ type file struct {
 	trees int64 // that it announces, or -1
 	size  int64
 	// read passes on the trees that start in a range of the file's bytes.
-	read func(from, to int64, factors catalogue.Factors, threads int, visit func([]record) error) error
+	read func(from, to int64, how reading, visit func([]record) error) error
+}
+
+// reading is what a file's reader needs from the run.
+type reading struct {
+	factors catalogue.Factors
+	limits  *catalogue.Limits
+	threads int
 }
 
 // Recognise reports whether a file holds merger trees.
@@ -83,7 +91,10 @@ func Read(paths []string, simulation *params.Simulation, by catalogue.Readers) (
 		return nil, err
 	}
 	share := &Share{Header: header, Paths: paths, Haloes: spool.NewList[Halo](by.Scratch, 1<<19)}
-	l, ids := newLinker(), newRegister(by.Scratch)
+	l := newLinker()
+	limits := catalogue.NewLimits(header.BoxSize)
+	register := ids.NewRegister(by.Scratch.Folder)
+	defer register.Close()
 	var sizes []int64
 	for _, f := range files {
 		sizes = append(sizes, f.size)
@@ -91,20 +102,21 @@ func Read(paths []string, simulation *params.Simulation, by catalogue.Readers) (
 	found := make([]int64, len(files))
 	for i, part := range by.World.Shares(sizes) {
 		if f := files[i]; err == nil && part[0] < part[1] {
-			err = f.read(part[0], part[1], f.Factors(header.Cosmology.H), by.Threads, func(records []record) error {
+			how := reading{f.Factors(header.Cosmology.H), limits, by.Threads}
+			err = f.read(part[0], part[1], how, func(records []record) error {
 				tree, err := l.link(records, int32(i))
 				if err != nil {
 					return fmt.Errorf("%s: %w", f.Path, err)
 				}
 				found[i]++
-				return cmp.Or(ids.add(tree), share.Haloes.Append(tree...))
+				return cmp.Or(register.Add(l.ids), share.Haloes.Append(tree...))
 			})
 		}
 	}
 	if err = by.World.Agree(err); err != nil {
 		return nil, err
 	}
-	if err := share.checkIDs(by.World, ids); err != nil {
+	if err := share.checkIDs(by.World, register); err != nil {
 		return nil, err
 	}
 	mpi.Sum(by.World, found)

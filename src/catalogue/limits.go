@@ -1,0 +1,158 @@
+package catalogue
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+)
+
+const leastScale, mostScale = 1e-3, 100
+
+// IsScale reports whether a snapshot can have a scale factor.
+func IsScale(a float32) bool { return leastScale <= a && a <= mostScale }
+
+const (
+	speedOfLight = 299792.458 // km/s
+	mostLogMass  = 18         // log Msun, a hundred times that of the largest cluster
+	mostRate     = 1e10       // Msun/yr, which would build that cluster in a million years
+	mostRadius   = 1e5        // kpc
+	// peakShortfall is how far a peak mass may lie below the mass, in dex. Finders smooth histories, but never by half.
+	peakShortfall = 0.3
+	// scaleRounding covers scale factors that are printed with three decimals.
+	scaleRounding = 1e-3
+)
+
+type limit struct {
+	low, high float32
+	meaning   string // of a value between them
+}
+
+// Limits are the values that the haloes of a box can have, in our units.
+type Limits [HaloID]limit
+
+// NewLimits returns those of a box, whose side is in Mpc.
+func NewLimits(boxSize float64) *Limits {
+	haloMass := limit{0, mostLogMass, fmt.Sprintf("that of a halo of 1 to 1e%d Msun", mostLogMass)}
+	stellarMass := limit{float32(math.Inf(-1)), mostLogMass, "the logarithm of a stellar mass in Msun"}
+	growth := limit{-mostRate, mostRate, "a halo's growth rate in Msun/yr"}
+	sfr := limit{0, mostRate, "a star formation rate in Msun/yr, 0 or more"}
+	past := limit{math.SmallestNonzeroFloat32, math.MaxFloat32, "a scale factor above 0"}
+	notNegative := limit{0, math.MaxFloat32, "a finite number, 0 or more"}
+	// Positions up to half a box outside are taken as periodic images.
+	position := limit{float32(-0.5 * boxSize), float32(1.5 * boxSize), fmt.Sprintf("a position in or near the box of %.6g Mpc", boxSize)}
+	velocity := limit{-speedOfLight, speedOfLight, "a velocity in km/s below that of light"}
+	return &Limits{
+		HaloMass: haloMass, HaloMassPeak: haloMass, HaloGrowthRate: growth, HaloGrowthPeak: growth,
+		ScalePeakMass: past, ScaleHalfMass: past,
+		HaloRadius: {0, mostRadius, "a halo's radius, of 0 to 100 Mpc"}, Concentration: notNegative, HaloSpin: notNegative,
+		StellarMass: stellarMass, StellarMassObs: stellarMass, SFR: sfr, SFRObs: sfr,
+		StellarMassSpread: notNegative, SFRSpread: notNegative,
+		X: position, Y: position, Z: position, VX: velocity, VY: velocity, VZ: velocity,
+		Type: {Central, Orphan, "0 (central), 1 (satellite) or 2 (orphan)"}, InRange: {0, 1, "0 or 1"},
+	}
+}
+
+// Impossible is a value that no halo can have.
+type Impossible struct {
+	Field  Field
+	Value  float32
+	Wanted string
+}
+
+func (i *Impossible) Error() string {
+	return fmt.Sprintf("%v is %v, not %s", i.Field, i.Value, i.Wanted)
+}
+
+// Sets of fields that have rules beside their limits.
+const (
+	pastScales   Fields = 1<<ScalePeakMass | 1<<ScaleHalfMass
+	wholeNumbers Fields = 1<<Type | 1<<InRange
+	bothMasses   Fields = 1<<HaloMass | 1<<HaloMassPeak
+)
+
+// CheckRow finds an impossible value among some fields of a halo at a scale factor, or returns nil.
+func (l *Limits) CheckRow(values *[HaloID]float32, fields Fields, scale float32) *Impossible {
+	for left := fields & (1<<HaloID - 1); left != 0; left &= left - 1 {
+		field := Field(bits.TrailingZeros32(uint32(left)))
+		value, allowed := values[field], &l[field]
+		if !(allowed.low <= value && value <= allowed.high) || wholeNumbers.Has(field) && !isWhole(value) {
+			return &Impossible{field, value, allowed.meaning}
+		}
+		if pastScales.Has(field) && value > scale+scaleRounding {
+			return &Impossible{field, value, fmt.Sprintf("a scale factor up to the snapshot's, %g", scale)}
+		}
+	}
+	if fields&bothMasses == bothMasses && belowMass(values[HaloMassPeak], values[HaloMass]) {
+		return &Impossible{HaloMassPeak, values[HaloMassPeak], "a peak mass: it lies far below the halo's mass"}
+	}
+	return nil
+}
+
+func isWhole(value float32) bool { return float32(int32(value)) == value }
+
+func belowMass(logPeak, logMass float32) bool { return logPeak < logMass-peakShortfall }
+
+// CheckBlock finds the first row with an impossible value, and that value, which is nil if there is none.
+func (l *Limits) CheckBlock(b *Block, fields Fields, scale float32) (row int, found *Impossible) {
+	fields &= 1<<HaloID - 1
+	if l.admitsColumns(b, fields, scale) {
+		return 0, nil
+	}
+	var values [HaloID]float32
+	for row := range b.Rows {
+		for field := range fields.All() {
+			values[field] = b.Values[field][row]
+		}
+		if found := l.CheckRow(&values, fields, scale); found != nil {
+			return row, found
+		}
+	}
+	return 0, nil
+}
+
+// admitsColumns applies the rules of CheckRow a column at a time, which is several times as quick.
+func (l *Limits) admitsColumns(b *Block, fields Fields, scale float32) bool {
+	for field := range fields.All() {
+		column, allowed := b.Values[field][:b.Rows], l[field]
+		if pastScales.Has(field) {
+			allowed.high = scale + scaleRounding
+		}
+		if !allWithin(column, allowed.low, allowed.high) || wholeNumbers.Has(field) && !allWhole(column) {
+			return false
+		}
+	}
+	if fields&bothMasses == bothMasses {
+		for row, logMass := range b.Values[HaloMass][:b.Rows] {
+			if belowMass(b.Values[HaloMassPeak][row], logMass) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func allWithin(column []float32, low, high float32) bool {
+	for _, value := range column {
+		if !(low <= value && value <= high) {
+			return false
+		}
+	}
+	return true
+}
+
+func allWhole(column []float32) bool {
+	for _, value := range column {
+		if !isWhole(value) {
+			return false
+		}
+	}
+	return true
+}
+
+// WithoutProfile turns EMERGE's Rvir / Rs, which is infinite where no profile was fitted, into 0, as from a halo finder.
+func WithoutProfile(concentration float32) float32 {
+	if concentration > math.MaxFloat32 {
+		return 0
+	}
+	return concentration
+}
