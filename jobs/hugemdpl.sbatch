@@ -35,6 +35,6 @@ else
 fi
 # Without the haloes, cluster can only take those galaxies, and never the haloes' own labels.
 keys=()
-for key in "${cluster_keys[@]}"; do [[ ${key,,} =~ ^(halofiles|treefilename|outputredshifts)= ]] || keys+=("$key"); done
+for key in "${cluster_keys[@]}"; do [[ ${key,,} =~ ^(halofiles|treefilename)= ]] || keys+=("$key"); done
 run cluster "${keys[@]}" HaloFiles= TreefileName=
 rm "$mark"

@@ -74,8 +74,8 @@ func TestTextAsPeopleSaveItOnAnyNumberOfRanks(t *testing.T) {
 		var text strings.Builder
 		text.WriteString(textHeader)
 		for i := range rapid.SampledFrom([]int{0, 1, 2, 30, 5000}).Draw(t, "rows") {
-			fmt.Fprintf(&text, "%g -inf %e %d\n", 10+float64(i)/8, float64(i), i<<33)
-			want[HaloMass], want[SFR] = append(want[HaloMass], 10+float64(i)/8), append(want[SFR], float64(i))
+			fmt.Fprintf(&text, "%g -inf %e %d\n", 10+float64(i%40)/8, float64(i), i<<33)
+			want[HaloMass], want[SFR] = append(want[HaloMass], 10+float64(i%40)/8), append(want[SFR], float64(i))
 			want[HaloID] = append(want[HaloID], float64(i<<33))
 		}
 		ranks := rapid.IntRange(1, 40).Draw(t, "ranks")
@@ -92,7 +92,7 @@ func TestTextAsPeopleSaveItOnAnyNumberOfRanks(t *testing.T) {
 }
 
 func TestBadTextNamesItsLine(t *testing.T) {
-	good := strings.Repeat("11 0 1 5\n", 100)
+	good := strings.Repeat("11 0 1 5\n", 100) // whose repeated ID shows only after the last row
 	for text, message := range map[string]string{
 		textHeader + good + "11 0 1":                        "line 108: it has 3 values",
 		textHeader + good + "11,5 0 1 5\n":                  "line 108: it has 5 values",
@@ -122,8 +122,9 @@ func write(t *testing.T, path string, header Header, first, rows int, announced 
 		block := &Block{Rows: rows}
 		for i := range rows {
 			for f := range block.Values {
-				block.Values[f][i] = float32(first + i + f)
+				block.Values[f][i] = float32(1+first+i+f) / 1024 // which every field allows
 			}
+			block.Values[Type][i], block.Values[InRange][i] = float32((first+i)%3), float32((first+i)%2)
 			block.HaloID[i], block.UpID[i] = int64(first+i)<<40, -1
 		}
 		written.add(block, fields)

@@ -11,12 +11,12 @@ type Coverage struct {
 	snapshot *Snapshot
 	cells    Cells
 	outside  int64
-	overlap  Overlap
+	overlap  *Overlap
 }
 
 // NewCoverage returns an empty count.
 func NewCoverage(s *Snapshot) *Coverage {
-	return &Coverage{snapshot: s, cells: NewCells()}
+	return &Coverage{snapshot: s, cells: NewCells(), overlap: new(Overlap)}
 }
 
 // Add counts a block that holds positions.

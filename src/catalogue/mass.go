@@ -20,7 +20,10 @@ const (
 	massDefinitionAttribute = "Mass Definition"
 )
 
-var massColumn = regexp.MustCompile(`^m(vir|\d+[bcm])$`)
+var (
+	massColumn   = regexp.MustCompile(`^m(vir|\d+[bcm])$`)
+	radiusColumn = regexp.MustCompile(`^r\d+[bcm]$`)
+)
 
 // ParseMassDefinition reads the name of a mass, in any letter case.
 func ParseMassDefinition(name string) (MassDefinition, error) {

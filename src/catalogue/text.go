@@ -25,7 +25,7 @@ func OpenTable(path string) (*table.Table, error) {
 	if err := RefuseUnreadFormat(path); err != nil {
 		return nil, err
 	}
-	t, err := table.Open(path, func(name string) bool { return knownColumns[name] })
+	t, err := table.Open(path, func(name string) bool { return knownColumns[name] || radiusColumn.MatchString(name) })
 	switch {
 	case err != nil:
 		return nil, err

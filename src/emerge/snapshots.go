@@ -14,14 +14,21 @@ import (
 	"galaxynet/src/trees"
 )
 
+// mostBeyond is how far a redshift may lie outside the trees and still be reached, as a share of 1 + z.
+const mostBeyond = 0.05
+
 // NearestSteps picks a step for each redshift, latest first and each only once. A redshift that
-// lies beyond the first or last step, by more than the spacing there, gets none.
+// lies beyond the first or last step, by more than the spacing there or than mostBeyond, gets none.
 func NearestSteps(scales []float32, redshifts []float64) (steps []int, beyond []float64) {
 	for _, z := range redshifts {
 		distance := func(scale float32) float64 { return math.Abs(float64(scale) - 1/(1+z)) }
 		step := slices.Index(scales, slices.MinFunc(scales, func(a, b float32) int { return cmp.Compare(distance(a), distance(b)) }))
 		spacing := scales[min(step+1, len(scales)-1)] - scales[max(step-1, 0)]
-		if distance(scales[step]) > max(float64(spacing), 1e-3) {
+		reach := float64(spacing)
+		if a := 1 / (1 + z); a < float64(scales[0]) || a > float64(scales[len(scales)-1]) {
+			reach = min(reach, mostBeyond*a)
+		}
+		if distance(scales[step]) > max(reach, 1e-3) {
 			beyond = append(beyond, z)
 		} else {
 			steps = append(steps, step)

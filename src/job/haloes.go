@@ -23,7 +23,7 @@ func (j *Job) OpenHaloes(redshifts []float64) (snapshots []*catalogue.Snapshot, 
 	if areTrees {
 		return j.growTrees(paths, redshifts, j.readers())
 	}
-	if snapshots, err = j.openCatalogues(paths); err != nil || !j.AsGiven("HaloFiles") { // or else a chain has chosen them
+	if snapshots, err = j.OpenCatalogues(paths); err != nil || !j.AsGiven("HaloFiles") { // or else a chain has chosen them
 		return snapshots, err
 	}
 	return j.chooseSnapshots(snapshots, redshifts)
@@ -33,16 +33,8 @@ func (j *Job) readers() catalogue.Readers {
 	return catalogue.Readers{World: j.World, Threads: j.Pool.Size(), Scratch: &j.scratch}
 }
 
-// OpenCatalogues finds the snapshots in files that an earlier command wrote. Only the command line chooses among them.
+// OpenCatalogues finds the snapshots in some files.
 func (j *Job) OpenCatalogues(paths []string) ([]*catalogue.Snapshot, error) {
-	snapshots, err := j.openCatalogues(paths)
-	if err != nil || j.command.Chains || j.command.Step || !j.Typed(j.redshiftKey()) {
-		return snapshots, err
-	}
-	return j.chooseSnapshots(snapshots, j.OutputRedshifts)
-}
-
-func (j *Job) openCatalogues(paths []string) ([]*catalogue.Snapshot, error) {
 	defer j.Time("read")()
 	j.NoteInputs(paths...)
 	snapshots, err := catalogue.Open(paths, j.Input, &j.Simulation, j.readers())

@@ -1,6 +1,7 @@
 package mock
 
 import (
+	"fmt"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
@@ -27,7 +28,8 @@ type clumps struct {
 }
 
 const (
-	mostBias = 3 // against today's matter
+	mostClumps = 2e7 // whose centres take 480 MB on every rank
+	mostBias   = 3   // against today's matter
 	// K = (1 + (k clumpSize)^2)^-clumpShape has the shape of sqrt(P) from 0.15 to 1 / Mpc.
 	clumpSize, clumpShape = 9.4, 0.575
 	matchedWaveNumber     = 0.34
@@ -35,10 +37,13 @@ const (
 
 func clumpProfile(k float64) float64 { return math.Pow(1+k*k*clumpSize*clumpSize, -clumpShape) }
 
-func newClumps(pool *threads.Pool, power cosmology.Power, boxSize float64, key draw.Key) *clumps {
+func newClumps(pool *threads.Pool, power cosmology.Power, boxSize float64, key draw.Key) (*clumps, error) {
 	c, volume := &clumps{lattice: newLattice(boxSize, 12, 256)}, math.Pow(boxSize, 3)
 	whole := func(k float64) float64 { return mostBias * mostBias * power(k) / math.Pow(clumpProfile(k), 2) }
 	perClump, sincs, halfSines := whole(matchedWaveNumber), make([]float64, c.side), make([]float64, c.side)
+	if volume/perClump > mostClumps {
+		return nil, fmt.Errorf("the key BoxSize gives %.6g Mpc, but with this spectrum a mock spans at most %.0f", boxSize, math.Cbrt(mostClumps*perClump))
+	}
 	for i := range sincs {
 		x := math.Pi * math.Max(1e-9, math.Abs(float64((i+c.side/2)%c.side-c.side/2))) / float64(c.side)
 		sincs[i], halfSines[i] = math.Sin(x)/x, math.Sin(x)
@@ -88,7 +93,7 @@ func newClumps(pool *threads.Pool, power cosmology.Power, boxSize float64, key d
 			return complex(0, profile[squared]*gradient*(1+0.7*sines))
 		})
 	}
-	return c
+	return c, nil
 }
 
 func (c *clumps) scatter(logDensity []float32, count int, random *rand.Rand) {
@@ -97,6 +102,7 @@ func (c *clumps) scatter(logDensity []float32, count int, random *rand.Rand) {
 		total += math.Exp(float64(g))
 		cumulative[cell] = total
 	}
+	c.centres = make([][3]float64, 0, count)
 	for range count {
 		c.centres = append(c.centres, c.within(sort.SearchFloat64s(cumulative, total*random.Float64()), random))
 	}

@@ -154,9 +154,12 @@ func newBox(j *job.Job, snapshots []catalogue.Header) ([]*epoch, error) {
 	}
 	var structure web
 	if size, key := snapshots[0].BoxSize, draw.NewKey(j.Seed, draw.MockField); size > largeBoxSize {
-		structure = newClumps(j.Pool, c.WithNeutrinos(c.Corrected(j.Sigma8, j.SpectralIndex), j.NeutrinoMass), size, key)
+		structure, err = newClumps(j.Pool, c.WithNeutrinos(c.Corrected(j.Sigma8, j.SpectralIndex), j.NeutrinoMass), size, key)
 	} else {
 		structure = newField(j.Pool, power, size, j.MockLattice, key)
+	}
+	if err != nil {
+		return nil, err
 	}
 	debug.FreeOSMemory() // the transforms took more than all that follows
 	for _, e := range epochs {

@@ -13,7 +13,7 @@ type Parameters struct {
 	Input         `for:"features train fit loss populate cluster importance search relations paper simulate"`
 	Fitted        `for:"train fit loss importance search relations paper"`
 	Written       `for:"mock features populate cluster paper"`
-	Model         `for:"fit loss populate relations report simulate"`
+	Model         `for:"fit loss populate cluster relations report simulate"`
 	Observations  `for:"fit loss paper"`
 	Scatter       `for:"mock features fit loss populate cluster"`
 	Loss          `for:"mock fit loss"`

@@ -5,7 +5,7 @@ type Simulation struct {
 	HubbleParam     float64 `in:"[0.1,2]" help:"h; from the headers, or 0.6777 in a mock"`
 	Omega0          float64 `in:"[0.01,1]" help:"Matter density; from the headers, or 0.307 in a mock"`
 	OmegaLambda     float64 `in:"[0,1)" help:"Dark energy density; from the headers, or 1 - Omega0 in a mock"`
-	OmegaBaryon     float64 `in:"(0,1]" help:"Baryon density, for labels; from the headers, or else the paper's share of Omega0"`
+	OmegaBaryon     float64 `in:"[1e-4,1]" help:"Baryon density, for labels; from the headers, or else the paper's share of Omega0"`
 	BoxSize         float64 `unit:"Mpc/h" in:"[1e-6,1e9]" help:"Side of the box, or for pairs its three sides; from the headers, or 200 Mpc in a mock"`
 	UnitLengthInMpc float64 `key:"UnitLength_in_Mpc" default:"1" in:"[1e-6,1e6]" help:"BoxSize is in this many Mpc/h"`
 }

@@ -24,13 +24,14 @@ type reader struct {
 	path      string
 	areHaloes bool
 	haloIDs   *ids.Register
-	overlap   catalogue.Overlap
+	overlap   *catalogue.Overlap
 }
 
 // read gives this rank's share of a file, which must hold some least number of points. Every rank calls it,
 // and gets the same error.
 func (r reader) read(path string, least int64) ([]pairs.Point, error) {
 	r.path = path
+	r.overlap = new(catalogue.Overlap)
 	r.haloIDs = ids.NewRegister(r.scratchFolder)
 	defer r.haloIDs.Close()
 	points, err := r.readShare()

@@ -3,7 +3,6 @@ package train
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -147,8 +146,8 @@ func race(j *job.Job, pool *threads.Pool, candidates []candidate, run *job.Resum
 // choose takes, as the paper does, the smallest network whose error is comparable to the least.
 func (c *Choice) choose(j *job.Job, candidates []candidate) error {
 	least := slices.MinFunc(candidates, byError).LeastError
-	if math.IsInf(least, 0) {
-		return errDiverged
+	if err := checkLearnt(least); err != nil {
+		return err
 	}
 	adequate := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return c.LeastError > least*(1+j.SearchTolerance) })
 	chosen := slices.MinFunc(adequate, func(a, b candidate) int { return cmp.Or(bySize(a, b), byError(a, b)) })

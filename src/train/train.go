@@ -21,7 +21,20 @@ const historyName, historyHeader = "training.csv", "epoch,training_error,validat
 // Outputs are the files that Train writes.
 var Outputs = []string{ModelName, historyName}
 
-var errDiverged = errors.New("training diverged: lower LearningRate")
+// worstError is the most that a constant in the middle of the scaled targets' range can miss them by.
+const worstError = 0.5
+
+// checkLearnt refuses a network whose least validation error is worse than that.
+func checkLearnt(leastError float64) error {
+	if math.IsInf(leastError, 0) {
+		return errors.New("training diverged: lower LearningRate")
+	}
+	if leastError > worstError {
+		return fmt.Errorf("training learnt nothing: the validation error is %.0f%%, worse than a constant's; "+
+			"bring LearningRate, BatchSize, TrainThinning and TrainEpochs nearer to their defaults", 100*leastError)
+	}
+	return nil
+}
 
 // Results joins the summary. Errors are weighted mean absolute errors of the scaled targets, over
 // all haloes of a set; they are absent if the set is empty.
@@ -132,8 +145,5 @@ func learn(j *job.Job, t *adam.Trainer, reached func() error) error {
 			return err
 		}
 	}
-	if t.Best == nil {
-		return errDiverged
-	}
-	return nil
+	return checkLearnt(t.LeastError)
 }

@@ -2,6 +2,7 @@ package trees_test
 
 import (
 	"encoding/binary"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -74,7 +75,8 @@ func TestBrokenTreesNameFileAndHalo(t *testing.T) {
 		{"0.9 6 8 ", "0.9 5 8 ", "halo 5 is also in another tree"},
 		{"0.9 6 8 0", "#", "halo 8 claims 1 progenitors, but 0 are present: the file is cut off"},
 		{"\n2\n", "\n3\n", "announces 3 trees but holds 2, the last that of halo 8: it is cut off"},
-		{"7e11", "0", "halo 5 has no mass"}, {"7e11", "nan", "line 7: Mvir"}, {"Spin(15)", "lambda", "has no column Spin"},
+		{"7e11", "0", "line 7: halo 5 has no mass"}, {"20 0 1 2 3 4", "20 0 1e6 2 3 4", "line 7: x"}, {"20 0 1 2 3 4", "20 0 1 2 3 4e5", "line 7: vx"},
+		{"7e11", "nan", "line 7: Mvir"}, {"Spin(15)", "lambda", "has no column Spin"},
 	} {
 		path := testkit.Write(t, "tree", strings.Replace(small, c[0], c[1], 1))
 		_, err := read(path)
@@ -122,6 +124,26 @@ func TestEmergesBinaryTreesEqualTheText(t *testing.T) {
 		for _, size := range []int{10, 100, len(content) - 60} {
 			_, err = read(testkit.Write(t, "cut", string(content[:size])))
 			testkit.Refused(t, err, "cut is cut off")
+		}
+	}
+}
+
+func TestImpossibleValuesInBinaryTreesNameTheirRow(t *testing.T) {
+	content := testkit.Must(os.ReadFile(testkit.Data(t, "box/emerge/box.trees")))
+	lastVelocity := content[len(content)-8:]
+	binary.LittleEndian.PutUint32(lastVelocity, math.Float32bits(4e5))
+	_, err := read(testkit.Write(t, "trees", string(content)))
+	testkit.Refused(t, err, "trees, row 82785 (from 0)", "Z_vel is 400000")
+}
+
+func TestOtherPeoplesTrees(t *testing.T) {
+	for name, definition := range map[string]string{"m200b_tree_0_0_0.dat": "M200b", "forest.dat": "Mvir"} {
+		path := testkit.Data(t, "cases/"+name)
+		share := testkit.Must(trees.Read([]string{path}, &params.Defaults().Simulation, haloes.Alone(1)))
+		tree := testkit.Must(share.Haloes.Run(nil, 0))
+		testkit.Near(t, name, float64(tree[len(tree)-1].Mass), 1e12, 1e6)
+		if !trees.Recognise(path) || share.Header.MassDefinition.String() != definition {
+			t.Errorf("%s: %+v", name, share.Header)
 		}
 	}
 }

@@ -118,7 +118,7 @@ func FuzzHaloes(f *testing.F) {
 	fuzzFile(f, func(t *testing.T, path string) {
 		folder, console := t.TempDir(), os.Stdout
 		os.Stdout = nil
-		err := job.Run(mpi.Self, job.Command{Name: "features"}, []string{"HaloFiles=" + path, "OutputDir=" + folder, "Threads=1", "OutputRedshifts=0,1",
+		err := job.Run(mpi.Self, job.Command{Name: "features"}, []string{"HaloFiles=" + path, "OutputDir=" + folder, "Threads=1",
 			"HubbleParam=0.6777", "Omega0=0.307", "OmegaLambda=0.693", "BoxSize=30"}, features.Run)
 		if os.Stdout = console; err == nil {
 			for _, s := range haloes.Open(folder + "/*/features.*.h5") {

@@ -31,7 +31,6 @@ func TestPairsOfAwkwardPoints(t *testing.T) {
 		"a first bin from 0":            {"1 1 1\n1 1 1\n50 50 50\n", "BoxSize=100 Bins=0,1", []float64{2}},
 		"10 kpc at the corner of 6 Gpc": {"5899.995 5899.9 5899.9\n0.005 5899.9 5899.9\n", "BoxSize=5900 Bins=0.0099,0.0101", []float64{2}},
 		"within and beyond pimax":       {"1 1 1\n2 1 10.9\n1 2 11.1\n", "BoxSize=100 Bins=lin:0:1.2:2 Statistic=wp PiMax=10", []float64{0, 2}},
-		"no point":                      {"", "BoxSize=100 Bins=log:1:4:2", []float64{0, 0}},
 	} {
 		for _, ranks := range []int{1, 3} {
 			var got []float64
@@ -46,9 +45,6 @@ func TestPairsOfAwkwardPoints(t *testing.T) {
 	testkit.Near(t, "xi of two", countPairs(t, 1, "1 1 1\n2.5 1 1", "BoxSize=10", "Bins=1,2")[0][3], 33.1046, 1e-4)
 	cross := countPairs(t, 2, "1 1 1\n", "BoxSize=10", "Bins=1,2", "CrossFile="+testkit.Write(t, "others", "9.5 1 1\n5 5 5\n"))[0]
 	testkit.Near(t, "cross xi", cross[3], 34.1046/2-1, 1e-4)
-	if one := countPairs(t, 2, "1 1 1\n", "BoxSize=10", "Bins=1,2")[0]; one[2] != 0 || !math.IsNaN(one[3]) {
-		t.Errorf("one point gives %v", one)
-	}
 }
 
 func TestPairsNearHalfTheBox(t *testing.T) {
@@ -72,6 +68,9 @@ func TestPointsAsPeopleSaveThem(t *testing.T) {
 	t.Chdir(t.TempDir())
 	forms := testkit.ResavedTable("1 2 3\n1 3.5 3\n9.5 2 3\n5 5 5\n")
 	forms["named"] = "id,Z,Y,X\n1,3,2,1\n2,3,3.5,1\n3,3,2,9.5\n4,5,5,5\n"
+	forms["a fourth column"] = "1 2 3 1e12\n1 3.5 3 2e12\n9.5 2 3 1e11\n5 5 5 1e13\n"
+	forms["quoted names"] = "name,x,y,z,stellar mass\n\"gal 0, west\",1,2,3,9\nNGC 1,1,3.5,3,9\n\"2 Zw\",9.5,2,3,9\n\"d\",5,5,5,\n"
+	forms["units"] = "# id X_pos [Mpc/h] Y_pos [Mpc/h] Z_pos [Mpc/h] weight\n1 1 2 3 1\n2 1 3.5 3 1\n3 9.5 2 3 1\n4 5 5 5 1\n"
 	forms["float32"] = numPy[float32]("<f4", "False", 1, 2, 3, 1, 3.5, 3, 9.5, 2, 3, 5, 5, 5)
 	forms["by column"] = numPy[float64]("<f8", "True", 1, 1, 9.5, 5, 2, 3.5, 2, 5, 3, 3, 3, 5)
 	for name, text := range forms {
@@ -80,9 +79,12 @@ func TestPointsAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 	for text, message := range map[string]string{
-		"1 2 3 4\n": "line 1: a row must be just the numbers x y z", "1 2 3\n1 2\n": "line 2: it has 2 values", "1 2 3\n1 nan 3\n": "line 2: y is",
+		"1,5 2,5 3,5\n": "line 1: a row must begin with the numbers x y z, with decimal points", "1 2 3\n1 2\n": "line 2: it has 2 values", "1 2 3\n1 nan 3\n": "line 2: y is",
 		"1 2 3\n1000 2 3\n": "line 2: the point (1000, 2, 3) is not in a box", forms["float32"][:150]: "is cut off",
 		numPy("<f8", "False", 1, 2, 3, 1, math.NaN(), 3): "row 1 (from 0)",
+		"": "holds no point", "x,y,z\n": "holds no point", "1 2 3\n": "too few points", "ra dec z\n1 2 3\n": "has no column x",
+		"x y z weight\n1 2 3 1\n2 2 3 0.5\n": `line 3: weight is "0.5", not 1`, "n,x,y,z\na,1,2,3\nb,\"1,5\",2,3\n": "line 3: x is",
+		"0 1 1 1\n1 1 1 1\n2 1 1 1\n3 1 1 1\n4 1 1 1\n5 1 1 1\n6 1 1 1\n7 1 1 1\n8 1 1 1\n9 1 1 1\n": "numbers the rows",
 	} {
 		testkit.Check(t, os.WriteFile("bad", []byte(text), 0o600))
 		refuse(t, 2, []string{"pairs", "PointFile=bad", "BoxSize=10", "Bins=1,2"}, "bad", message)
