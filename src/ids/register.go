@@ -13,7 +13,8 @@ import (
 const (
 	runBytes = 1 << 16
 	// IDs are compared in groups, so that a rank holds only one of them at a time.
-	idsPerGroup   = 1 << 15 // whose table fits the second-level cache
+	idsPerGroup   = 1 << 14 // whose table fits the second-level cache
+	sparseness    = 2       // of that table, in which a search then seldom takes a second step
 	mostGroups    = 1024
 	groupRunBytes = 1 << 13
 )
@@ -80,7 +81,7 @@ func (r *Register) Repeats(world mpi.Comm) (Repeats, error) {
 	for _, group := range groups {
 		failure = cmp.Or(failure, address(group, outgoing))
 		incoming = mpi.Exchange(world, incoming[:0], outgoing)
-		seen.Reset(len(incoming))
+		seen.Reset(sparseness * len(incoming))
 		for _, id := range incoming {
 			if !seen.Insert(id, 0) {
 				repeats.Count++
@@ -126,13 +127,21 @@ func (r *Register) group(count int) ([]*spool.List[int64], error) {
 	for i := range groups {
 		groups[i] = spool.NewList[int64](&r.scratch, groupRunBytes)
 	}
+	pending := make([][]int64, count) // spares a call of Append for each ID
 	for run, err := range r.all.All() {
-		for i := 0; i < len(run) && err == nil; i++ {
-			hash, _ := hashes(run[i])
-			err = groups[hash*count>>32].Append(run[i])
-		}
 		if err != nil {
 			return groups, err
+		}
+		for _, id := range run {
+			hash, _ := hashes(id)
+			group := hash * count >> 32
+			pending[group] = append(pending[group], id)
+		}
+		for group, ids := range pending {
+			if err := groups[group].Append(ids...); err != nil {
+				return groups, err
+			}
+			pending[group] = ids[:0]
 		}
 	}
 	return groups, nil

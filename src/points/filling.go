@@ -76,7 +76,6 @@ func (r *reader) checkFilled(points []pairs.Point, total int64) error {
 	mpi.Sum(r.world, counts)
 	mpi.Sum(r.world, cells)
 
-	const insist = "PartialBox=yes counts their pairs all the same, without a correlation"
 	var extents []extent
 	for side := range slices.Chunk(counts, slabs) {
 		extents = append(extents, findExtent(side, total))
@@ -86,13 +85,13 @@ func (r *reader) checkFilled(points []pairs.Point, total int64) error {
 	for axis, e := range extents {
 		if !e.gapless && e.even && (fillsASide || fromOrigin || e.length >= leastFilled*slabs) {
 			slab := r.box.sides[axis] / slabs
-			return fmt.Errorf("the points of %s fill a smaller box than BoxSize %v: %c runs only from %.4g to %.4g. Give BoxSize in their unit, "+
-				"or three sides, as in BoxSize=100,100,50; %s", r.path, r.box, axisNames[axis], float64(e.first)*slab, float64(e.first+e.length)*slab, insist)
+			return fmt.Errorf("the points of %s fill a smaller box than BoxSize %v: %c runs only from %.4g to %.4g (is it in their unit?)%s",
+				r.path, r.box, axisNames[axis], float64(e.first)*slab, float64(e.first+e.length)*slab, r.insist)
 		}
 	}
 	// Any points may lie in clumps or on a grid, so only haloes and nearly uniform points show a hole.
 	if hole, found := cells.Hole(); found && (r.areHaloes || hole.AmongUniform && cells.EverySlabFilled()) {
-		return fmt.Errorf("%s: part of the box is missing: no point has %s; %s", r.path, hole.Describe(r.box.sides, ""), insist)
+		return fmt.Errorf("%s: part of the box is missing: no point has %s%s", r.path, hole.Describe(r.box.sides, ""), r.insist)
 	}
 	return nil
 }

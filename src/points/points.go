@@ -66,6 +66,7 @@ func checkBins(j *job.Job, b box) error {
 func readTask(j *job.Job, b box, bins *pairs.Bins) (task domain.Task, err error) {
 	defer j.Time("read")()
 	r := reader{box: b, partial: j.PartialBox, world: j.World, threads: j.Pool.Size(), scratchFolder: j.Path("")}
+	r.insist = ". Give three sides if it is no cube, as in BoxSize=100,100,50, or PartialBox=yes for the counts without a correlation"
 	task = domain.Task{Bins: bins, Cross: j.CrossFile != ""}
 	if !task.Cross {
 		task.Points, err = r.read(j.PointFile, 2)

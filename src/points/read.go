@@ -15,7 +15,8 @@ import (
 // reader reads a rank's share of files of points.
 type reader struct {
 	box           box
-	partial       bool // the points need not fill it
+	partial       bool   // the points need not fill it
+	insist        string // the end of the message that says they do not
 	world         mpi.Comm
 	threads       int
 	scratchFolder string
@@ -39,7 +40,7 @@ func (r reader) read(path string, least int64) ([]pairs.Point, error) {
 		return nil, err
 	}
 	total := mpi.Total(r.world, int64(len(points)))
-	if total == 0 {
+	if total == 0 && least > 0 {
 		return nil, fmt.Errorf("%s holds no point", path)
 	}
 	if total < least {

@@ -16,7 +16,7 @@ const axisNames = "xyz"
 
 // These match names as table.Normalise leaves them. A unit may follow a name, or stand as a word of its own.
 var (
-	coordinateName = regexp.MustCompile(`^(?:p|pos|position)?([xyz])(?:pos|position)? ?(?:[\[(].*[\])])?$`)
+	coordinateName = regexp.MustCompile(`^(?:p|pos|position)?([xyz])(?:pos|position)?(?:[\[(].*[\])])?$`)
 	weightName     = regexp.MustCompile(`^(w|wt|wgt|wfkp|wsys|wcomp|wtot|weight.*|.*weights?)$`)
 	unitWord       = regexp.MustCompile(`^[\[(].*[\])]$`)
 	skyName        = regexp.MustCompile(`^(ra|dec)$`)

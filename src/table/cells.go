@@ -42,8 +42,12 @@ func (c cell) valueOffset() (offset int, valid bool) {
 	if len(words) <= 1 {
 		return c.offset + len(c.text) - len(strings.TrimLeft(c.text, ` "`)), true
 	}
-	_, notNumber := strconv.ParseFloat(words[0], 64)
-	return c.offset, c.text[0] == '"' || notNumber != nil
+	return c.offset, c.text[0] == '"' || isText(words[0])
+}
+
+func isText(word string) bool {
+	_, notNumber := strconv.ParseFloat(word, 64)
+	return notNumber != nil
 }
 
 // nameByCells names the columns anew, if a name has several words and the header has a cell for each of the first row's.
@@ -55,7 +59,7 @@ func (t *Table) nameByCells(header string, known func(string) bool) {
 		}
 		var names []string
 		for _, c := range cells {
-			names = append(names, Normalise(strings.Join(textfile.Fields(c.text), " ")))
+			names = append(names, Normalise(strings.Join(textfile.Fields(c.text), "")))
 		}
 		if countKnown(names, known) >= leastKnown {
 			t.Names = names

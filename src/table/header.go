@@ -29,6 +29,10 @@ type Table struct {
 	// Size is that of the file. Only a Direct one can be read from the middle at no cost.
 	Size   int64
 	Direct bool
+
+	// hasText says that the first row holds words other than numbers. Counting a row's words is then no
+	// check, because a name of two words makes up for an empty value.
+	hasText bool
 }
 
 var (
@@ -74,6 +78,7 @@ func Open(path string, known func(name string) bool) (*Table, error) {
 			break
 		}
 	}
+	t.hasText = slices.ContainsFunc(textfile.Fields(t.FirstRow.Text), isText)
 	t.nameByCells(header.Text, known)
 	for i, name := range t.Names {
 		if known(name) && slices.Index(t.Names, name) < i {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"galaxynet/src/textfile"
@@ -47,15 +46,15 @@ func (t *Table) NameLeading(names ...string) error {
 		if len(words) == 0 {
 			continue
 		}
-		_, notNumber := strconv.ParseFloat(words[0], 64)
-		if titles++; notNumber != nil && titles <= mostTitles && words[0][0] != '#' {
+		if titles++; isText(words[0]) && titles <= mostTitles && words[0][0] != '#' {
 			continue
 		}
 		columns := countValues(line.Text, len(words))
-		if notNumber != nil || columns < len(names) {
+		if isText(words[0]) || columns < len(names) {
 			return t.notNumbers(line, "begin with", names)
 		}
 		t.FirstRow = line
+		t.hasText = slices.ContainsFunc(words, isText)
 		t.Names = append(t.Names, make([]string, columns-len(names))...)
 		return nil
 	}

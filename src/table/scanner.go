@@ -41,7 +41,7 @@ func (s *Scanner) next() bool {
 		end := int(s.words.LineEnds[s.line])
 		s.row, s.word, s.line = s.words.Starts[s.word:end], end, s.line+1
 		if len(s.row) > 0 && (s.text[s.row[0]] != '#' || !s.isComment()) {
-			if len(s.row) != len(s.values) && !s.mend() {
+			if (len(s.row) != len(s.values) || s.table.hasText) && !s.mend() {
 				return false
 			}
 			kernels.ParseNumbers(s.values, s.text, s.row, s.wanted)
@@ -65,9 +65,16 @@ func (s *Scanner) mend() bool {
 	start := bytes.LastIndexAny(s.text[:s.row[0]], "\r\n") + 1
 	line := string(s.text[start:][:bytes.IndexAny(s.text[start:], "\r\n")])
 	for _, delimiter := range delimiters {
-		if cells := splitCells(line, delimiter); len(cells) == columns && s.takeCells(start, cells) {
+		cells := splitCells(line, delimiter)
+		if len(cells) == columns+1 && cells[columns].text == "" && delimiter != '\t' { // a delimiter ends the line
+			cells = cells[:columns]
+		}
+		if len(cells) == columns && s.takeCells(start, cells) {
 			return true
 		}
+	}
+	if len(s.row) == columns {
+		return true
 	}
 	s.Fail(fmt.Errorf("it has %d values, but the header names %d columns (is the file cut off, a value empty, or a comma decimal?)",
 		len(s.row), columns))
