@@ -49,7 +49,9 @@ func TestOtherPeoplesCatalogues(t *testing.T) {
 		checkColumn(t, all, Type, Central, Satellite)
 		checkColumn(t, all, Concentration, 7, 12)
 	}
-	for name, reason := range map[string]string{"rockstar-binary/halos_0.0.bin": "Rockstar's binary", "abacus-compaso/halo_info_000.asdf": "is ASDF"} {
+	for name, reason := range map[string]string{
+		"rockstar-binary/halos_0.0.bin": "Rockstar's binary", "abacus-compaso/halo_info_000.asdf": "is ASDF",
+	} {
 		_, err := open(testkit.Data(t, "haloes/"+name))
 		testkit.Refused(t, err, reason)
 	}
@@ -69,9 +71,10 @@ func TestHDF5WithAUserBlockOrAnUnknownFilter(t *testing.T) {
 func TestImpossibleValuesOfAFinderNameTheirLine(t *testing.T) {
 	names := strings.Fields("scale id upid Mvir Rvir Rs x vy Spin Mpeak Mpeak_Scale Halfmass_Scale Acc_Rate_1*Tdyn")
 	good := strings.Fields("0.5 7 -1 1e12 200 20 50 100 0.03 2e12 0.5 0.3 -40")
-	header := "#" + strings.Join(names, " ") + "\n#Omega_M = 0.3; Omega_L = 0.7; h0 = 0.7\n#Full box size = 100 Mpc/h\n" + strings.Join(good, " ") + "\n"
-	for _, change := range strings.Fields("upid=-2 Mvir=1e30 Mvir=nan Rvir=-1 Rvir=1e9 Rs=-20 x=1e6 x=-60 vy=3e5 Spin=-1 Mpeak=1e11 Mpeak=-1 " +
-		"Mpeak_Scale=-3 Mpeak_Scale=0 Mpeak_Scale=0.6 Halfmass_Scale=2 Acc_Rate_1*Tdyn=1e20") {
+	header := "#" + strings.Join(names, " ") + "\n#Omega_M = 0.3; Omega_L = 0.7; h0 = 0.7\n#Full box size = 100 Mpc/h\n" +
+		strings.Join(good, " ") + "\n"
+	for _, change := range strings.Fields("upid=-2 Mvir=1e30 Mvir=nan Rvir=-1 Rvir=1e9 Rs=-20 x=1e6 x=-60 vy=3e5 Spin=-1 Mpeak=1e11 " +
+		"Mpeak=-1 Mpeak_Scale=-3 Mpeak_Scale=0 Mpeak_Scale=0.6 Halfmass_Scale=2 Acc_Rate_1*Tdyn=1e20") {
 		name, value, _ := strings.Cut(change, "=")
 		row := slices.Clone(good)
 		row[slices.Index(names, "id")] = "8"

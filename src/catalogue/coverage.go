@@ -59,7 +59,7 @@ func (c *Coverage) Check(world mpi.Comm) error {
 	}
 	mpi.Sum(world, c.cells)
 	if hole, found := c.cells.Hole(); found {
-		return fmt.Errorf("%s: part of the box is missing at z = %g: no halo has %s; densities and clustering need the whole of a cubic box",
+		return fmt.Errorf("%s: part of the box is missing at z = %g: no halo has %s; densities and clustering need a whole cubic box",
 			path, s.Redshift(), hole.Describe([3]float64{s.BoxSize, s.BoxSize, s.BoxSize}, " Mpc"))
 	}
 	return nil

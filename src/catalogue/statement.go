@@ -37,7 +37,8 @@ func (s stated) agrees(other stated) bool {
 // check refuses values that no simulation has.
 func (s *Statement) check() error {
 	allowed := [...]struct{ least, most float64 }{
-		scaleFactor: {leastScale, mostScale}, hubble: {0.1, 2}, omegaMatter: {0.01, 1}, omegaLambda: {0, 1}, omegaBaryon: {0, 1}, boxSize: {1e-3, 1e7},
+		scaleFactor: {leastScale, mostScale}, hubble: {0.1, 2}, omegaMatter: {0.01, 1},
+		omegaLambda: {0, 1}, omegaBaryon: {0, 1}, boxSize: {1e-3, 1e7},
 	}
 	for a, limit := range allowed {
 		if v := s.attributes[a]; v.path != "" && !(limit.least <= v.value && v.value <= limit.most) {

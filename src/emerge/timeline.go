@@ -34,11 +34,14 @@ func efficiencyAt(keys params.Emerge, a float64) DoublePowerLaw {
 func CheckKeys(keys params.Emerge) error {
 	switch early := efficiencyAt(keys, 0); {
 	case early.Normalisation > 1:
-		return fmt.Errorf("the keys Eff_Normalisation and Eff_Normalisation_Z add up to %g, but an efficiency is at most 1", early.Normalisation)
+		return fmt.Errorf("the keys Eff_Normalisation and Eff_Normalisation_Z add up to %g, but an efficiency is at most 1",
+			early.Normalisation)
 	case early.LowSlope < 0:
-		return fmt.Errorf("the keys Eff_LowMassSlope and Eff_LowMassSlope_Z add up to %g, but the slope must stay 0 or more", early.LowSlope)
+		return fmt.Errorf("the keys Eff_LowMassSlope and Eff_LowMassSlope_Z add up to %g, but the slope must stay 0 or more",
+			early.LowSlope)
 	case early.HighSlope < 0:
-		return fmt.Errorf("the keys Eff_HighMassSlope and Eff_HighMassSlope_Z add up to %g, but the slope must stay 0 or more", early.HighSlope)
+		return fmt.Errorf("the keys Eff_HighMassSlope and Eff_HighMassSlope_Z add up to %g, but the slope must stay 0 or more",
+			early.HighSlope)
 	}
 	return nil
 }

@@ -24,11 +24,12 @@ func (c Command) parse(arguments []string) (*params.Parameters, error) {
 	}
 	var mistakes []error
 	if sides := p.Sides(); c.Name != "pairs" && slices.Min(sides[:]) < slices.Max(sides[:]) {
-		mistakes = append(mistakes, fmt.Errorf("the key BoxSize gives three different sides, but %s needs a cube; only pairs takes other boxes", c.Name))
+		mistakes = []error{fmt.Errorf("the key BoxSize gives three different sides, but %s needs a cube; only pairs does not", c.Name)}
 	}
 	for _, key := range p.Settings() {
 		if reason := c.whyUnused(p, key); reason != "" {
-			mistakes = append(mistakes, fmt.Errorf("the command line gives %s, but %s does not use it%s; leave it out", key.Name, c.Name, reason))
+			unused := fmt.Errorf("the command line gives %s, but %s does not use it%s; leave it out", key.Name, c.Name, reason)
+			mistakes = append(mistakes, unused)
 		}
 	}
 	return p, errors.Join(mistakes...)

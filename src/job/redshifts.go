@@ -56,7 +56,7 @@ func (j *Job) chooseSnapshots(all []*catalogue.Snapshot, redshifts []float64) ([
 	for _, s := range all {
 		held = append(held, fmt.Sprint(s.Redshift()))
 	}
-	return nil, fmt.Errorf("the key %s asks for z = %v, but the catalogues are at z = %s: choose among those, or leave the key out to take all",
+	return nil, fmt.Errorf("the key %s asks for z = %v, but the catalogues are at z = %s: choose among those, or leave the key out",
 		key, absent, strings.Join(held, ", "))
 }
 

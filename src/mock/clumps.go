@@ -42,7 +42,8 @@ func newClumps(pool *threads.Pool, power cosmology.Power, boxSize float64, key d
 	whole := func(k float64) float64 { return mostBias * mostBias * power(k) / math.Pow(clumpProfile(k), 2) }
 	perClump, sincs, halfSines := whole(matchedWaveNumber), make([]float64, c.side), make([]float64, c.side)
 	if volume/perClump > mostClumps {
-		return nil, fmt.Errorf("the key BoxSize gives %.6g Mpc, but with this spectrum a mock spans at most %.0f", boxSize, math.Cbrt(mostClumps*perClump))
+		return nil, fmt.Errorf("the key BoxSize gives %.6g Mpc, but with this spectrum a mock spans at most %.0f",
+			boxSize, math.Cbrt(mostClumps*perClump))
 	}
 	for i := range sincs {
 		x := math.Pi * math.Max(1e-9, math.Abs(float64((i+c.side/2)%c.side-c.side/2))) / float64(c.side)

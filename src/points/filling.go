@@ -85,7 +85,7 @@ func (r *reader) checkFilled(points []pairs.Point, total int64) error {
 	for axis, e := range extents {
 		if !e.gapless && e.even && (fillsASide || fromOrigin || e.length >= leastFilled*slabs) {
 			slab := r.box.sides[axis] / slabs
-			return fmt.Errorf("the points of %s fill a smaller box than BoxSize %v: %c runs only from %.4g to %.4g (is it in their unit?)%s",
+			return fmt.Errorf("the points of %s fill a smaller box than BoxSize %v: %c runs only from %.4g to %.4g (another unit?)%s",
 				r.path, r.box, axisNames[axis], float64(e.first)*slab, float64(e.first+e.length)*slab, r.insist)
 		}
 	}

@@ -36,12 +36,14 @@ func (r *reader) readNumPy() ([]pairs.Point, error) {
 	}
 	isTable := len(kind.Shape) == 2 && kind.Shape[0] >= 0 && kind.Shape[1] >= 3 && kind.Shape[1] <= mostColumns
 	if !isTable || kind.Shape[0] == 3 && kind.Shape[1] > 3 || kind.Type != "<f4" && kind.Type != "<f8" {
-		return nil, fmt.Errorf("%s holds %v of %s, but must hold a row of x y z for each point, in float32 or float64", r.path, kind.Shape, kind.Type)
+		return nil, fmt.Errorf("%s holds %v of %s, but must hold a row of x y z for each point, in float32 or float64",
+			r.path, kind.Shape, kind.Type)
 	}
 	rows, columns := int64(kind.Shape[0]), kind.Shape[1]
 	if (end-start)/int64(columns)/int64(kind.Type[2]-'0') < rows {
 		return nil, errors.New(r.path + " is cut off")
 	}
+	r.noteUnnamed(columns)
 	data := io.NewSectionReader(file, start, end-start)
 	if kind.Type == "<f4" {
 		return readArray[float32](r, data, rows, columns, kind.Fortran)

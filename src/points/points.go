@@ -56,7 +56,8 @@ func checkBins(j *job.Job, b box) error {
 	}
 	for i, high := range j.Bins[1:] {
 		if width, least := high-j.Bins[i], max(finest, leastRelativeWidth*high); width > 0 && width < least {
-			return fmt.Errorf("the key Bins has a bin from %.10g to %.10g, but positions in this box resolve only %.2g", j.Bins[i], high, least)
+			return fmt.Errorf("the key Bins has a bin from %.10g to %.10g, but positions in this box resolve only %.2g",
+				j.Bins[i], high, least)
 		}
 	}
 	return nil
@@ -66,6 +67,7 @@ func checkBins(j *job.Job, b box) error {
 func readTask(j *job.Job, b box, bins *pairs.Bins) (task domain.Task, err error) {
 	defer j.Time("read")()
 	r := reader{box: b, partial: j.PartialBox, world: j.World, threads: j.Pool.Size(), scratchFolder: j.Path("")}
+	r.tell = func(message string) { j.Printf("%s", message) }
 	r.insist = ". Give three sides if it is no cube, as in BoxSize=100,100,50, or PartialBox=yes for the counts without a correlation"
 	task = domain.Task{Bins: bins, Cross: j.CrossFile != ""}
 	if !task.Cross {

@@ -20,6 +20,7 @@ type reader struct {
 	world         mpi.Comm
 	threads       int
 	scratchFolder string
+	tell          func(message string) // or nil
 
 	// Of the file in hand.
 	path      string
@@ -60,6 +61,13 @@ func (r reader) read(path string, least int64) ([]pairs.Point, error) {
 		return points, nil
 	}
 	return points, r.checkFilled(points, total)
+}
+
+// noteUnnamed says that the columns after the third, which have no names, are not read.
+func (r *reader) noteUnnamed(columns int) {
+	if columns > len(axisNames) && r.tell != nil {
+		r.tell(fmt.Sprintf("%s has %d columns: the first three are x y z, and every point counts as 1", r.path, columns))
+	}
 }
 
 func (r *reader) readShare() ([]pairs.Point, error) {

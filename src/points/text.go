@@ -88,7 +88,8 @@ func checkUnnamed(t *table.Table) error {
 		}
 		if line.Number < t.FirstRow.Number {
 			if slices.ContainsFunc(words, func(word string) bool { return weightName.MatchString(table.Normalise(word)) }) {
-				return fmt.Errorf("%s, line %d: a column seems to hold weights, but pairs counts every point as 1: %s", t.Path, line.Number, remedy)
+				return fmt.Errorf("%s, line %d: a column seems to hold weights, but pairs counts every point as 1: %s",
+					t.Path, line.Number, remedy)
 			}
 			continue
 		}
@@ -132,6 +133,9 @@ func (r *reader) readText() (points []pairs.Point, err error) {
 	t, c, err := openText(r.path)
 	if err != nil {
 		return nil, err
+	}
+	if t.Names[len(t.Names)-1] == "" {
+		r.noteUnnamed(len(t.Names))
 	}
 	r.areHaloes = c.haloID.Index >= 0
 	from, to := r.world.Share(t.Size)

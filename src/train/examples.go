@@ -80,7 +80,7 @@ func (l *labelled) checkEnough(perBin int) error {
 		return fmt.Errorf("there are too few galaxies to train on: %d of the %d haloes have a log stellar mass above %g, "+
 			"where at least %d are needed", l.galaxies, l.haloes, l.targets[0].Low, leastExamples)
 	case perBin > 0 && examples < leastExamples:
-		return fmt.Errorf("the key TrainThinning is %d, which leaves too few examples to train on: give at least %.0f, or 0 for every halo once",
+		return fmt.Errorf("the key TrainThinning is %d, which leaves too few examples to train on: give at least %.0f, or 0 for all haloes",
 			perBin, math.Ceil(leastExamples/l.totalWeight))
 	case examples > most:
 		return fmt.Errorf("the key TrainThinning is %d, which would copy %d haloes into %.2g examples, too many for memory: "+

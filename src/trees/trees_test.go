@@ -75,7 +75,8 @@ func TestBrokenTreesNameFileAndHalo(t *testing.T) {
 		{"0.9 6 8 ", "0.9 5 8 ", "halo 5 is also in another tree"},
 		{"0.9 6 8 0", "#", "halo 8 claims 1 progenitors, but 0 are present: the file is cut off"},
 		{"\n2\n", "\n3\n", "announces 3 trees but holds 2, the last that of halo 8: it is cut off"},
-		{"7e11", "0", "line 7: halo 5 has no mass"}, {"20 0 1 2 3 4", "20 0 1e6 2 3 4", "line 7: x"}, {"20 0 1 2 3 4", "20 0 1 2 3 4e5", "line 7: vx"},
+		{"7e11", "0", "line 7: halo 5 has no mass"}, {"20 0 1 2 3 4", "20 0 1e6 2 3 4", "line 7: x"},
+		{"20 0 1 2 3 4", "20 0 1 2 3 4e5", "line 7: vx"},
 		{"7e11", "nan", "line 7: Mvir"}, {"Spin(15)", "lambda", "has no column Spin"},
 	} {
 		path := testkit.Write(t, "tree", strings.Replace(small, c[0], c[1], 1))

@@ -95,7 +95,8 @@ func TestPointsMustFillTheirBoxButMayCluster(t *testing.T) {
 		{cube, "100,108,100", "y runs only"}, {cube, "300", "x runs only"}, {cube, "1e5", "x runs only"},
 		{cube, "100,100,70", "larger box"}, {cornerless, "100", "x from 75 to 100, y from 75 to 100"},
 	} {
-		refuse(t, 1, []string{"pairs", "PointFile=" + testkit.Write(t, "p", pointRows(c.points)), "BoxSize=" + c.boxSize, "Bins=1,5"}, c.reason)
+		path := testkit.Write(t, "p", pointRows(c.points))
+		refuse(t, 1, []string{"pairs", "PointFile=" + path, "BoxSize=" + c.boxSize, "Bins=1,5"}, c.reason)
 	}
 	if row := countPairs(t, 1, pointRows(cube), "BoxSize=300", "Bins=1,5", "PartialBox=yes")[0]; row[2] == 0 || !math.IsNaN(row[3]) {
 		t.Errorf("a partial box gives %v", row)

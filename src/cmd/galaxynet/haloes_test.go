@@ -21,7 +21,9 @@ func TestHaloesTwiceAreRefusedByEveryCommand(t *testing.T) {
 		testkit.Check(t, os.WriteFile(path, []byte(text), 0o600))
 	}
 	model, smf := "ModelFile="+results+"supervised.json", "SMFfileName="+results+"mock.smf.dat"
-	for _, command := range [][]string{{"features"}, {"train"}, {"fit", smf}, {"populate", model}, {"relations", model}, {"cluster", "ClusterMassBins=9,12"}} {
+	for _, command := range [][]string{
+		{"features"}, {"train"}, {"fit", smf}, {"populate", model}, {"relations", model}, {"cluster", "ClusterMassBins=9,12"},
+	} {
 		refuse(t, 2, append(command, "HaloFiles=part.*.h5"), "part.0.h5", "halo 0 appears twice")
 	}
 	refuse(t, 1, []string{"fit", smf, "HaloFiles=twice.list"}, "twice.list: halo", "1850 of 3700 rows")
@@ -85,8 +87,10 @@ func TestKeysAreUsedOrRefused(t *testing.T) {
 		"cluster PiMax=5 ClusterStatistics=xi_r": "without wp", "paper PointFile=p": "paper does not use it",
 
 		train + "TrainThinning=1e9": "too many for memory", train + "TrainThinning=1": "too few examples",
-		train + "TrainEpochs=2 LearningRate=1e-30": "learnt nothing", "mock BoxSize=3e4 MockMassLimit=14.5 OutputRedshifts=3": "spans at most",
-		"mock BoxSize=10 MockMassLimit=14.5": "no halo", "mock Eff_LowMassSlope=1": "slope must stay", "mock Eff_MassPeak_Z=1e300": "outside",
+		train + "TrainEpochs=2 LearningRate=1e-30":              "learnt nothing",
+		"mock BoxSize=3e4 MockMassLimit=14.5 OutputRedshifts=3": "spans at most",
+		"mock BoxSize=10 MockMassLimit=14.5":                    "no halo", "mock Eff_LowMassSlope=1": "slope must stay",
+		"mock Eff_MassPeak_Z=1e300": "outside",
 		"pairs Bins=lin:0:1:100001": "from 1 to 100000", "pairs PointFile=p BoxSize=10 Bins=log:1e-30:1:3": "resolve only",
 	} {
 		refuse(t, 1, strings.Fields(arguments), words)

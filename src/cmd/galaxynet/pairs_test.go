@@ -79,11 +79,13 @@ func TestPointsAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 	for text, message := range map[string]string{
-		"1,5 2,5 3,5\n": "line 1: a row must begin with the numbers x y z, with decimal points", "1 2 3\n1 2\n": "line 2: it has 2 values", "1 2 3\n1 nan 3\n": "line 2: y is",
+		"1,5 2,5 3,5\n": "line 1: a row must begin with the numbers x y z, with decimal points",
+		"1 2 3\n1 2\n":  "line 2: it has 2 values", "1 2 3\n1 nan 3\n": "line 2: y is",
 		"1 2 3\n1000 2 3\n": "line 2: the point (1000, 2, 3) is not in a box", forms["float32"][:150]: "is cut off",
 		numPy("<f8", "False", 1, 2, 3, 1, math.NaN(), 3): "row 1 (from 0)",
 		"n,x,y,z,m\n\"gal 1\",,2,3,4\n":                  `line 2: x is ""`,
-		"":                                               "holds no point", "x,y,z\n": "holds no point", "1 2 3\n": "too few points", "ra dec z\n1 2 3\n": "has no column x",
+		"":                                               "holds no point", "x,y,z\n": "holds no point", "1 2 3\n": "too few points",
+		"ra dec z\n1 2 3\n":                  "has no column x",
 		"x y z weight\n1 2 3 1\n2 2 3 0.5\n": `line 3: weight is "0.5", not 1`, "n,x,y,z\na,1,2,3\nb,\"1,5\",2,3\n": "line 3: x is",
 		"0 1 1 1\n1 1 1 1\n2 1 1 1\n3 1 1 1\n4 1 1 1\n5 1 1 1\n6 1 1 1\n7 1 1 1\n8 1 1 1\n9 1 1 1\n": "numbers the rows",
 	} {
