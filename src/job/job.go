@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"galaxynet/kernels"
+	"galaxynet/src/catalogue"
 	"galaxynet/src/device"
 	"galaxynet/src/identity"
 	"galaxynet/src/mpi"
@@ -29,6 +30,8 @@ type Command struct {
 	PrintsTable bool
 	// Chains says that it runs other commands, which may take a GPU.
 	Chains bool
+	// Step says that another command runs it, and passes on the keys of all its steps.
+	Step bool
 }
 
 // Job is one run of one command, on one rank.
@@ -46,6 +49,7 @@ type Job struct {
 	folder    folder
 	origin    origin
 	scratch   spool.File
+	opened    []*catalogue.Snapshot
 }
 
 // Version is the commit that the program was built from, and says if the sources differed from it.
@@ -78,7 +82,7 @@ func Run[Results any](world mpi.Comm, command Command, arguments []string, work 
 
 // RunStep is Run for a step of a chain, in the folder that the chain's job holds. The step's record states chainKeys.
 func (j *Job) RunStep[Results any](command string, arguments []string, chainKeys string, work func(*Job) (*Results, error)) error {
-	step, err := start(j.World, Command{Name: command}, arguments)
+	step, err := start(j.World, Command{Name: command, Step: true}, arguments)
 	if err != nil {
 		return err
 	}
@@ -95,7 +99,7 @@ func start(world mpi.Comm, command Command, arguments []string) (*Job, error) {
 	j.origin.files = map[string]identity.File{}
 	signal.Notify(signals, syscall.SIGUSR1)
 	var err error
-	j.Parameters, err = params.Parse(arguments)
+	j.Parameters, err = command.parse(arguments)
 	if err == nil {
 		err = checkModelName(j.ModelName)
 	}
@@ -126,6 +130,9 @@ func (j *Job) perform[Results any](work func(*Job) (*Results, error)) error {
 	j.scratch.Folder = j.Path("")
 	defer j.scratch.Close()
 	results, err := work(j)
+	if err == nil {
+		err = j.checkRepeats()
+	}
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package mock
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"runtime/debug"
@@ -12,6 +13,7 @@ import (
 	"galaxynet/src/catalogue"
 	"galaxynet/src/cosmology"
 	"galaxynet/src/draw"
+	"galaxynet/src/emerge"
 	"galaxynet/src/job"
 	"galaxynet/src/network"
 	obs "galaxynet/src/observations"
@@ -76,6 +78,9 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := emerge.CheckKeys(j.Emerge); err != nil {
+		return nil, err
+	}
 	var names, paths []string
 	for _, header := range snapshots {
 		names = append(names, header.FileName(setName))
@@ -133,6 +138,9 @@ func newEpochs(p *params.Parameters, snapshots []catalogue.Header, power cosmolo
 		}
 		epochs, hosts = append(epochs, e), hosts+e.hosts
 	}
+	if hosts == 0 {
+		return nil, errors.New("this box would hold no halo: raise BoxSize, or lower MockMassLimit or OutputRedshifts")
+	}
 	return epochs, nil
 }
 
@@ -146,9 +154,12 @@ func newBox(j *job.Job, snapshots []catalogue.Header) ([]*epoch, error) {
 	}
 	var structure web
 	if size, key := snapshots[0].BoxSize, draw.NewKey(j.Seed, draw.MockField); size > largeBoxSize {
-		structure = newClumps(j.Pool, c.WithNeutrinos(c.Corrected(j.Sigma8, j.SpectralIndex), j.NeutrinoMass), size, key)
+		structure, err = newClumps(j.Pool, c.WithNeutrinos(c.Corrected(j.Sigma8, j.SpectralIndex), j.NeutrinoMass), size, key)
 	} else {
 		structure = newField(j.Pool, power, size, j.MockLattice, key)
+	}
+	if err != nil {
+		return nil, err
 	}
 	debug.FreeOSMemory() // the transforms took more than all that follows
 	for _, e := range epochs {
