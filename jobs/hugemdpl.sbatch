@@ -17,22 +17,15 @@ SRUN_MPI=${SRUN_MPI:-pmix}                  # pmi2 for MPICH; see `srun --mpi=li
 # module load gcc openmpi hdf5
 
 source "$GALAXYNET/jobs/common.sh" || exit
-# A command refuses keys that it does not use, so each gets those that it lists. populate reports any mistakes.
-lists() { "$GALAXYNET/bin/galaxynet" "$1" --help | grep -i "^  ${2%%=*}=" >/dev/null; }
-populate_keys=() cluster_keys=()
-for key; do
-  if [[ $key != *=* ]] || lists populate "$key" || ! lists cluster "$key"; then populate_keys+=("$key"); fi
-  if [[ $key != *=* ]] || lists cluster "$key"; then cluster_keys+=("$key"); fi
-done
 # A job that has queued again has its galaxies already. A new job makes them anew, as the model or the haloes may
 # have changed; if they come out the same, cluster resumes from its checkpoint.
 mark=populated-$SLURM_JOB_ID
 if [ ! -e "$mark" ]; then
-  run populate "${populate_keys[@]}"
+  run populate "$@"
   touch "$mark"
 fi
 # Without the haloes, cluster can only take those galaxies, and never the haloes' own labels.
 keys=()
-for key in "${cluster_keys[@]}"; do [[ ${key,,} =~ ^(halofiles|treefilename)= ]] || keys+=("$key"); done
+for key; do [[ ${key,,} =~ ^(halofiles|treefilename)= ]] || keys+=("$key"); done
 run cluster "${keys[@]}" HaloFiles= TreefileName=
 rm "$mark"

@@ -110,10 +110,10 @@ func TestRelationsOfAKnownModel(t *testing.T) {
 
 func TestPaperFromTreesGivesWhatTheCommandsDo(t *testing.T) {
 	o := testkit.Observations(t)
-	keys := append([]string{
+	keys := []string{
 		testkit.Write(t, "own.param", fmt.Sprintf("TreefileName %s\nSMFfileName %s\nCSFRDfileName %s\nFitRedshifts 0,1\nOutputRedshifts 0,1\nModelName a,[b\n",
-			testkit.Data(t, "box/trees/tree_0_0_0.dat.gz"), o.SMFfileName, o.CSFRDfileName)),
-	}, smallChain...)
+			testkit.Data(t, "box/trees/tree_0_0_0.dat.gz"), o.SMFfileName, o.CSFRDfileName)+strings.Join(smallChain, "\n")),
+	}
 	t.Chdir(t.TempDir())
 	galaxynet(t, 2, append([]string{"paper", keys[0], "PaperSteps=loss,fit,populate,cluster"}, keys[1:]...)...)
 	want := digests("output/*/*.csv", "output/*/model.json")

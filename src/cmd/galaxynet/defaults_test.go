@@ -52,7 +52,7 @@ func TestPointsInMpcAreRefusedInABoxInMpcOverH(t *testing.T) {
 	mustFail(t, 2, "fill a larger box", "pairs", "PointFile="+path, "BoxSize=67.77", "Bins=1,2")
 	mustFail(t, 1, "fill a larger box", "summarise", "GalaxyFile="+path, "BoxSize=67.77", "Summaries=density")
 	mustFail(t, 2, "fill a smaller box", "pairs", "PointFile="+path, "BoxSize=147.6", "Bins=1,2")
-	galaxynet(t, 1, "pairs", "PointFile="+path, "BoxSize=220", "Bins=1,2")
+	galaxynet(t, 1, "pairs", "PointFile="+path, "BoxSize=220", "Bins=1,2", "PartialBox=yes")
 }
 
 func TestTreesOnTheCommandLineOverrideAFilesHaloes(t *testing.T) {
