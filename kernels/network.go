@@ -25,6 +25,8 @@ type Network struct {
 	// Centres, if any, have been taken off the features before they were rounded to float32, which
 	// leaves them more digits. SetParameters puts them back through the biases.
 	Centres []float64
+	// Capped says that the galaxies are held to a Ceiling. That is left to callers of Forward, who know the haloes.
+	Capped bool
 
 	shape   Shape
 	layers  []packedLayer

@@ -26,10 +26,12 @@ struct Stretch {
   const float *features;
   const int *weights;       // or null
   const float *massErrors;  // or null
+  const float *peakMasses;  // or null
   const double *samples;    // low and high
   long long grid, members;  // where they start in a network's tally
   int firstBlock, haloes;
-  int sampleCount, wordsPerSample, firstHalo, unused;
+  int sampleCount, wordsPerSample, firstHalo;
+  float logCeilingRate;
   Axis mass, ssfr;
 };
 
@@ -58,6 +60,7 @@ __device__ inline void count(Count *tally, const Stretch &s, int halo, Galaxy ga
     atomicOr(tally, Count(1));
     return;
   }
+  if (s.peakMasses) logSSFR = fminf(galaxy.logSFR, s.peakMasses[halo] + s.logCeilingRate) - galaxy.logMass;
   deposit(tally + s.grid, s, galaxy.logMass, logSSFR, s.weights ? s.weights[halo] : 1);
   for (int sample = 0; sample < s.sampleCount; sample++) {
     double observed = galaxy.logMass + s.massErrors[halo];

@@ -45,6 +45,7 @@ func NewTrial(shape kernels.Shape, networks, haloes, leaves int) *Trial {
 		}
 		network := kernels.NewNetwork(shape, [kernels.Outputs]kernels.Affine{{Scale: 1, Offset: 10}, {Scale: 1, Offset: 0}})
 		network.SetParameters(parameters)
+		network.Capped = true
 		t.Networks = append(t.Networks, network)
 	}
 	t.Population = Population{
@@ -55,7 +56,9 @@ func NewTrial(shape kernels.Shape, networks, haloes, leaves int) *Trial {
 	}
 	for range haloes {
 		t.Population.Weights, t.Population.MassErrors = append(t.Population.Weights, random.Int32N(9)), append(t.Population.MassErrors, random.Float32()-0.5)
+		t.Population.Ceiling.PeakMasses = append(t.Population.Ceiling.PeakMasses, 9+2*random.Float32())
 	}
+	t.Population.Ceiling.LogRate = -10 // which holds about half of the galaxies
 	for range 4 {
 		tile := rows(shape.Features + kernels.Outputs + 1)
 		for i := range kernels.TileSize { // labels so far off that rounding cannot change an error's sign

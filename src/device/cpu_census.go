@@ -82,6 +82,9 @@ func (c *cpuCensus) add(network *kernels.Network, thread, index, from, to int) {
 		} else {
 			scratch := c.thread(thread, network)
 			galaxies = network.Forward(scratch.workspace, tile(p.Tiles, scratch.shape.Features, i), tile(p.Tiles, scratch.shape.Features, i+1))
+			if network.Capped {
+				p.Ceiling.Apply(&galaxies[1], i)
+			}
 		}
 		first := i * kernels.TileSize
 		n := min(kernels.TileSize, p.Haloes-first)

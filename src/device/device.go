@@ -45,6 +45,7 @@ type Population struct {
 	Tiles   []kernels.Row // of features; or of log mass and log SFR, for a CPU without a network
 	Weights []int32       // nil if each halo counts once
 	NewGrid func() *kernels.Grid
+	Ceiling kernels.Ceiling // for networks that are capped
 	// At most one population has samples. A galaxy joins those that hold its log mass plus its error.
 	Samples    []Sample
 	MassErrors []float32
@@ -73,7 +74,7 @@ func newTally(populations []Population) *Tally {
 	return t
 }
 
-// Census counts the galaxies of networks of one shape.
+// Census counts the galaxies of networks of one shape. Of those that it takes at once, all or none are capped.
 type Census interface {
 	// Take passes each network's tally to visit, which must leave its grids empty. Unless the census
 	// is spread, that happens in order and on the caller's goroutine.

@@ -3,6 +3,7 @@
 package device
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -11,11 +12,12 @@ import (
 
 // stretch is a run of tiles of one population; kernels/cuda/census.cuh has its twin.
 type stretch struct {
-	features, weights, massErrors, samples    uint64
-	grid, members                             int64
-	firstBlock, haloes                        int32
-	sampleCount, wordsPerSample, firstHalo, _ int32
-	axes                                      [6]float32
+	features, weights, massErrors, peakMasses, samples uint64
+	grid, members                                      int64
+	firstBlock, haloes                                 int32
+	sampleCount, wordsPerSample, firstHalo             int32
+	logCeilingRate                                     float32 // infinite for networks that are not capped
+	axes                                               [6]float32
 }
 
 // batch is the haloes of one launch.
@@ -30,6 +32,9 @@ type batch struct {
 
 // blocksToFill keep a large card busy. With more tiles than that, one block takes all networks.
 const blocksToFill = 1 << 13
+
+// columnsBesideFeatures are the weights, the errors of the masses and the peak masses.
+const columnsBesideFeatures = 3
 
 // Limits of one launch.
 const (
@@ -88,7 +93,7 @@ func (c *gpuCensus) placeIn(free int) (fits bool) {
 			s.samples, s.sampleCount, s.members, s.wordsPerSample = upload(&c.samples, p.Samples), int32(len(p.Samples)), int64(c.firstMember), int32(c.wordsPerSample)
 		}
 		for first := 0; first < p.Haloes; {
-			tileBytes := (len(p.Tiles)/kernels.Tiles(p.Haloes) + 2) * kernels.TileSize * 4
+			tileBytes := (len(p.Tiles)/kernels.Tiles(p.Haloes) + columnsBesideFeatures) * kernels.TileSize * 4
 			tiles := min(kernels.Tiles(p.Haloes-first), (room-b.bytes)/tileBytes, mostTiles-b.tiles)
 			if tiles == 0 {
 				b, room = &batch{memory: staging}, max(free/8, tileBytes)
@@ -118,6 +123,18 @@ func (b *batch) send() {
 		if p.Samples != nil {
 			s.massErrors = put(&next, p.MassErrors[first:end])
 		}
+		if p.Ceiling.PeakMasses != nil {
+			s.peakMasses = put(&next, p.Ceiling.PeakMasses[first:end])
+		}
+	}
+}
+
+func (b *batch) setCeilings(capped bool) {
+	for i, p := range b.populations {
+		b.stretches[i].logCeilingRate = float32(math.Inf(1))
+		if capped {
+			b.stretches[i].logCeilingRate = p.Ceiling.LogRate
+		}
 	}
 }
 
@@ -137,6 +154,7 @@ func (c *gpuCensus) Take(networks []*kernels.Network, precision Precision, visit
 				if !b.resident {
 					b.send()
 				}
+				b.setCeilings(group[0].Capped)
 				if b.tiles > 0 {
 					c.launch(l.census, [2]int{b.tiles, min(len(group), 1+blocksToFill/b.tiles)}, kernels.TileSize, l.sharedBytes, l.layout, l.weights,
 						uint64(len(group)), upload(&c.stretches, b.stretches), uint64(len(b.stretches)), results, uint64(c.tallyLength))

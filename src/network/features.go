@@ -148,6 +148,44 @@ func (q Quantity) storage() (asLog bool, unit float64) {
 	}
 }
 
+// Input converts between one feature's linear value and what the network reads for it.
+type Input struct {
+	Row      int // in a tile
+	quantity Quantity
+	centre   float64
+}
+
+// Input finds one of the model's features.
+func (m *Model) Input(name string) (Input, bool) {
+	row := slices.IndexFunc(m.Features, func(q Quantity) bool { return q.Name == name })
+	if row < 0 {
+		return Input{}, false
+	}
+	return Input{row, m.Features[row], m.Centres()[row]}, true
+}
+
+// Scaled is what the network reads for a value.
+func (in Input) Scaled(value float64) float32 {
+	if in.quantity.Log {
+		value = math.Log10(value)
+	}
+	return in.quantity.Scaling().Apply(value) - float32(in.centre)
+}
+
+// Unscaled undoes the scaling, but for the log of a feature that has one.
+func (in Input) Unscaled(scaled float64) float64 {
+	inverse := in.quantity.Scaling().inverse()
+	return inverse.Scale*(scaled+in.centre) + inverse.Offset
+}
+
+// Value undoes Scaled.
+func (in Input) Value(scaled float32) float64 {
+	if in.quantity.Log {
+		return math.Pow(10, in.Unscaled(float64(scaled)))
+	}
+	return in.Unscaled(float64(scaled))
+}
+
 // Encoder turns rows of a catalogue into the network's inputs.
 type Encoder struct {
 	inputs []input

@@ -28,13 +28,14 @@ type modelFile struct {
 	Targets   []Quantity `json:"targets"`
 	Wide      bool       `json:"wide"`
 	Layers    []Layer    `json:"layers"`
+	Capped    bool       `json:"sfr_ceiling,omitempty"`
 	TrainedOn *Domain    `json:"trained_on,omitempty"`
 	Ensemble  [][]Layer  `json:"ensemble,omitempty"`
 }
 
 // JSON is the model's file.
 func (m *Model) JSON() ([]byte, error) {
-	file := modelFile{formatVersion, m.Features, m.Targets[:], m.Shape.Wide, m.Layers(), m.TrainedOn, nil}
+	file := modelFile{formatVersion, m.Features, m.Targets[:], m.Shape.Wide, m.Layers(), m.Capped, m.TrainedOn, nil}
 	for _, member := range m.Members() {
 		file.Ensemble = append(file.Ensemble, member.Layers())
 	}
@@ -107,7 +108,7 @@ func (f *modelFile) model() (*Model, error) {
 			return nil, fmt.Errorf("%s cannot be scaled from min %g to max %g", q.Name, q.Min, q.Max)
 		}
 	}
-	m := &Model{Features: f.Features, Targets: [kernels.Outputs]Quantity(f.Targets), TrainedOn: f.TrainedOn}
+	m := &Model{Features: f.Features, Targets: [kernels.Outputs]Quantity(f.Targets), Capped: f.Capped, TrainedOn: f.TrainedOn}
 	m.Shape = kernels.Shape{Features: len(f.Features), Wide: f.Wide}
 	for _, l := range f.Layers[:len(f.Layers)-1] {
 		m.Shape.Hidden = append(m.Shape.Hidden, len(l.Bias))

@@ -26,6 +26,7 @@ type Model struct {
 	Targets    [kernels.Outputs]Quantity
 	Shape      kernels.Shape
 	Parameters []float64
+	Capped     bool        // its SFRs are held to the Ceiling, as those of every fit are
 	TrainedOn  *Domain     // nil if unknown
 	Ensemble   [][]float64 // the parameters of refits, whose spread is the model's uncertainty
 }
@@ -112,6 +113,7 @@ func (m *Model) Pack() *kernels.Network {
 	}
 	packed := kernels.NewNetwork(m.Shape, toLogs)
 	packed.Centres = m.Centres()
+	packed.Capped = m.Capped
 	packed.SetParameters(m.Parameters)
 	return packed
 }
