@@ -2,7 +2,10 @@
 package observations
 
 import (
+	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"galaxynet/src/params"
 )
@@ -37,6 +40,8 @@ type Block struct {
 	RedshiftLow, RedshiftHigh float64 // smf and fq only
 	MassLow, MassHigh, PiMax  float64 // log Msun and Mpc; wp only
 	Points                    []Point
+
+	line int64 // of its header
 }
 
 // Set holds the blocks of each statistic.
@@ -94,17 +99,68 @@ func (c conversion) point(s Statistic, b *Block, row []float64) Point {
 	return p
 }
 
+// globalError is the key that adds to the errors of a block, and its value. That of wp is relative.
+func (b *Block) globalError(s Statistic, keys params.Loss) (key string, sigma float64) {
+	meanScale := (1/(1+b.RedshiftLow) + 1/(1+b.RedshiftHigh)) / 2
+	if s == SMF && meanScale >= 1/1.1-1e-12 {
+		return "Global_Sigma_SMF_LZ", keys.GlobalSigmaSMFLZ
+	}
+	names := [Statistics]string{"SMF_HZ", "FQ", "SSFR", "CSFRD", "WP"}
+	values := [Statistics]float64{keys.GlobalSigmaSMFHZ, keys.GlobalSigmaFQ, keys.GlobalSigmaSSFR, keys.GlobalSigmaCSFRD, keys.GlobalSigmaWP}
+	return "Global_Sigma_" + names[s], values[s]
+}
+
 // AddGlobalErrors widens each one-point error in quadrature. That of wp is added to its cells.
 func (set Set) AddGlobalErrors(keys params.Loss) {
-	for s, global := range [...]float64{keys.GlobalSigmaSMFHZ, keys.GlobalSigmaFQ, keys.GlobalSigmaSSFR, keys.GlobalSigmaCSFRD} {
+	for s := range WP {
 		for _, b := range set[s] {
-			sigma := global
-			if meanScale := (1/(1+b.RedshiftLow) + 1/(1+b.RedshiftHigh)) / 2; Statistic(s) == SMF && meanScale >= 1/1.1-1e-12 {
-				sigma = keys.GlobalSigmaSMFLZ
-			}
+			_, sigma := b.globalError(s, keys)
 			for i := range b.Points {
 				b.Points[i].Sigma = math.Hypot(b.Points[i].Sigma, sigma)
 			}
 		}
 	}
+}
+
+// Outweighing lists the Global_Sigma keys that exceed the errors of most of their points. Call it before AddGlobalErrors.
+func (set Set) Outweighing(keys params.Loss) (described []string) {
+	exceeded, points := map[string]int{}, map[string]int{}
+	for s := range Statistics {
+		for _, b := range set[s] {
+			key, sigma := b.globalError(s, keys)
+			setting := fmt.Sprintf("%s=%g", key, sigma)
+			for _, p := range b.Points {
+				points[setting]++
+				if s == WP && sigma*math.Abs(p.Value) > p.Sigma || s != WP && sigma > p.Sigma {
+					exceeded[setting]++
+				}
+			}
+		}
+	}
+	for _, setting := range slices.Sorted(maps.Keys(points)) {
+		if 2*exceeded[setting] > points[setting] {
+			described = append(described, fmt.Sprintf("%s (%d of %d points)", setting, exceeded[setting], points[setting]))
+		}
+	}
+	return described
+}
+
+// CheckAgreement refuses blocks that would be averaged, but disagree far beyond their errors.
+func (set Set) CheckAgreement(files params.Observations, keys params.Loss) error {
+	for s := range Statistics {
+		if err := checkAgreement(s, set[s], keys); err != nil {
+			return fmt.Errorf("%s: %w", *Paths(&files)[s], err)
+		}
+	}
+	return nil
+}
+
+// Given lists the statistics whose files are named.
+func Given(files params.Observations) (given []Statistic) {
+	for s, path := range Paths(&files) {
+		if *path != "" {
+			given = append(given, Statistic(s))
+		}
+	}
+	return given
 }

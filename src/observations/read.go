@@ -34,7 +34,6 @@ type parser struct {
 	blocks     []Block
 	conversion conversion
 	announced  float64 // rows in the last block
-	headerLine int64
 	wpRedshift []float64
 	ended      bool
 }
@@ -115,7 +114,7 @@ func checkFinite(numbers []float64, names []string) error {
 func (p *parser) checkCount() error {
 	if len(p.blocks) > 0 {
 		if rows := len(p.blocks[len(p.blocks)-1].Points); float64(rows) != p.announced {
-			return fmt.Errorf("the block that starts at line %d announces %g rows but has %d", p.headerLine, p.announced, rows)
+			return fmt.Errorf("the block that starts at line %d announces %g rows but has %d", p.blocks[len(p.blocks)-1].line, p.announced, rows)
 		}
 	}
 	return nil
@@ -134,9 +133,9 @@ func (p *parser) parseHeader(numbers []float64, fields []string, line int64) err
 		return err
 	}
 	imf, h := header[len(header)-2], header[len(header)-1]
-	p.conversion, p.announced, p.headerLine = conversion{imf: imf, q: math.Log10(p.h / h)}, numbers[0], line
+	p.conversion, p.announced = conversion{imf: imf, q: math.Log10(p.h / h)}, numbers[0]
 	b := p.conversion.block(p.Statistic, header)
-	b.Source = strings.Join(fields[1+len(names):], " ")
+	b.Source, b.line = strings.Join(fields[1+len(names):], " "), line
 	switch {
 	case h <= 0 || h > 2 || math.Abs(imf) >= 1:
 		return fmt.Errorf("imf is %g dex and h is %g; a block of %v starts with %s, with decimal points", imf, h, p.Statistic, p.headerForm())
@@ -148,7 +147,7 @@ func (p *parser) parseHeader(numbers []float64, fields []string, line int64) err
 		return errors.New("a wp file starts with the redshift of all its blocks, on a line of its own")
 	}
 	p.blocks = append(p.blocks, b)
-	return nil
+	return b.checkPossible(p.Statistic)
 }
 
 func (p *parser) parseRow(numbers []float64, fields []string) error {
@@ -174,5 +173,5 @@ func (p *parser) parseRow(numbers []float64, fields []string) error {
 		point.Redshift = p.wpRedshift[0]
 	}
 	b.Points = append(b.Points, point)
-	return nil
+	return point.checkPossible(p.Statistic, b)
 }

@@ -92,19 +92,19 @@ func TestWrittenFilesReadBack(t *testing.T) {
 func TestMistakesNameTheirLine(t *testing.T) {
 	const header = "# 2 0.2 0.4 0.0 0.7 Source\n"
 	for text, message := range map[string]string{
-		header + "9 0.1 0.1 1\n" + header:                   "line 3: the block that starts at line 1 announces 2 rows but has 1",
-		header + "9 0.1 0.1 1\n9 0.1 0.1 1\n9 0.1 0.1 1\n":  "announces 2 rows but has 3",
-		header + "9 0.1 0.1 1\n9 0.1":                       "line 3: it has 2 numbers",
-		header + "9 0.1 0 1\n":                              "line 2: the error is 0",
-		header + "9 NaN 0.1 1\n":                            "line 2: fraction is NaN",
-		header + "9 0.1 O.1 1\n":                            `line 2: "O.1" is not a number`,
-		header + "9;0,1;0,1;1\n":                            "decimal points",
-		header + "9 0.1 0.1 -1\n":                           "line 2: the weight",
-		header + "9 0.1 0.1 1\n9 0.1 0.1 1\nEND\n" + header: "line 5: there is more after END",
-		"# 2 0.0 0.7 Source\n":                              "line 1: a block of fq starts with",
-		"# 2 0.2 0.4 0.0 70 Source\n":                       "h is 70",
-		"9 0.1 0.1 1\n":                                     "line 1: numbers before the first block",
-		"":                                                  "holds no block",
+		header + "9 0.1 0.1 1\n" + header:                        "line 3: the block that starts at line 1 announces 2 rows but has 1",
+		header + "9 0.1 0.1 1\n9 0.1 0.1 1\n9 0.1 0.1 1\n":       "announces 2 rows but has 3",
+		header + "9 0.1 0.1 1\n9 0.1":                            "line 3: it has 2 numbers",
+		header + "9 0.1 0 1\n":                                   "line 2: the error is 0",
+		header + "9 NaN 0.1 1\n":                                 "line 2: fraction is NaN",
+		header + "9 0.1 O.1 1\n":                                 `line 2: "O.1" is not a number`,
+		header + "9;0,1;0,1;1\n":                                 "decimal points",
+		header + "9 0.1 0.1 -1\n":                                "line 2: the weight",
+		header + "9 0.1 0.1 1\n9 0.1 0.1 1\nEND\n" + header:      "line 5: there is more after END",
+		"# 2 0.0 0.7 Source\n":                                   "line 1: a block of fq starts with",
+		"# 2 0.2 0.4 0.0 70 Source\n":                            "h is 70",
+		"9 0.1 0.1 1\n":                                          "line 1: numbers before the first block",
+		"":                                                       "holds no block",
 		testkit.Gzip(header + "9 0.1 0.1 1\n9 0.1 0.1 1\n")[:40]: "cut off",
 	} {
 		path := testkit.Write(t, "fq.dat", text)
