@@ -35,6 +35,7 @@ type descent struct {
 	*descentState
 	target    *loss.Cells
 	restraint *restraint.Restraint
+	trends    loss.Trends
 	network   *kernels.Network
 	sums      []float64
 }
@@ -42,12 +43,15 @@ type descent struct {
 func (f *fitter) descend(t task, state *descentState, stepped func(step int, status string) error) (Outcome, error) {
 	defer f.Time("gradient")()
 	d := &descent{fitter: f, descentState: state, target: t.target, network: f.start.Pack(), sums: kernels.NewGradient(f.start.Shape).Sums}
-	d.restraint = restraint.New(f.World, f.Device, f.probes, d.network, t.restraint)
+	d.restraint = restraint.New(f.World, f.Device, f.probes, f.start, t.restraint)
+	d.trends = t.target.Trends()
 	if t.perturbed {
 		d.restraint.Perturb(t.key.With(2))
 	}
 	if d.Current == nil {
 		d.Current = t.from
+	} else { // the checkpoint may be of a release with another prior
+		d.Values, d.Objective = d.exactly(d.Best)
 	}
 	d.anchor()
 	for len(d.History) < f.GradientSteps {
@@ -61,13 +65,21 @@ func (f *fitter) descend(t task, state *descentState, stepped func(step int, sta
 	return d.Outcome, nil
 }
 
+// exactly returns the exact model values and objective, and anchors the smooth loss there.
+func (d *descent) exactly(parameters []float64) (values []float64, objective float64) {
+	d.network.SetParameters(parameters)
+	values = d.anchorAt(parameters)
+	if math.IsInf(values[0], 0) {
+		return values, values[0]
+	}
+	return values, d.target.Score(values).Total() + d.trends.Penalty(values) + d.restraint.Penalty(d.network)
+}
+
 // anchor ties the smooth loss to the exact one at Current, and keeps that if it is the best yet. If it
 // is far worse than the best, the smooth loss has misled, and Current goes halfway back.
 func (d *descent) anchor() {
 	for retreats := 0; ; retreats++ {
-		d.network.SetParameters(d.Current)
-		values := d.anchorAt(d.Current)
-		objective := d.target.Score(values).Total() + d.restraint.Gradient(d.network, d.sums)
+		values, objective := d.exactly(d.Current)
 		if objective < d.Objective || d.Values == nil {
 			d.Best, d.Values, d.Objective = slices.Clone(d.Current), values, objective
 		}
@@ -87,7 +99,7 @@ func (d *descent) objective(gradient, parameters []float64) float64 {
 	d.Evaluations++
 	d.network.SetParameters(parameters)
 	clear(d.sums)
-	value := d.smooth.Gradient(d.network, d.target, d.sums) + d.restraint.Gradient(d.network, d.sums)
+	value := d.smooth.Gradient(d.network, d.target, d.trends, d.sums) + d.restraint.Gradient(d.network, d.sums)
 	mpi.Sum(d.World, d.sums)
 	d.network.Unpack(gradient, d.sums)
 	return value

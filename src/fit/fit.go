@@ -20,6 +20,7 @@ import (
 // Results joins the summary of fit. Both losses are exact.
 type Results struct {
 	ScoreResults
+	Verdict         string         `json:"verdict"`
 	StartLoss       loss.Score     `json:"start_loss"`
 	Evaluations     int            `json:"evaluations"`
 	ResumedFromStep int            `json:"resumed_from_step"`
@@ -90,7 +91,7 @@ func Run(j *job.Job) (*Results, error) {
 	if stored := len(needs.Model.Parameters) * (1 + j.Ensemble); stored > network.MostStored {
 		return nil, fmt.Errorf("with Ensemble %d the model would hold %d parameters, but a model's file takes at most %d", j.Ensemble, stored, network.MostStored)
 	}
-	p, err := setUp(j, sources, needs, outputs...)
+	p, err := setUp(j, sources, needs, j.Optimiser == "gradient", outputs...)
 	if err != nil {
 		return nil, err
 	}
@@ -104,13 +105,13 @@ func Run(j *job.Job) (*Results, error) {
 			return nil, err
 		}
 	}
-	return results, newFitter(j, p, needs.Model).fit(run, results)
+	return results, newFitter(j, p, needs.Model).fit(run, results, needs.Model)
 }
 
 // fit runs all tasks, and writes what they give.
-func (f *fitter) fit(run *job.Resumable[state], results *Results) error {
+func (f *fitter) fit(run *job.Resumable[state], results *Results, given *network.Model) error {
 	stop := f.Time("prepare")
-	cells, before := f.exact.Cells, f.anchorAt(f.start.Parameters)
+	cells, before := f.exact.Cells, f.exact.Model(given.Pack())
 	stop()
 	if results.StartLoss = cells.Score(before); math.IsInf(results.StartLoss.Total(), 0) {
 		return fmt.Errorf("%s gives outputs that are not finite, so no fit can start from it", cmp.Or(f.ModelFile, "the trained network"))
@@ -119,11 +120,13 @@ func (f *fitter) fit(run *job.Resumable[state], results *Results) error {
 	plan, restraint := f.newPlan(run), f.Restraint[0]
 	defer plan.progress.Close()
 	names, scores, tables := []string{"before", "after"}, []loss.Score{results.StartLoss, {}}, map[string][]byte{startName: cells.CSV(before)}
+	var heldOut []float64
 	if f.CrossValidation > 0 {
 		trials, err := plan.crossValidate()
 		if err != nil {
 			return err
 		}
+		heldOut = trials[0].predicted
 		results.Trials, results.HeldOut, restraint = trials, &trials[0].HeldOut, trials[0].Restraint
 		names, scores, tables[heldOutName] = append(names, "held out"), append(scores, trials[0].HeldOut), cells.CSV(trials[0].predicted)
 	}
@@ -131,6 +134,7 @@ func (f *fitter) fit(run *job.Resumable[state], results *Results) error {
 	if err != nil {
 		return err
 	}
+	best.Values = f.anchorAt(best.Best) // those in a checkpoint may be of a release without the ceiling
 	model := *f.start
 	model.Parameters, model.TrainedOn = best.Best, shard.Domain(f.snapshots)
 	var spread []float64
@@ -154,5 +158,12 @@ func (f *fitter) fit(run *job.Resumable[state], results *Results) error {
 	results.ScoreResults, results.Evaluations = ScoreResults{cells.Score(best.Values), len(cells.List)}, best.Evaluations
 	scores[1] = results.Loss
 	printScores(f.Job, cells, names, scores...)
+	results.Verdict = judge(f.Job, cells, best.Values, heldOut).String()
+	f.Printf("Did the fit work? %s", results.Verdict)
+	model.TrainedOn.Verdict = results.Verdict
+	for i := range model.TrainedOn.Snapshots {
+		snapshot := &model.TrainedOn.Snapshots[i]
+		snapshot.FittedMasses = cells.MassRange(snapshot.Redshift)
+	}
 	return f.write(&model, best, tables)
 }

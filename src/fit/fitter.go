@@ -48,7 +48,8 @@ type fitter struct {
 
 func newFitter(j *job.Job, p *problem, start *network.Model) *fitter {
 	defer j.Time("prepare")()
-	f := &fitter{Job: j, problem: p, start: start}
+	f := &fitter{Job: j, problem: p, start: new(*start)}
+	f.start.Capped = true
 	if j.Optimiser == "swarm" {
 		if j.Thinning > 0 {
 			f.estimate = loss.NewEstimate(p.exact, f.thin(j.Thinning), j.Scatter, j.Seed)

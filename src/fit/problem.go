@@ -5,6 +5,7 @@ package fit
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"galaxynet/src/catalogue"
@@ -16,6 +17,7 @@ import (
 	obs "galaxynet/src/observations"
 	"galaxynet/src/shard"
 	"galaxynet/src/train"
+	"galaxynet/src/verdict"
 )
 
 // problem is the haloes and the observations, ready to be compared.
@@ -31,7 +33,7 @@ func open(j *job.Job) (model *network.Model, sources []*catalogue.Snapshot, err 
 		model, err = j.ReadModel()
 	}
 	if err == nil {
-		_, err = obs.Read(j.Observations, cosmology.Paper.H)
+		_, err = readObservations(j, cosmology.Paper.H)
 		err = j.World.Agree(cmp.Or(err, train.CheckKeys(j)))
 	}
 	if err == nil {
@@ -43,11 +45,22 @@ func open(j *job.Job) (model *network.Model, sources []*catalogue.Snapshot, err 
 	return model, sources, err
 }
 
+func readObservations(j *job.Job, h float64) (obs.Set, error) {
+	set, err := obs.Read(j.Observations, h)
+	if err != nil {
+		return set, err
+	}
+	return set, set.CheckAgreement(j.Observations, j.Loss)
+}
+
 // setUp reads the inputs, once it is clear that the outputs can be written.
-func setUp(j *job.Job, sources []*catalogue.Snapshot, needs shard.Needs, outputs ...string) (*problem, error) {
-	set, err := obs.Read(j.Observations, sources[0].Cosmology.H)
+func setUp(j *job.Job, sources []*catalogue.Snapshot, needs shard.Needs, withTrends bool, outputs ...string) (*problem, error) {
+	set, err := readObservations(j, sources[0].Cosmology.H)
 	if err = j.World.Agree(err); err != nil {
 		return nil, err
+	}
+	if keys := set.Outweighing(j.Loss); keys != nil {
+		j.Printf("These keys outweigh the errors in the files; set them to 0 if those include systematics: %s", strings.Join(keys, ", "))
 	}
 	set.AddGlobalErrors(j.Loss)
 	for _, path := range obs.Paths(&j.Observations) {
@@ -67,6 +80,9 @@ func setUp(j *job.Job, sources []*catalogue.Snapshot, needs shard.Needs, outputs
 	if err != nil {
 		return nil, err
 	}
+	if withTrends {
+		cells.Watch(snapshots)
+	}
 	j.Printf("%d cells; %s", len(cells.List), cells.Omissions())
 	for statistic, n := range cells.Count() {
 		if n == 0 && set[statistic] != nil {
@@ -74,6 +90,22 @@ func setUp(j *job.Job, sources []*catalogue.Snapshot, needs shard.Needs, outputs
 		}
 	}
 	return &problem{snapshots, loss.NewEvaluator(j.World, j.Device, cells, snapshots, j.Scatter, j.Seed)}, nil
+}
+
+// judge compares model values with the cells. There may be no held-out ones.
+func judge(j *job.Job, cells *loss.Cells, model, heldOut []float64) verdict.Verdict {
+	var judged []verdict.Cell
+	for i, c := range cells.List {
+		own := verdict.Cell{
+			Statistic: c.Statistic, Redshift: c.Redshift, LogMass: c.LogMass,
+			Observed: c.Observed, Sigma: c.Sigma, Model: model[i], HeldOut: math.NaN(),
+		}
+		if heldOut != nil {
+			own.HeldOut = heldOut[i]
+		}
+		judged = append(judged, own)
+	}
+	return verdict.Judge(judged, obs.Given(j.Observations))
 }
 
 // printScores prints a line of losses by statistic under each name.

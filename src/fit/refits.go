@@ -77,7 +77,7 @@ func (p *plan) predict(restraint float64) ([]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		for i, value := range o.Values {
+		for i, value := range o.Values[:len(p.exact.Cells.List)] {
 			if foldOf[i] == fold {
 				predicted[i] = value
 			}
@@ -120,7 +120,7 @@ func (p *plan) ensemble(restraint float64) (members [][]float64, spread []float6
 			return nil, nil, err
 		}
 		members = append(members, o.Best)
-		for i, value := range o.Values {
+		for i, value := range o.Values[:len(p.exact.Cells.List)] {
 			byCell[i] = append(byCell[i], value)
 		}
 	}

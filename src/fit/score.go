@@ -24,7 +24,7 @@ func Score(j *job.Job) (*ScoreResults, error) {
 	if model != nil {
 		packed = model.Pack()
 	}
-	p, err := setUp(j, sources, shard.Needs{Model: model, Labels: model == nil}, "loss.csv", "loss.png")
+	p, err := setUp(j, sources, shard.Needs{Model: model, Labels: model == nil}, false, "loss.csv", "loss.png")
 	if err != nil {
 		return nil, err
 	}

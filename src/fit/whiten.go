@@ -27,7 +27,7 @@ const (
 	sketchRows  = 192
 	sketchTiles = 8   // in each row
 	dampingRank = 0.7 // the share of the sketch's eigenvalues that exceed the damping
-	ssfrWeight  = 0.3 // a change of sSFR counts this much beside one of mass
+	ssfrWeight  = 0.5 // a change of sSFR counts this much beside one of mass
 )
 
 func newWhitener(pool *threads.Pool, network *kernels.Network, haloes shard.Tiles, key draw.Key) whitener {

@@ -98,8 +98,8 @@ func start(world mpi.Comm, command Command, arguments []string) (*Job, error) {
 	j := &Job{World: world, command: command, started: time.Now(), seconds: map[string]float64{}}
 	j.origin.files = map[string]identity.File{}
 	signal.Notify(signals, syscall.SIGUSR1)
-	var err error
-	j.Parameters, err = command.parse(arguments)
+	keys, spare, err := command.parse(arguments)
+	j.Parameters = keys
 	if err == nil {
 		err = checkModelName(j.ModelName)
 	}
@@ -117,6 +117,9 @@ func start(world mpi.Comm, command Command, arguments []string) (*Job, error) {
 	j.Printf("galaxynet %s: %s of %s, %s kernels", command.Name, plural(world.Size, "rank"), plural(size, "thread"), kernels.Name())
 	if j.Ignored != nil {
 		j.Printf("Ignored, as only EMERGE uses them: %s", strings.Join(j.Ignored, ", "))
+	}
+	if spare != nil {
+		j.Printf("Ignored, as this run of %s does not use them: %s", command.Name, strings.Join(spare, ", "))
 	}
 	if err := j.chooseDevice(); err != nil {
 		return nil, err

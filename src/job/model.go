@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"galaxynet/src/catalogue"
+	"galaxynet/src/loss"
 	"galaxynet/src/network"
 )
 
@@ -96,4 +97,33 @@ func (j *Job) checkMassDefinition(model *network.Model, name string, source *cat
 	}
 	j.Printf("With MixDefinitions: %s", conflict)
 	return nil
+}
+
+// SeenByModel refuses snapshots far from the redshifts that a model learnt, unless Extrapolate insists. Those that
+// only the default redshifts took from trees are left out instead.
+func (j *Job) SeenByModel(model *network.Model, sources []*catalogue.Snapshot, redshifts []float64) ([]*catalogue.Snapshot, error) {
+	if j.Extrapolate || model.TrainedOn == nil || len(model.TrainedOn.Snapshots) == 0 {
+		return sources, nil
+	}
+	learnt := model.TrainedOn.Snapshots
+	latest, earliest := learnt[0].Redshift, learnt[len(learnt)-1].Redshift
+	var seen []*catalogue.Snapshot
+	var unseen []float64
+	for _, s := range sources {
+		if z := s.Redshift(); latest-loss.Reach(latest) <= z && z <= earliest+loss.Reach(earliest) {
+			seen = append(seen, s)
+		} else {
+			unseen = append(unseen, z)
+		}
+	}
+	if unseen == nil {
+		return sources, nil
+	}
+	reason := fmt.Sprintf("%s learnt from z = %g to %g, and never saw z = %v", j.ModelFile, latest, earliest, unseen)
+	fromTrees := j.HaloFiles == "" || namesTrees(j.HaloFiles)
+	if seen == nil || !fromTrees || j.askedFor(redshifts) {
+		return nil, fmt.Errorf("%s: fit at those redshifts, leave them out with %s, or insist with Extrapolate=yes", reason, j.redshiftKey())
+	}
+	j.Printf("Of the default redshifts some are left out: %s", reason)
+	return seen, nil
 }

@@ -39,6 +39,9 @@ type Cells struct {
 	// Unused counts the observed points that lie in no bin.
 	Unused int
 
+	// computed are the cells of List, and then any that are only watched. There is a model value for each.
+	computed   []Cell
+	censuses   []census // by snapshot
 	keys       params.Loss
 	nodes      kernels.Axis
 	samples    []Sample
@@ -48,20 +51,39 @@ type Cells struct {
 // round9 settles comparisons of values that are equal but for rounding.
 func round9(x float64) float64 { return math.Round(x*1e9) / 1e9 }
 
+// Reach is the furthest in redshift that a snapshot stands for.
+func Reach(z float64) float64 { return 0.25 * (1 + z) }
+
+// closeSnapshots is the difference in ln a below which two snapshots see much the same universe.
+const closeSnapshots = 0.08
+
 // Owner is the snapshot whose redshift bin holds z, or -1. The snapshots' redshifts rise.
 func Owner(redshifts []float64, z float64) int {
 	for i, own := range redshifts {
-		below, above := 0.25*(1+own), 0.25*(1+own)
-		if last := len(redshifts) - 1; last > 0 {
-			lower, upper := max(i, 1), min(i+1, last) // the outer edges mirror the inner ones
-			below = min(below, (redshifts[lower]-redshifts[lower-1])/2)
-			above = min(above, (redshifts[upper]-redshifts[upper-1])/2)
+		below, above := outerReach(redshifts, own), outerReach(redshifts, own)
+		if i > 0 {
+			below = (own - redshifts[i-1]) / 2
 		}
-		if round9(own-below) <= round9(z) && round9(z) < round9(own+above) {
+		if i < len(redshifts)-1 {
+			above = (redshifts[i+1] - own) / 2
+		}
+		if round9(own-min(below, Reach(own))) <= round9(z) && round9(z) < round9(own+min(above, Reach(own))) {
 			return i
 		}
 	}
 	return -1
+}
+
+// outerReach is how far the first or last snapshot's bin goes outwards: halfway to the nearest snapshot
+// that is not close to it. Close ones thus share the points that one of them would take alone.
+func outerReach(redshifts []float64, own float64) float64 {
+	reach := math.Inf(1)
+	for _, other := range redshifts {
+		if math.Abs(math.Log1p(other)-math.Log1p(own)) >= closeSnapshots {
+			reach = min(reach, math.Abs(other-own)/2)
+		}
+	}
+	return reach
 }
 
 // ClusteringSnapshot is the snapshot on which wp is measured, or nil.
@@ -94,6 +116,15 @@ func (c *Cells) massEdge(bin int) float64 {
 	return round9(c.keys.MstarMin + float64(bin)*c.keys.DeltaMstar)
 }
 
+func (c *Cells) massBins() int {
+	return int(round9((c.keys.MstarMax - c.keys.MstarMin) / c.keys.DeltaMstar))
+}
+
+// overlap is the width in dex that a bin shares with a range of log mass.
+func (c *Cells) overlap(bin int, low, high float64) float64 {
+	return max(0, min(high, c.massEdge(bin+1))-max(low, c.massEdge(bin)))
+}
+
 func (c *Cells) massBin(logMass float64) (bin int, found bool) {
 	bin = int(math.Floor(round9((logMass - c.keys.MstarMin) / c.keys.DeltaMstar)))
 	return bin, logMass < 100 && bin >= 0 && c.massEdge(bin+1) <= c.keys.MstarMax
@@ -120,6 +151,8 @@ type cellKey struct {
 	statistic             obs.Statistic
 	snapshot, sample, bin int
 }
+
+func (cell *Cell) key() cellKey { return cellKey{cell.Statistic, cell.Snapshot, cell.sample, cell.bin} }
 
 // addCells averages groups of points, and returns the new cells.
 func (c *Cells) addCells(groups map[cellKey][]obs.Point, redshifts []float64) []Cell {
@@ -210,4 +243,24 @@ func (c *Cells) Omissions() string {
 		reasons = append(reasons, fmt.Sprintf("%d cells dropped %s", c.Dropped[reason], reason))
 	}
 	return strings.Join(append(reasons, fmt.Sprintf("%d observed points lie in no bin", c.Unused)), "; ")
+}
+
+// MassRange is the log stellar masses that the SMF's cells cover at a snapshot, or in a fit without
+// any SMF the other cells. It is nil if there are none.
+func (c *Cells) MassRange(z float64) *[2]float64 {
+	hasSMF := c.Count()[obs.SMF] > 0
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, cell := range c.List {
+		switch {
+		case cell.Redshift != z || cell.Statistic == obs.CSFRD || hasSMF && cell.Statistic != obs.SMF:
+		case cell.Statistic == obs.WP:
+			low, high = min(low, c.samples[cell.sample].MassLow), max(high, c.samples[cell.sample].MassHigh)
+		default:
+			low, high = min(low, c.massEdge(cell.bin)), max(high, c.massEdge(cell.bin+1))
+		}
+	}
+	if low > high {
+		return nil
+	}
+	return &[2]float64{low, high}
 }

@@ -8,6 +8,7 @@ import (
 	"galaxynet/kernels"
 	"galaxynet/src/device"
 	"galaxynet/src/mpi"
+	"galaxynet/src/network"
 	obs "galaxynet/src/observations"
 	"galaxynet/src/params"
 	"galaxynet/src/shard"
@@ -31,7 +32,7 @@ func NewEvaluator(world mpi.Comm, d device.Device, cells *Cells, snapshots []*sh
 	}
 	e := &Evaluator{Cells: cells, device: d, observers: make([]*Observer, len(snapshots))}
 	used := make([]bool, len(snapshots))
-	for _, cell := range cells.List {
+	for _, cell := range cells.computed {
 		used[cell.Snapshot] = true
 	}
 	d.Pool().Run(len(snapshots), func(_, i int) {
@@ -65,6 +66,7 @@ func (e *Evaluator) populations(snapshots []*shard.Snapshot, massErrors []float3
 			continue
 		}
 		p := device.Population{Haloes: s.Haloes, Tiles: s.Features.Rows, Weights: s.Weights, NewGrid: e.observers[i].NewGrid}
+		p.Ceiling = network.Ceiling(s.Header, s.PeakMass)
 		if s.Features.Width == 0 {
 			p.Tiles = s.Labels.Rows
 		}
@@ -114,7 +116,7 @@ func (e *Evaluator) newReader(world mpi.Comm, d device.Device, snapshots []*shar
 			r.tables = append(r.tables, r.of[i])
 		}
 	}
-	for _, cell := range e.Cells.List {
+	for _, cell := range e.Cells.computed {
 		switch t := r.of[cell.Snapshot]; {
 		case cell.Statistic == obs.FQ:
 			t.fqFrom, t.fqTo = min(t.fqFrom, cell.firstNode), max(t.fqTo, cell.firstNode+len(cell.nodeWeights))
@@ -138,9 +140,9 @@ func (r *reader) read(tally *device.Tally) []float64 {
 	}
 	failed := mpi.Total(r.world, failures) > 0
 
-	model, wp := make([]float64, len(r.cells.List)), make([][]float64, len(r.cells.samples))
-	for i := range r.cells.List {
-		cell := &r.cells.List[i]
+	model, wp := make([]float64, len(r.cells.computed)), make([][]float64, len(r.cells.samples))
+	for i := range r.cells.computed {
+		cell := &r.cells.computed[i]
 		switch values := &r.of[cell.Snapshot].Values; {
 		case failed:
 			model[i] = math.Inf(1)

@@ -43,13 +43,13 @@ func RadialEdges(keys params.Loss, boxSize float64) []float64 {
 func (c *Cells) binClustering(blocks []obs.Block, redshifts []float64, boxSize float64) {
 	edges := RadialEdges(c.keys, boxSize)
 	groups := map[cellKey][]obs.Point{}
+	var firsts []obs.Block // by sample
 	for _, b := range blocks {
-		sample := slices.IndexFunc(c.samples, func(s Sample) bool {
-			return round9(max(math.Abs(s.MassLow-b.MassLow), math.Abs(s.MassHigh-b.MassHigh))) <= 0.02 &&
-				round9(math.Abs(b.PiMax/s.PiMax-1)) <= 0.01
-		})
+		sample := slices.IndexFunc(firsts, func(first obs.Block) bool { return first.SameSample(&b) })
 		if sample < 0 {
-			sample, c.samples = len(c.samples), append(c.samples, Sample{b.MassLow, b.MassHigh, b.PiMax})
+			sample = len(firsts)
+			firsts = append(firsts, b)
+			c.samples = append(c.samples, Sample{b.MassLow, b.MassHigh, b.PiMax})
 		}
 		for _, p := range b.Points {
 			bin := slices.IndexFunc(edges, func(edge float64) bool { return round9(p.Radius) < round9(edge) }) - 1

@@ -46,8 +46,8 @@ func (c *Cells) ofTable(snapshot int, ofCells []float64) *[obs.WP][]float64 {
 	for statistic := range ofValues {
 		ofValues[statistic] = make([]float64, c.nodes.Nodes)
 	}
-	for i := range c.List {
-		switch cell := &c.List[i]; {
+	for i := range c.computed {
+		switch cell := &c.computed[i]; {
 		case cell.Snapshot != snapshot || cell.Statistic == obs.WP:
 		case cell.Statistic == obs.CSFRD:
 			ofValues[obs.CSFRD][0] += ofCells[i]

@@ -8,6 +8,7 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/device"
+	"galaxynet/src/network"
 	"galaxynet/src/params"
 	"galaxynet/src/shard"
 )
@@ -25,6 +26,7 @@ type Smooth struct {
 type smoothPart struct {
 	*shard.Snapshot
 	index        int // among the snapshots
+	ceiling      kernels.Ceiling
 	logs, slopes [][kernels.Outputs]kernels.Row
 	ofSums       []float64
 	failed       bool
@@ -39,7 +41,7 @@ func NewSmooth(exact *Evaluator, own []*shard.Snapshot, keys params.Scatter) *Sm
 		}
 		tiles, grid := kernels.Tiles(own[i].Haloes), observer.NewGrid()
 		part := &smoothPart{
-			Snapshot: own[i], index: i, ofSums: make([]float64, len(grid.Sums)),
+			Snapshot: own[i], index: i, ofSums: make([]float64, len(grid.Sums)), ceiling: network.Ceiling(own[i].Header, own[i].PeakMass),
 			logs: make([][kernels.Outputs]kernels.Row, tiles), slopes: make([][kernels.Outputs]kernels.Row, tiles),
 		}
 		s.parts, s.tally.Grids = append(s.parts, part), append(s.tally.Grids, grid)
@@ -69,6 +71,15 @@ func (p *smoothPart) eachTile(visit func(tile, n int, weights []int32)) {
 	}
 }
 
+// flattenAtCeiling takes the derivative from each SFR that the ceiling has set.
+func (p *smoothPart) flattenAtCeiling(tile, n int) {
+	for i, logSFR := range p.logs[tile][1][:n] {
+		if logSFR == p.ceiling.Of(tile*kernels.TileSize+i) {
+			p.slopes[tile][1][i] = 0
+		}
+	}
+}
+
 func (s *Smooth) values(network *kernels.Network) []float64 {
 	for _, p := range s.parts {
 		s.exact.device.Forward(network, device.Single, p.logs, p.Features.Rows)
@@ -77,6 +88,9 @@ func (s *Smooth) values(network *kernels.Network) []float64 {
 		p := s.parts[i]
 		p.failed = false
 		p.eachTile(func(tile, n int, weights []int32) {
+			if network.Capped {
+				p.ceiling.Apply(&p.logs[tile][1], tile)
+			}
 			p.failed = !s.tally.Grids[i].Add(&p.logs[tile][0], &p.logs[tile][1], n, weights) || p.failed
 		})
 	})
@@ -84,9 +98,9 @@ func (s *Smooth) values(network *kernels.Network) []float64 {
 	return s.reader.read(s.tally)
 }
 
-// Gradient returns the loss against a target, and adds this rank's part of its gradient to sums,
-// which are as in kernels.Gradient. Every rank calls it.
-func (s *Smooth) Gradient(network *kernels.Network, target *Cells, sums []float64) float64 {
+// Gradient returns the loss against a target plus the penalty of some trends, and adds this rank's part of
+// its gradient to sums, which are as in kernels.Gradient. Every rank calls it.
+func (s *Smooth) Gradient(network *kernels.Network, target *Cells, trends Trends, sums []float64) float64 {
 	model := s.values(network)
 	if math.IsInf(model[0], 0) {
 		return model[0]
@@ -96,11 +110,15 @@ func (s *Smooth) Gradient(network *kernels.Network, target *Cells, sums []float6
 	for i, cell := range target.List {
 		ofCells[i] = 2 * (model[i] - cell.Observed) / (cell.Sigma * cell.Sigma)
 	}
+	trends.addSlopes(ofCells, model)
 	s.exact.pool.Run(len(s.parts), func(_, i int) {
 		p := s.parts[i]
 		s.reader.tables[i].pullBack(p.ofSums, target.ofTable(p.index, ofCells))
 		p.eachTile(func(tile, n int, weights []int32) {
 			s.tally.Grids[i].Slopes(&p.slopes[tile], &p.logs[tile], n, weights, p.ofSums)
+			if network.Capped {
+				p.flattenAtCeiling(tile, n)
+			}
 		})
 		if s.soft != nil && s.soft.part == p {
 			s.soft.addSlopes(target, ofCells)
@@ -109,5 +127,5 @@ func (s *Smooth) Gradient(network *kernels.Network, target *Cells, sums []float6
 	for _, p := range s.parts {
 		s.exact.device.Backward(network, sums, p.slopes, p.Features.Rows)
 	}
-	return target.Score(model).Total()
+	return target.Score(model).Total() + trends.Penalty(model)
 }

@@ -17,7 +17,9 @@ type Domain struct {
 	Definitions string `json:"definitions"`
 	// MassDefinition is the virial mass if it is absent.
 	MassDefinition catalogue.MassDefinition `json:"mass_definition"`
-	Snapshots      []SnapshotDomain         `json:"snapshots"` // by rising redshift; none is empty
+	// Verdict is that of the fit, and absent from a model that has only been trained.
+	Verdict   string           `json:"verdict,omitempty"`
+	Snapshots []SnapshotDomain `json:"snapshots"` // by rising redshift; none is empty
 }
 
 // The two kinds of growth rate and half-mass time.
@@ -41,6 +43,11 @@ type SnapshotDomain struct {
 	OrphanShare *float64 `json:"orphan_share,omitempty"`
 	// Ranges holds the least and greatest value of each column, in the catalogue's units.
 	Ranges map[string][2]float32 `json:"ranges"`
+	// CompleteFrom is the log peak mass above which the box resolved its haloes.
+	CompleteFrom float64 `json:"complete_from_log_peak_mass,omitempty"`
+	// FittedMasses are the least and greatest log stellar mass that observations held.
+	FittedMasses *[2]float64 `json:"fitted_log_stellar_mass,omitempty"`
+	Profile      Profile     `json:"by_peak_mass,omitempty"`
 }
 
 // Around returns the snapshot at a redshift, or the two on either side, or none if the redshift

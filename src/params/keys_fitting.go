@@ -2,7 +2,8 @@ package params
 
 // Model names a stored network.
 type Model struct {
-	ModelFile string `help:"A model. Without one, fit trains first, loss scores the labels, and later commands take the folder's model.json"`
+	ModelFile   string `help:"A model. Without one, fit trains first, loss scores the labels, and later commands take the folder's model.json"`
+	Extrapolate bool   `default:"no" help:"Give galaxies to haloes at redshifts far from those that the model learnt; their In_range is 0"`
 }
 
 // Training sets the network and how it learns the labels.
@@ -44,15 +45,15 @@ type Loss struct {
 	MstarMin         float64 `key:"Mstar_min" default:"6.8" unit:"log Msun" in:"[3,14]" help:"Lowest edge of the mass bins"`
 	MstarMax         float64 `key:"Mstar_max" default:"12.4" unit:"log Msun" in:"[3,14]" help:"No mass bin ends above this"`
 	DeltaMstar       float64 `key:"Delta_Mstar" default:"0.4" unit:"dex" in:"[0.01,10]" help:"Width of the mass bins"`
-	GlobalSigmaSMFLZ float64 `key:"Global_Sigma_SMF_LZ" default:"0.15" unit:"dex" in:"[0,inf)" help:"Added to each SMF point's error, at z <= 0.1"`
-	GlobalSigmaSMFHZ float64 `key:"Global_Sigma_SMF_HZ" default:"0.3" unit:"dex" in:"[0,inf)" help:"The same at higher redshift"`
-	GlobalSigmaFQ    float64 `key:"Global_Sigma_FQ" default:"0.1" in:"[0,inf)" help:"Added to each quenched fraction's error"`
-	GlobalSigmaSSFR  float64 `key:"Global_Sigma_SSFR" default:"0.15" unit:"dex" in:"[0,inf)" help:"Added to each sSFR point's error"`
-	GlobalSigmaCSFRD float64 `key:"Global_Sigma_CSFRD" default:"0.1" unit:"dex" in:"[0,inf)" help:"Added to each CSFRD point's error"`
-	GlobalSigmaWP    float64 `key:"Global_Sigma_WP" default:"0.4" in:"[0,inf)" help:"Share of each wp cell's value that is added to its error"`
-	WPMstarMin       float64 `key:"WP_Mstar_min" default:"9.6" unit:"log Msun" help:"wp samples that start below this are left out"`
-	WPRMin           float64 `key:"WP_rmin" default:"0.01" unit:"Mpc" in:"[1e-6,inf)" help:"Lowest edge of the bins in rp"`
-	WPRMax           float64 `key:"WP_rmax" default:"50" unit:"Mpc" in:"(0,inf)" help:"No bin in rp ends above this, or above a third of the box"`
+	GlobalSigmaSMFLZ float64 `key:"Global_Sigma_SMF_LZ" default:"0.15" unit:"dex" in:"[0,100]" help:"Added to each SMF point's error, at z <= 0.1"`
+	GlobalSigmaSMFHZ float64 `key:"Global_Sigma_SMF_HZ" default:"0.3" unit:"dex" in:"[0,100]" help:"The same at higher redshift"`
+	GlobalSigmaFQ    float64 `key:"Global_Sigma_FQ" default:"0.1" in:"[0,100]" help:"Added to each quenched fraction's error"`
+	GlobalSigmaSSFR  float64 `key:"Global_Sigma_SSFR" default:"0.15" unit:"dex" in:"[0,100]" help:"Added to each sSFR point's error"`
+	GlobalSigmaCSFRD float64 `key:"Global_Sigma_CSFRD" default:"0.1" unit:"dex" in:"[0,100]" help:"Added to each CSFRD point's error"`
+	GlobalSigmaWP    float64 `key:"Global_Sigma_WP" default:"0.4" in:"[0,100]" help:"Share of each wp cell's value that is added to its error"`
+	WPMstarMin       float64 `key:"WP_Mstar_min" default:"9.6" unit:"log Msun" in:"[0,14]" help:"wp samples that start below this are left out"`
+	WPRMin           float64 `key:"WP_rmin" default:"0.01" unit:"Mpc" in:"[1e-4,1e4]" help:"Lowest edge of the bins in rp"`
+	WPRMax           float64 `key:"WP_rmax" default:"50" unit:"Mpc" in:"(0,1e5]" help:"No bin in rp ends above this, or above a third of the box"`
 	WPDeltaLogR      float64 `key:"WP_Delta_logr" default:"0.3" unit:"dex" in:"[0.01,10]" help:"Width of the bins in rp"`
 }
 

@@ -25,14 +25,17 @@ func newEnsemble(model *network.Model) *ensemble {
 
 // measure fills in the standard deviations of log mass and log SFR. No observation tells apart rates
 // below the least sSFR of the loss, so they count as that.
-func (e *ensemble) measure(d device.Device, block *catalogue.Block, features []kernels.Row) {
+func (e *ensemble) measure(d device.Device, block *catalogue.Block, features []kernels.Row, ceiling kernels.Ceiling) {
 	for i, member := range e.members {
 		d.Forward(member, device.Single, e.logs[i][:kernels.Tiles(block.Rows)], features)
 	}
 	d.Pool().Ranges(block.Rows, kernels.TileSize, func(_, from, to int) {
 		var sums, squares [kernels.Outputs][kernels.TileSize]float64
-		for _, member := range e.logs {
+		for k, member := range e.logs {
 			logs := &member[from/kernels.TileSize]
+			if e.members[k].Capped {
+				ceiling.Apply(&logs[1], from/kernels.TileSize)
+			}
 			for i, logMass := range &logs[0] {
 				mass, sfr := float64(logMass), float64(max(logs[1][i], logMass+kernels.LeastLogSSFR))
 				sums[0][i], squares[0][i], sums[1][i], squares[1][i] = sums[0][i]+mass, squares[0][i]+mass*mass, sums[1][i]+sfr, squares[1][i]+sfr*sfr

@@ -2,6 +2,7 @@ package populate
 
 import (
 	"fmt"
+	"math"
 
 	"galaxynet/kernels"
 	"galaxynet/src/catalogue"
@@ -14,24 +15,33 @@ import (
 // painter adds the galaxies to the blocks of one snapshot.
 type painter struct {
 	*job.Job
-	source   *catalogue.Snapshot
-	galaxies *shard.Painter
-	ensemble *ensemble // nil if no spread is written
-	valid    network.Range
-	errors   loss.Errors
-	kept     []int
-	masses   massCensus
-	observe  bool
-	read     catalogue.Fields
+	source         *catalogue.Snapshot
+	galaxies       *shard.Painter
+	ensemble       *ensemble // nil if no spread is written
+	valid          network.Range
+	errors         loss.Errors
+	kept           []int
+	masses         massCensus
+	observe        bool
+	read, written  catalogue.Fields
+	moments        *shard.Moments
+	unlike         [shard.ProfileBins]bool // the peak masses whose haloes differ from the model's
+	logBaryonShare float32                 // NaN for a model that records no haloes, whose galaxies are not judged
 
 	haloes, outOfRange, orphans int64
 }
 
-func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot, read, written catalogue.Fields) *painter {
+func newPainter(j *job.Job, model *network.Model, source *catalogue.Snapshot, written catalogue.Fields) *painter {
+	needed := written | model.Fields() | shard.PeakMassField(source).Set() | catalogue.HaloID.Set() | catalogue.Type.Set()
 	p := &painter{
-		masses: newMassCensus(), read: read, observe: written.Has(catalogue.StellarMassObs) || written.Has(catalogue.SFRObs),
-		Job: j, source: source, galaxies: shard.NewPainter(j.Device, model, source.Header),
+		masses: newMassCensus(), read: source.Fields & catalogue.HaloFields & needed, written: written,
+		moments: shard.NewMoments(model), logBaryonShare: float32(math.NaN()),
+		observe: written.Has(catalogue.StellarMassObs) || written.Has(catalogue.SFRObs),
+		Job:     j, source: source, galaxies: shard.NewPainter(j.Device, model, source),
 		valid: model.Range(source.Header), errors: loss.NewErrors(source.Header, j.Scatter, j.Seed),
+	}
+	if model.TrainedOn != nil {
+		p.logBaryonShare = float32(math.Log10(source.Cosmology.BaryonShare()))
 	}
 	if written&catalogue.Spreads != 0 {
 		p.ensemble = newEnsemble(model)
@@ -46,7 +56,7 @@ func (p *painter) paint(block *catalogue.Block) error {
 		p.Pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { p.errors.Observe(block, from, to) })
 	}
 	if p.ensemble != nil {
-		p.ensemble.measure(p.Device, block, p.galaxies.Features.Rows)
+		p.ensemble.measure(p.Device, block, p.galaxies.Features.Rows, p.galaxies.Ceiling(block))
 	}
 	p.kept = p.kept[:0]
 	for row := range block.Rows {
@@ -58,11 +68,29 @@ func (p *painter) paint(block *catalogue.Block) error {
 		}
 	}
 	p.haloes += int64(block.Rows)
-	p.outOfRange += int64(p.valid.Mark(block))
+	p.outOfRange += int64(p.valid.Mark(block) + p.markUnbelievable(block))
+	p.moments.Add(p.galaxies.Ceiling(block).PeakMasses, p.galaxies.Features)
 	p.masses.add(block, shard.PeakMassField(p.source))
 	p.orphans += int64(block.Orphans())
 	if len(p.kept) < block.Rows {
 		block.Keep(p.kept, p.read|catalogue.GalaxyFields|catalogue.Spreads)
 	}
 	return nil
+}
+
+// markUnbelievable takes In_range from haloes that are unlike the model's, and from galaxies that reach the ceiling
+// or outweigh their haloes' baryons, since the network is extrapolating there. It counts those that had it.
+func (p *painter) markUnbelievable(block *catalogue.Block) (marked int) {
+	if math.IsNaN(float64(p.logBaryonShare)) {
+		return 0
+	}
+	ceiling, inRange := p.galaxies.Ceiling(block), &block.Values[catalogue.InRange]
+	for row, peakMass := range ceiling.PeakMasses {
+		logMass, logSFR := p.galaxies.Logs(row)
+		if p.unlike[shard.ProfileBin(peakMass)] || logSFR >= ceiling.Of(row) || logMass > peakMass+p.logBaryonShare {
+			marked += int(inRange[row])
+			inRange[row] = 0
+		}
+	}
+	return marked
 }

@@ -10,9 +10,9 @@ import (
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/job"
-	"galaxynet/src/mpi"
 	"galaxynet/src/network"
 	"galaxynet/src/shard"
+	"galaxynet/src/verdict"
 )
 
 const setName = "galaxies"
@@ -51,6 +51,9 @@ func Run(j *job.Job) (*Results, error) {
 		return nil, err
 	}
 	if err := j.CheckModel(model, sources); err != nil {
+		return nil, err
+	}
+	if sources, err = j.SeenByModel(model, sources, j.OutputRedshifts); err != nil {
 		return nil, err
 	}
 	var names []string
@@ -92,58 +95,14 @@ func reportEarlier(j *job.Job, written []string) {
 func reportDifferences(j *job.Job, trained *network.Domain, header catalogue.Header) {
 	a, b := trained.Cosmology, header.Cosmology
 	if max(math.Abs(a.H-b.H), math.Abs(a.OmegaMatter-b.OmegaMatter), math.Abs(a.OmegaLambda-b.OmegaLambda)) > 1e-3 {
-		j.Printf("Note: the model learnt a cosmology with h = %g and Omega0 = %g; these haloes have h = %g and Omega0 = %g",
+		j.Printf("The model learnt a cosmology with h = %g and Omega0 = %g; these haloes have h = %g and Omega0 = %g",
 			a.H, a.OmegaMatter, b.H, b.OmegaMatter)
+	}
+	if trained.Verdict != "" && !strings.HasPrefix(trained.Verdict, verdict.Yes.String()) {
+		j.Printf("Did this model's fit work? %s", trained.Verdict)
 	}
 	if trained.Synthetic {
 		j.MarkSynthetic()
-		j.Printf("Note: the model learnt from synthetic haloes, so its galaxies are marked synthetic")
+		j.Printf("The model learnt from synthetic haloes, so its galaxies are marked synthetic")
 	}
-}
-
-func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, written catalogue.Fields) (Tally, error) {
-	header, rows := source.Header, source.Rows(j.World)
-	header.Synthetic, header.Trusted = j.Synthetic(), catalogue.MassRange{Known: true}
-	if !math.IsNaN(j.OutputMassThreshold) {
-		header.MinStellarMass, rows = max(header.MinStellarMass, j.OutputMassThreshold), catalogue.UnknownRows
-	}
-	if written == 0 {
-		if written = source.Fields&catalogue.HaloFields | catalogue.GalaxyFields; len(model.Ensemble) > 1 {
-			written |= catalogue.Spreads
-		}
-	}
-	fields := source.Fields & catalogue.HaloFields & (written | model.Fields() | shard.PeakMassField(source).Set() | 1<<catalogue.HaloID | 1<<catalogue.Type)
-	p, path := newPainter(j, model, source, fields, written), j.Stage(source.FileName(setName))
-	galaxies, err := catalogue.Write(j.World, path, header, written, rows,
-		func(emit func(*catalogue.Block) error) error {
-			return source.Read(j.World, fields, func(block *catalogue.Block) error {
-				if err := p.paint(block); err != nil {
-					return err
-				}
-				return emit(block)
-			})
-		})
-	if err != nil {
-		return Tally{}, err
-	}
-	trusted := p.masses.trusted(j.World)
-	trusted.Low = max(trusted.Low, header.MinStellarMass)
-	origin := j.Origin(source)
-	if err := j.World.OnRoot(func() error {
-		return cmp.Or(catalogue.SetTrusted(path, trusted), catalogue.SetOrigin(path, origin))
-	}); err != nil {
-		return Tally{}, err
-	}
-	tally := Tally{source.Redshift(), mpi.Total(j.World, p.haloes), galaxies, mpi.Total(j.World, p.outOfRange), trusted.Low, trusted.High}
-	j.Printf("z = %g: %d galaxies, %v; %d of %d haloes lie outside the model's range", tally.Redshift, galaxies, trusted, tally.OutOfRange, tally.Haloes)
-
-	orphanShare := float64(mpi.Total(j.World, p.orphans)) / float64(tally.Haloes)
-	if model.TrainedOn != nil && fields.Has(catalogue.Type) {
-		around := model.TrainedOn.Around(source.Redshift())
-		if len(around) > 0 && around[0].OrphanShare != nil && math.Abs(orphanShare-*around[0].OrphanShare) > 0.05 {
-			j.Printf("Note: %.0f%% of these haloes are orphans, against %.0f%% of those that the model learnt from",
-				100*orphanShare, 100**around[0].OrphanShare)
-		}
-	}
-	return tally, nil
 }

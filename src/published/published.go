@@ -86,6 +86,15 @@ func (r *Relations) LogMass(logPeakMass float64) float64 {
 	return logPeakMass + math.Log10(r.cosmology.BaryonShare()*r.share.At(logPeakMass))
 }
 
+// MeanSFR is that in a halo that grows at the mean rate.
+func (r *Relations) MeanSFR(logPeakMass float64) float64 {
+	return r.sfr(logPeakMass, r.now.scale, r.cosmology.MeanGrowthRate(math.Pow(10, logPeakMass), r.now.scale))
+}
+
+func (r *Relations) sfr(logPeakMass, peakScale, growthRate float64) float64 {
+	return Law(ConversionEfficiency(min(peakScale, 1))).At(logPeakMass) * r.cosmology.BaryonShare() * max(growthRate, 0)
+}
+
 // Galaxy keeps the SFR that it had at its halo's peak, until equation 7 quenches it. A halo
 // without a history is taken to be at its peak, and one whose growth rate there is unknown to
 // have had the mean rate.
@@ -110,7 +119,7 @@ func (r *Relations) Galaxy(block *catalogue.Block, row int) (logMass, sfr float6
 	default:
 		growthRate = r.cosmology.MeanGrowthRate(math.Pow(10, logPeakMass), peak.scale)
 	}
-	return logMass, Law(ConversionEfficiency(min(peak.scale, 1))).At(logPeakMass) * r.cosmology.BaryonShare() * max(growthRate, 0)
+	return logMass, r.sfr(logPeakMass, peak.scale, growthRate)
 }
 
 // Label fills in a block's stellar masses and SFRs.

@@ -126,6 +126,9 @@ func (c *census) take() error {
 		})
 		for _, g := range all[1:] {
 			c.Device.Forward(g.network, device.Single, g.logs[:kernels.Tiles(block.Rows)], g.features.Rows)
+			if g.network.Capped {
+				c.applyCeiling(g, block)
+			}
 		}
 		c.Pool.Run(len(all), func(_, i int) { failed[i] = !c.count(all[i], block) })
 		for _, failure := range failed {
@@ -135,6 +138,13 @@ func (c *census) take() error {
 		}
 		return nil
 	})
+}
+
+func (c *census) applyCeiling(g *galaxies, block *catalogue.Block) {
+	ceiling := network.Ceiling(c.source.Header, block.Values[shard.PeakMassField(c.source)][:block.Rows])
+	for tile := range kernels.Tiles(block.Rows) {
+		ceiling.Apply(&g.logs[tile][1], tile)
+	}
 }
 
 func (c *census) prepare(block *catalogue.Block, from, to int) {

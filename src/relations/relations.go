@@ -62,6 +62,9 @@ func Run(j *job.Job) (*Results, error) {
 	if err := j.CheckModel(model, sources); err != nil {
 		return nil, err
 	}
+	if sources, err = j.SeenByModel(model, sources, j.FitRedshifts); err != nil {
+		return nil, err
+	}
 	for _, s := range sources {
 		if err := s.Require(catalogue.HaloMass.Set()|shard.PeakMassField(s).Set(), "the relations"); err != nil {
 			return nil, err

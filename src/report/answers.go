@@ -11,10 +11,8 @@ import (
 	"galaxynet/src/figure"
 	obs "galaxynet/src/observations"
 	"galaxynet/src/published"
+	"galaxynet/src/verdict"
 )
-
-// The mean loss of a cell up to which a fit is good, and fair.
-const goodLoss, fairLoss = 1.5, 3
 
 const (
 	mostMisses = 10
@@ -52,8 +50,6 @@ func (r *report) answers(c *comparison) {
 }
 
 func (r *report) verdict(c *comparison) {
-	total, cells := c.loss(obs.Statistics, modelOf)
-	var poor []string
 	t := &table{Header: []string{"Statistic", "Cells", "Loss", "Per cell", "At the start", "Held out", cmp.Or(c.scored, "Labels"), "Paper's fit", "Paper's EMERGE"}}
 	for s := range obs.Statistics + 1 {
 		name := "Total"
@@ -65,51 +61,32 @@ func (r *report) verdict(c *comparison) {
 			t.add(name, strconv.Itoa(n), fixed(loss, 1), fixed(loss/float64(n), 2), fixed(c.Start.of(s), 1), fixed(c.HeldOut.of(s), 1), fixed(scored, 1),
 				fixed(published.Loss[s], 0), fixed(published.EmergeLoss[s], 0))
 		}
-		if s < obs.Statistics && !(loss <= fairLoss*float64(n)) {
-			poor = append(poor, s.String())
-		}
 	}
-	perCell, heldOut := total/float64(cells), c.HeldOut.of(obs.Statistics)/float64(cells)
-	grade, answer := "poor", "No."
-	unmet := c.unmet()
-	if perCell <= goodLoss && poor == nil && unmet == nil && !(heldOut > fairLoss) {
-		grade, answer = "good", "Yes."
-	} else if perCell <= fairLoss {
-		grade, answer = "fair", "Partly."
-	}
+	v := c.judge()
+	grade := [...]string{verdict.Yes: "good", verdict.Partly: "fair", verdict.No: "poor"}[v.Grade]
+	r.Verdict = v.String()
 	if c.command == "loss" {
-		answer = fmt.Sprintf("There was no fit, but the agreement of what galaxynet loss scored is %s.", grade)
-	}
-	r.Verdict = fmt.Sprintf("%s The loss is %s in %d cells, or %s per cell, where about 1 means agreement within the errors.", answer, fixed(total, 1), cells, fixed(perCell, 2))
-	if c.Start != nil {
-		r.Verdict += fmt.Sprintf(" It started at %s.", fixed(c.Start.of(obs.Statistics), 1))
-	}
-	if poor != nil {
-		r.Verdict += fmt.Sprintf(" It is above %d per cell for %s.", fairLoss, strings.Join(poor, ", "))
-	}
-	if unmet != nil {
-		r.Verdict += fmt.Sprintf(" The files for %s were given, but these snapshots can measure none of their cells.", strings.Join(unmet, ", "))
-	}
-	if c.HeldOut != nil {
-		r.Verdict += fmt.Sprintf(" Cells that were held out of the fit score %s each.", fixed(heldOut, 2))
+		r.Verdict = fmt.Sprintf("There was no fit, but the agreement of what galaxynet loss scored is %s. %s", grade, v.Reasons())
 	}
 	r.add(item{Text: r.Verdict, Grade: grade})
 	if c.command == "fit" && c.HeldOut == nil {
 		r.add(item{Text: "The loss is of the cells that the network was fitted to. To see how well it predicts others, fit with CrossValidation=5."})
 	}
-	r.add(item{Table: t, Text: fmt.Sprintf("The paper had %d cells, of other haloes and in other bins, so compare per cell: it reached %.2f. A fit has worked up to %g "+
-		"per cell, unless one statistic or the held-out cells exceed %[4]d, and partly up to %[4]d.", published.Cells, published.Loss[obs.Statistics]/published.Cells, goodLoss, fairLoss)})
+	r.add(item{Table: t, Text: fmt.Sprintf("The paper had %d cells, of other haloes and in other bins, so compare per cell: it reached %.2f. "+
+		"A fit has worked up to %g per cell, and partly up to %d, unless one statistic misses on its own.",
+		published.Cells, published.Loss[obs.Statistics]/published.Cells, verdict.GoodLoss, verdict.FairLoss)})
 	r.draw(c.command, "overview", "", "All statistics at a glance. Cells are drawn at the centres of their bins.", figure.Overview(c.plain()))
 }
 
-// unmet names the statistics that were given, but have no cell.
-func (c *comparison) unmet() (names []string) {
-	for statistic, path := range obs.Paths(&c.keys.Observations) {
-		if _, cells := c.loss(obs.Statistic(statistic), modelOf); cells == 0 && *path != "" {
-			names = append(names, obs.Statistic(statistic).String())
-		}
+func (c *comparison) judge() verdict.Verdict {
+	var cells []verdict.Cell
+	for _, own := range c.cells {
+		cells = append(cells, verdict.Cell{
+			Statistic: own.Statistic, Redshift: own.redshift, LogMass: own.logMass,
+			Observed: own.Observed, Sigma: own.Sigma, Model: own.Model, HeldOut: own.others[ofHeldOut],
+		})
 	}
-	return names
+	return verdict.Judge(cells, obs.Given(c.keys.Observations))
 }
 
 func (r *report) misses(c *comparison) {

@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"galaxynet/src/figure"
+	"galaxynet/src/network"
 	obs "galaxynet/src/observations"
 	"galaxynet/src/populate"
 )
@@ -15,12 +17,14 @@ func (r *report) ranges(c *comparison) {
 	if r.model != nil && r.model.TrainedOn != nil && len(r.model.TrainedOn.Snapshots) > 0 {
 		d, t := r.model.TrainedOn, r.learnt(c)
 		first := d.Snapshots[0].Redshift
-		latest, earliest, caveat := first, d.Snapshots[len(d.Snapshots)-1].Redshift, ""
+		answer = fmt.Sprintf("No observation constrained it: it follows labels at z = %g to %g.", first, d.Snapshots[len(d.Snapshots)-1].Redshift)
 		if c != nil && c.command == "fit" {
-			latest, earliest, caveat = c.reach()
+			answer = c.reach(d)
+		} else if d.Verdict != "" {
+			answer = "The cells that it was fitted to are not in this folder."
 		}
-		answer = fmt.Sprintf("From z = %g to %g, for h = %g and Ωm = %g, and for haloes like those of its box of %.4g Mpc.%s",
-			latest, earliest, d.Cosmology.H, d.Cosmology.OmegaMatter, d.BoxSize, caveat)
+		answer += fmt.Sprintf(" It holds for h = %g and Ωm = %g, and for haloes like those of its box of %.4g Mpc.",
+			d.Cosmology.H, d.Cosmology.OmegaMatter, d.BoxSize)
 		if row := t.Rows[0]; row[2] != "–" {
 			answer += fmt.Sprintf(" At z = %g its haloes have log masses of %s.", first, row[2])
 		}
@@ -49,19 +53,51 @@ func (r *report) ranges(c *comparison) {
 	}
 }
 
-// reach is the redshifts of the cells, and what they leave free.
-func (c *comparison) reach() (latest, earliest float64, caveat string) {
-	latest, earliest = c.cells[0].redshift, c.cells[0].redshift
-	for _, own := range c.cells {
-		latest, earliest = min(latest, own.redshift), max(earliest, own.redshift)
+// quantities are what each statistic constrains.
+var quantities = [obs.Statistics]string{
+	obs.SMF: "stellar masses", obs.FQ: "quenched fractions", obs.SSFR: "galaxies' star formation rates",
+	obs.CSFRD: "the cosmic star formation rate", obs.WP: "clustering",
+}
+
+// reach says at which of the model's snapshots a cell constrains each quantity.
+func (c *comparison) reach(d *network.Domain) string {
+	var held, free []string
+	for statistic, quantity := range quantities {
+		var runs [][2]float64 // of snapshots without a gap
+		inRun := false
+		for _, s := range d.Snapshots {
+			z := s.Redshift
+			hasCell := slices.ContainsFunc(c.cells, func(own cell) bool { return own.Statistic == obs.Statistic(statistic) && own.redshift == z })
+			if hasCell && inRun {
+				runs[len(runs)-1][1] = z
+			} else if hasCell {
+				runs = append(runs, [2]float64{z, z})
+			}
+			inRun = hasCell
+		}
+		if runs == nil {
+			free = append(free, quantity)
+		} else {
+			held = append(held, quantity+" at z = "+describeRuns(runs))
+		}
 	}
-	if figure.Groups(c.plain(), obs.FQ, obs.SSFR, obs.CSFRD) == nil {
-		caveat += " No observation constrained its star formation rates."
+	text := "Observations constrain " + strings.Join(held, "; ") + "."
+	if free != nil {
+		text += " None constrains " + strings.Join(free, ", or ") + "."
 	}
-	if figure.Groups(c.plain(), obs.SMF) == nil {
-		caveat += " No mass function constrained its stellar masses."
+	return text
+}
+
+func describeRuns(runs [][2]float64) string {
+	var words []string
+	for _, run := range runs {
+		if run[0] == run[1] {
+			words = append(words, fmt.Sprint(run[0]))
+		} else {
+			words = append(words, fmt.Sprintf("%g to %g", run[0], run[1]))
+		}
 	}
-	return latest, earliest, caveat
+	return strings.Join(words, " and ")
 }
 
 func (r *report) learnt(c *comparison) *table {

@@ -2,14 +2,20 @@ package restraint
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"galaxynet/src/draw"
+	"galaxynet/src/network"
 	"galaxynet/src/shard"
 )
 
 // binWidth is that of the bins of peak mass, in steps of shard.MassBin.
 const binWidth = 2
+
+// leastMadeUp is the fewest probes in a bin of a made-up epoch.
+const leastMadeUp = 24
 
 // bin is a run of probes that have one epoch and nearly one peak mass.
 type bin struct {
@@ -17,58 +23,112 @@ type bin struct {
 	epoch, place int // place is along the axis of peak mass
 }
 
-// probes are the haloes on which a network's galaxies are watched.
+// share is that of each probe in its bin.
+func (b bin) share() float64 { return 1 / float64(b.to-b.from) }
+
+// probes are the haloes on which a network's galaxies are watched. Those of the bins come first, and then those of the tracks.
 type probes struct {
-	features   shard.Tiles
-	logBaryons []float32 // fb Mpeak
-	bins       []bin     // by epoch, then by place
-	logScales  []float64 // ln a, by epoch
+	features  shard.Tiles
+	limits    []limits  // by probe
+	bins      []bin     // by epoch, then by place
+	logScales []float64 // ln a, by epoch
+	tracks    []track
 }
 
-// newProbes takes thinned snapshots in their order, and makes up an epoch between each two, where
-// no observation holds the network: the later one's haloes, moved halfway to the earlier one's features.
-func newProbes(thinned []*shard.Snapshot) *probes {
-	p := &probes{features: shard.Tiles{Width: thinned[0].Features.Width}}
-	var later *shard.Snapshot
-	for _, s := range thinned {
-		if s.Haloes == 0 {
-			continue
+// newProbes takes thinned snapshots in their order, and makes up an epoch between each two, where no observation holds the network.
+func newProbes(model *network.Model, thinned []*shard.Snapshot) *probes {
+	p := &probes{features: shard.Tiles{Width: len(model.Features)}}
+	thinned = slices.DeleteFunc(slices.Clone(thinned), func(s *shard.Snapshot) bool { return s.Haloes == 0 })
+	var binsOf [][]bin
+	for i, s := range thinned {
+		if i > 0 {
+			p.addBetween(thinned[i-1], s)
 		}
-		if later != nil {
-			p.add(later, math.Sqrt(later.Scale*s.Scale), halfway(later, s))
-		}
-		p.add(s, s.Scale, make([]float64, p.features.Width))
-		later = s
+		binsOf = append(binsOf, p.addSnapshot(s))
 	}
-	p.features.Pad(len(p.logBaryons))
+	for i, s := range thinned {
+		p.addTracks(model, s, binsOf[i])
+	}
+	p.features.Pad(len(p.limits))
 	return p
 }
 
-func (p *probes) add(s *shard.Snapshot, scale float64, shifts []float64) {
-	epoch, logShare := len(p.logScales), float32(math.Log10(s.Cosmology.BaryonShare()))
-	p.logScales = append(p.logScales, math.Log(scale))
+// massBins cuts a thinned snapshot's haloes into bins.
+func massBins(s *shard.Snapshot) (bins []bin) {
 	for halo, mass := range s.PeakMass {
-		probe, place := len(p.logBaryons), shard.MassBin(mass)/binWidth
-		if halo == 0 || p.bins[len(p.bins)-1].place != place {
-			p.bins = append(p.bins, bin{from: probe, epoch: epoch, place: place})
+		if place := shard.MassBin(mass) / binWidth; halo == 0 || bins[len(bins)-1].place != place {
+			bins = append(bins, bin{from: halo, place: place})
 		}
-		p.bins[len(p.bins)-1].to = probe + 1
-		p.logBaryons = append(p.logBaryons, mass+logShare)
-		p.features.Resize(probe + 1)
-		for feature, shift := range shifts {
-			*p.features.At(probe, feature) = *s.Features.At(halo, feature) + float32(shift)
-		}
+		bins[len(bins)-1].to = halo + 1
 	}
+	return bins
 }
 
-// halfway is half the mean change of each feature from one snapshot to another, at equal peak mass.
-func halfway(from, to *shard.Snapshot) []float64 {
-	shifts, matches := make([]float64, from.Features.Width), 0
+// addSnapshot returns the new bins.
+func (p *probes) addSnapshot(s *shard.Snapshot) []bin {
+	firstBin := len(p.bins)
+	for _, haloes := range massBins(s) {
+		from := len(p.limits)
+		for halo := haloes.from; halo < haloes.to; halo++ {
+			p.add(s, halo, s.Scale)
+		}
+		p.bins = append(p.bins, bin{from: from, to: len(p.limits), epoch: len(p.logScales), place: haloes.place})
+	}
+	p.logScales = append(p.logScales, math.Log(s.Scale))
+	return p.bins[firstBin:]
+}
+
+// addBetween moves the later snapshot's haloes various parts of the way to the earlier one's features.
+// Where a bin has few, a network could fit each of them and be wild beside it. They are then repeated,
+// and differ from one another as neighbours in mass do.
+func (p *probes) addBetween(later, earlier *shard.Snapshot) {
+	changes, random := meanChanges(later, earlier), draw.Key(len(p.bins)).Stream(0)
+	for _, haloes := range massBins(later) {
+		from, n := len(p.limits), haloes.to-haloes.from
+		for i := range max(n, leastMadeUp) {
+			part := evenly(i)
+			probe := p.add(later, haloes.from+i%n, later.Scale*math.Pow(earlier.Scale/later.Scale, part))
+			one := max(0, haloes.to-1-random.IntN(leastMadeUp))
+			other := max(0, one-1)
+			for feature, change := range changes {
+				*p.features.At(probe, feature) += float32(part * change)
+				if i >= n {
+					*p.features.At(probe, feature) += (*later.Features.At(one, feature) - *later.Features.At(other, feature)) / 2
+				}
+			}
+		}
+		p.bins = append(p.bins, bin{from: from, to: len(p.limits), epoch: len(p.logScales), place: haloes.place})
+	}
+	p.logScales = append(p.logScales, math.Log(later.Scale*earlier.Scale)/2)
+}
+
+// evenly is the sequence of the golden ratio, of which any run covers [0, 1) evenly.
+func evenly(i int) float64 {
+	_, fraction := math.Modf(0.5 + float64(i)*math.Phi)
+	return fraction
+}
+
+// add makes a probe of a halo, with the limits that it has at some scale factor.
+func (p *probes) add(s *shard.Snapshot, halo int, scale float64) (probe int) {
+	probe = len(p.limits)
+	header := s.Header
+	header.Scale = scale
+	p.limits = append(p.limits, newLimits(header, s.PeakMass[halo]))
+	p.features.Resize(probe + 1)
+	for feature := range p.features.Width {
+		*p.features.At(probe, feature) = *s.Features.At(halo, feature)
+	}
+	return probe
+}
+
+// meanChanges is the mean change of each feature from one snapshot to another, at equal peak mass.
+func meanChanges(from, to *shard.Snapshot) []float64 {
+	changes, matches := make([]float64, from.Features.Width), 0
 	for i, k := 0, 0; i < from.Haloes && k < to.Haloes; {
 		a, b := shard.MassBin(from.PeakMass[i]), shard.MassBin(to.PeakMass[k])
 		if a == b {
-			for feature := range shifts {
-				shifts[feature] += float64(*to.Features.At(k, feature) - *from.Features.At(i, feature))
+			for feature := range changes {
+				changes[feature] += float64(*to.Features.At(k, feature) - *from.Features.At(i, feature))
 			}
 			matches++
 		}
@@ -79,6 +139,6 @@ func halfway(from, to *shard.Snapshot) []float64 {
 			k++
 		}
 	}
-	floats.Scale(0.5/float64(max(matches, 1)), shifts)
-	return shifts
+	floats.Scale(1/float64(max(matches, 1)), changes)
+	return changes
 }

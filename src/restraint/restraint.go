@@ -10,25 +10,28 @@ import (
 	"galaxynet/src/device"
 	"galaxynet/src/draw"
 	"galaxynet/src/mpi"
+	"galaxynet/src/network"
 	"galaxynet/src/shard"
 )
 
 // ProbesPerBin is the thinning of the haloes that a restraint takes.
 const ProbesPerBin = 24
 
-// widths are the changes of log mass and of log sSFR, in dex, that cost 1 in a bin at strength 1.
-var widths = [kernels.Outputs]struct{ shift, bend, drift, scatter float64 }{{6, 0.2, 1, 0.25}, {8, 0.7, 2, 1.8}}
+// The quantities that are watched.
+const logMass, logSSFR = 0, 1
 
-// The limits, which hold at any strength, and which the starting model is never beyond. Going limitWidth beyond one costs 1.
+// widths are the changes of log mass and of log sSFR, in dex, that cost 1 in a bin at strength 1.
+var widths = [kernels.Outputs]struct{ shift, bend, drift, scatter float64 }{{6, 0.25, 1.3, 0.3}, {8, 0.9, 2.6, 2.5}}
+
+// The limits, which hold at any strength.
 const (
-	limitWidth    = 0.05 // dex
-	leastRise     = 0.35 // of the starting model's rise in log mass from one bin to the next
-	baryonsUnused = 0.15 // dex
+	limitWidth = 0.05 // dex beyond a limit that cost 1 for a bin
+	leastRise  = 0.35 // of the starting model's rise in log mass from one bin to the next
 )
 
 // term is the square of a sum of bins' mean shifts.
 type term struct {
-	quantity int // 0 for log mass, 1 for log sSFR
+	quantity int
 	bins     []int
 	factors  []float64
 	offset   float64
@@ -43,17 +46,19 @@ type Restraint struct {
 	strength float64
 	terms    []term
 
-	start           [kernels.Outputs][]float32 // log mass and log sSFR
+	start, current  [kernels.Outputs][]float32 // log mass and log sSFR
 	startResiduals  []float64
 	expectedStretch float64
 	logs, slopes    [][kernels.Outputs]kernels.Row
 }
 
-// New centres a restraint on a network. Every rank holds the thinned snapshots.
-func New(world mpi.Comm, d device.Device, thinned []*shard.Snapshot, start *kernels.Network, strength float64) *Restraint {
-	r := &Restraint{probes: newProbes(thinned), world: world, device: d, strength: strength}
+// New centres a restraint on a model. Every rank holds the thinned snapshots.
+func New(world mpi.Comm, d device.Device, thinned []*shard.Snapshot, start *network.Model, strength float64) *Restraint {
+	r := &Restraint{probes: newProbes(start, thinned), world: world, device: d, strength: strength}
 	r.slopes = make([][kernels.Outputs]kernels.Row, r.features.Len())
-	r.start = r.galaxies(start)
+	r.start = r.galaxies(start.Pack())
+	r.limitGains()
+	r.allowBursts()
 	r.startResiduals = r.residuals(r.start[0])
 	index := map[[2]int]int{}
 	for i, b := range r.bins {
@@ -120,8 +125,8 @@ func (r *Restraint) galaxies(network *kernels.Network) (galaxies [kernels.Output
 	own, features := r.share() // the slopes lend their memory
 	r.device.Forward(network, device.Single, own, features)
 	r.logs = mpi.Gather(r.world, r.logs[:0], own)
-	galaxies = [kernels.Outputs][]float32{make([]float32, len(r.logBaryons)), make([]float32, len(r.logBaryons))}
-	for probe := range r.logBaryons {
+	galaxies = [kernels.Outputs][]float32{make([]float32, len(r.limits)), make([]float32, len(r.limits))}
+	for probe := range r.limits {
 		logs, lane := &r.logs[probe/kernels.TileSize], probe%kernels.TileSize
 		galaxies[0][probe], galaxies[1][probe] = logs[0][lane], max(logs[1][lane]-logs[0][lane], kernels.LeastLogSSFR)
 	}
@@ -129,15 +134,39 @@ func (r *Restraint) galaxies(network *kernels.Network) (galaxies [kernels.Output
 }
 
 // Gradient returns the penalty, and adds this rank's part of its gradient to sums. Every rank calls it.
-func (r *Restraint) Gradient(network *kernels.Network, sums []float64) (penalty float64) {
-	galaxies := r.galaxies(network)
-	var means, ofMeans [kernels.Outputs][]float64
+func (r *Restraint) Gradient(network *kernels.Network, sums []float64) float64 {
+	penalty := r.Penalty(network)
+	own, features := r.share()
+	r.device.Backward(network, sums, own, features)
+	return penalty
+}
+
+// Penalty also leaves its derivatives in the slopes. Every rank calls it.
+func (r *Restraint) Penalty(network *kernels.Network) float64 {
+	r.current = r.galaxies(network)
+	clear(r.slopes)
+	var means [kernels.Outputs][]float64 // of the changes, by bin
 	for quantity := range means {
-		ofMeans[quantity] = make([]float64, len(r.bins))
 		for _, b := range r.bins {
-			means[quantity] = append(means[quantity], b.mean(galaxies[quantity])-b.mean(r.start[quantity]))
+			means[quantity] = append(means[quantity], b.mean(r.current[quantity])-b.mean(r.start[quantity]))
 		}
 	}
+	return r.meanPenalty(means) + r.scatterPenalty(means) + r.limitPenalty() + r.ageingPenalty()
+}
+
+// addSlope takes the penalty's derivative with respect to one probe's log mass, at fixed sSFR, or its log sSFR.
+func (r *Restraint) addSlope(probe, quantity int, slope float64) {
+	slopes, lane := &r.slopes[probe/kernels.TileSize], probe%kernels.TileSize
+	if quantity == logMass {
+		slopes[0][lane] += float32(slope)
+	} else if r.current[logSSFR][probe] > kernels.LeastLogSSFR {
+		slopes[0][lane] -= float32(slope)
+		slopes[1][lane] += float32(slope)
+	}
+}
+
+func (r *Restraint) meanPenalty(means [kernels.Outputs][]float64) (penalty float64) {
+	ofMeans := [kernels.Outputs][]float64{make([]float64, len(r.bins)), make([]float64, len(r.bins))}
 	for _, t := range r.terms {
 		sum := t.offset
 		for k, b := range t.bins {
@@ -151,32 +180,13 @@ func (r *Restraint) Gradient(network *kernels.Network, sums []float64) (penalty 
 			ofMeans[t.quantity][b] += 2 * sum * t.factors[k]
 		}
 	}
-
-	stretch := r.stretch(galaxies[0])
-	penalty += math.Pow((stretch-r.expectedStretch)/scatterDoubt, 2)
-	clear(r.slopes)
-	for i, b := range r.bins {
-		share, stiffnesses := 1/float64(b.to-b.from), [kernels.Outputs]float64{r.stiffness(b, 0), r.stiffness(b, 1)}
-		for probe := b.from; probe < b.to; probe++ {
-			var slope [kernels.Outputs]float64
-			expected := [kernels.Outputs]float64{means[0][i] + stretch*r.startResiduals[probe], means[1][i]}
-			for quantity, stiffness := range &stiffnesses {
-				// A bin's deviations add up to 0, so their pull on its mean does too.
-				deviation := float64(galaxies[quantity][probe]-r.start[quantity][probe]) - expected[quantity]
-				penalty += stiffness * deviation * deviation
-				slope[quantity] = 2*stiffness*deviation + share*ofMeans[quantity][i]
+	for quantity := range ofMeans {
+		for i, b := range r.bins {
+			slope := b.share() * ofMeans[quantity][i]
+			for probe := b.from; probe < b.to; probe++ {
+				r.addSlope(probe, quantity, slope)
 			}
-			if excess := float64(galaxies[0][probe]-max(r.logBaryons[probe]-baryonsUnused, r.start[0][probe])) / limitWidth; excess > 0 {
-				penalty, slope[0] = penalty+share*excess*excess, slope[0]+2*share*excess/limitWidth
-			}
-			if galaxies[1][probe] == kernels.LeastLogSSFR {
-				slope[1] = 0
-			}
-			slopes, lane := &r.slopes[probe/kernels.TileSize], probe%kernels.TileSize
-			slopes[0][lane], slopes[1][lane] = float32(slope[0]-slope[1]), float32(slope[1])
 		}
 	}
-	own, features := r.share()
-	r.device.Backward(network, sums, own, features)
 	return penalty
 }

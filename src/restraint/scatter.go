@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/stat"
+
+	"galaxynet/kernels"
 )
 
 // scatterDoubt is how uncertain the starting model's scatter at fixed peak mass is, relatively. More
@@ -16,7 +18,8 @@ func (p *probes) residuals(logMasses []float32) []float64 {
 	for _, b := range p.bins {
 		var peaks, masses []float64
 		for probe := b.from; probe < b.to; probe++ {
-			peaks, masses = append(peaks, float64(p.logBaryons[probe])), append(masses, float64(logMasses[probe]))
+			// The limit on the mass is the log peak mass plus a constant.
+			peaks, masses = append(peaks, float64(p.limits[probe].mass)), append(masses, float64(logMasses[probe]))
 		}
 		if intercept, slope := stat.LinearRegression(peaks, masses, nil, false); !math.IsNaN(slope) {
 			for i, mass := range masses {
@@ -45,4 +48,25 @@ func (r *Restraint) stretch(logMasses []float32) float64 {
 		}
 	}
 	return pull / curvature
+}
+
+// scatterPenalty is the cost of the probes' changes around those of their bins.
+func (r *Restraint) scatterPenalty(means [kernels.Outputs][]float64) float64 {
+	stretch := r.stretch(r.current[logMass])
+	penalty := math.Pow((stretch-r.expectedStretch)/scatterDoubt, 2)
+	for quantity := range means {
+		for i, b := range r.bins {
+			stiffness := r.stiffness(b, quantity)
+			for probe := b.from; probe < b.to; probe++ {
+				// A bin's deviations add up to 0, so their pull on its mean does too.
+				deviation := float64(r.current[quantity][probe]-r.start[quantity][probe]) - means[quantity][i]
+				if quantity == logMass {
+					deviation -= stretch * r.startResiduals[probe]
+				}
+				penalty += stiffness * deviation * deviation
+				r.addSlope(probe, quantity, 2*stiffness*deviation)
+			}
+		}
+	}
+	return penalty
 }

@@ -51,13 +51,15 @@ func newLoader(source *catalogue.Snapshot, needs Needs, fields catalogue.Fields)
 	return l
 }
 
+func (l *loader) keepsPeakMass() bool { return l.Sampling || l.Model != nil && l.Model.Capped }
+
 func (l *loader) resize(n int) {
 	l.Features.Resize(n)
 	l.Snapshot.Labels.Resize(n)
 	if l.fields.Has(catalogue.HaloID) {
 		l.ID = atLeast(l.ID, n)
 	}
-	if l.Sampling {
+	if l.keepsPeakMass() {
 		l.PeakMass = atLeast(l.PeakMass, n)
 	}
 	if l.place != nil {
@@ -77,6 +79,7 @@ func (l *loader) read(world mpi.Comm) error {
 		l.Haloes += block.Rows
 		return nil
 	})
+	l.PeakMass = l.PeakMass[:min(l.Haloes, len(l.PeakMass))]
 	l.Features.Pad(l.Haloes)
 	l.Snapshot.Labels.Pad(l.Haloes)
 	return err
@@ -100,7 +103,7 @@ func (l *loader) store(block *catalogue.Block) {
 	if l.ID != nil {
 		copy(l.ID[l.Haloes:], block.HaloID[:block.Rows])
 	}
-	if l.Sampling {
+	if l.keepsPeakMass() {
 		copy(l.PeakMass[l.Haloes:], block.Values[PeakMassField(l.source)][:block.Rows])
 	}
 	if l.place != nil {
@@ -127,6 +130,11 @@ func (l *loader) survey(block *catalogue.Block) {
 		}
 		l.ranges[field] = [2]float32{least, greatest}
 	}
+	if field := PeakMassField(l.source); l.fields.Has(field) {
+		for _, mass := range block.Values[field][:block.Rows] {
+			l.PeakMasses[MassBin(mass)]++
+		}
+	}
 	if l.fields.Has(catalogue.Type) {
 		l.orphans += int64(block.Orphans())
 	}
@@ -137,7 +145,14 @@ func (l *loader) combine(world mpi.Comm) error {
 	if l.Total = mpi.Total(world, int64(l.Haloes)); l.Total > MostHaloes {
 		return tooMany(l.source, l.Total)
 	}
+	mpi.Sum(world, l.PeakMasses[:])
 	l.domain = network.SnapshotDomain{Redshift: l.Redshift(), Haloes: l.Total, Ranges: map[string][2]float32{}}
+	if l.Sampling && l.Model != nil {
+		moments := NewMoments(l.Model)
+		moments.Add(l.PeakMass, l.Features)
+		l.domain.Profile = moments.Profile(world)
+		l.domain.CompleteFrom = MassEdge(FirstComplete(l.PeakMasses[:], binsPerDex))
+	}
 	if l.fields.Has(catalogue.Type) {
 		l.domain.OrphanShare = new(float64(mpi.Total(world, l.orphans)) / float64(l.Total))
 	}

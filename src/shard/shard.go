@@ -66,6 +66,9 @@ type Snapshot struct {
 	Points   []pairs.Point // in redshift space
 	Weights  []int32       // haloes that each stands for, after thinning
 
+	// PeakMasses counts the haloes of all ranks, if their masses were read.
+	PeakMasses MassCounts
+
 	domain network.SnapshotDomain
 }
 
@@ -97,6 +100,8 @@ func (n Needs) fields(source *catalogue.Snapshot) (fields catalogue.Fields, err 
 	require(n.Labels && !n.Published, catalogue.Labels, "training, or for a loss without ModelFile")
 	require(n.Published, published.Needs(source.Fields), "labels from the published relations")
 	require(n.Sampling, catalogue.HaloID.Set()|PeakMassField(source).Set(), "sampling the haloes")
+	require(n.Model != nil && n.Model.Capped, PeakMassField(source).Set(), "the ceiling on the SFR")
+	require(n.WholeBox, PeakMassField(source).Set()&source.Fields, "")
 	require(source == n.Clustering, catalogue.Positions|catalogue.VZ.Set()|catalogue.HaloID.Set(), "wp")
 	require(n.WholeBox && source.Fields&catalogue.Positions == catalogue.Positions, catalogue.Positions, "")
 	return fields, err
@@ -151,12 +156,3 @@ func RedshiftSpace(header catalogue.Header) func(block *catalogue.Block, row int
 		return pairs.Place(value(catalogue.X), value(catalogue.Y), value(catalogue.Z)+value(catalogue.VZ)*mpcPerKmS, header.BoxSize)
 	}
 }
-
-// massBins is the number of bins of 0.1 dex that MassBin returns.
-const massBins = 200
-
-// MassBin is the bin of 0.1 dex that holds a log mass.
-func MassBin(logMass float32) int { return int(max(0, min(logMass*10, massBins-1))) }
-
-// MassCounts is a histogram over MassBin.
-type MassCounts [massBins]int64

@@ -21,11 +21,7 @@ type candidate struct {
 // Thin gives every rank the same sample of the whole snapshot: at most keep haloes in each 0.1 dex
 // of peak mass, with whole weights that add up to the number in that bin. Their peak masses rise.
 func (s *Snapshot) Thin(world mpi.Comm, keep int, seed int64) *Snapshot {
-	var counts MassCounts
-	for _, mass := range s.PeakMass {
-		counts[MassBin(mass)]++
-	}
-	mpi.Sum(world, counts[:])
+	counts := &s.PeakMasses
 
 	// A draw by ID picks more than enough, and these are then taken at even steps in peak mass.
 	var chances [massBins]float64
@@ -90,6 +86,6 @@ func (s *Snapshot) Share(world mpi.Comm) *Snapshot {
 	from, to, width := min(int(first)*kernels.TileSize, s.Haloes), min(int(end)*kernels.TileSize, s.Haloes), int64(s.Features.Width)
 	return &Snapshot{
 		Header: s.Header, Total: s.Total, Haloes: to - from, Features: Tiles{s.Features.Width, s.Features.Rows[first*width : end*width]},
-		Points: s.Points[from:to], Weights: s.Weights[from:to],
+		Points: s.Points[from:to], Weights: s.Weights[from:to], PeakMass: s.PeakMass[from:to],
 	}
 }

@@ -49,5 +49,5 @@ func (l *library) painter(source *catalogue.Snapshot) func(*catalogue.Block) {
 	if l.model == nil {
 		return nil
 	}
-	return shard.NewPainter(l.Device, l.model, source.Header).Paint
+	return shard.NewPainter(l.Device, l.model, source).Paint
 }

@@ -80,11 +80,11 @@ func TestKeysAreUsedOrRefused(t *testing.T) {
 	inNewMock(t, "BoxSize=15", "OutputRedshifts=0")
 	const pairs, train = "pairs PointFile=p BoxSize=10 Bins=1,2 ", "train " + mockKeys + " "
 	for arguments, words := range map[string]string{
-		"features HaloFiles=a TreefileName=b": "both HaloFiles and TreefileName", train + "OutputRedshifts=0": "train does not use it",
+		"features HaloFiles=a TreefileName=b": "both HaloFiles and TreefileName", train + "PointFile=p": "train does not use it",
 		pairs + "PiMax=3": "without Statistic=wp", pairs + "MuBins=20": "without Statistic=smu", pairs + "HubbleParam=0.7": "not converted",
 		train + "Eff_MassPeak=12": "with catalogues", "features TreefileName=t ScaleFactor=1": "with trees",
-		"search Layers=4x8": "SearchLayers", "mock Priors=Sigma8:uniform(0.7,0.9)": "without MockBoxes",
-		"cluster PiMax=5 ClusterStatistics=xi_r": "without wp", "paper PointFile=p": "paper does not use it",
+		"fit ModelFile=m Layers=4x8": "with ModelFile", "mock Priors=Sigma8:uniform(0.7,0.9)": "without MockBoxes",
+		"paper PointFile=p": "paper does not use it",
 
 		train + "TrainThinning=1e9": "too many for memory", train + "TrainThinning=1": "too few examples",
 		train + "TrainEpochs=2 LearningRate=1e-30":              "learnt nothing",
@@ -94,6 +94,10 @@ func TestKeysAreUsedOrRefused(t *testing.T) {
 		"pairs Bins=lin:0:1:100001": "from 1 to 100000", "pairs PointFile=p BoxSize=10 Bins=log:1e-30:1:3": "resolve only",
 	} {
 		refuse(t, 1, strings.Fields(arguments), words)
+	}
+	output := galaxynet(t, 1, "features", mockKeys, "SMFfileName=smf.dat", "Layers=4")
+	if !strings.Contains(output, "does not use them: SMFfileName, Layers") {
+		t.Error("the keys of other steps are not named:", output)
 	}
 }
 
