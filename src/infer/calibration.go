@@ -12,6 +12,7 @@ import (
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
 	"galaxynet/src/ratio"
+	"galaxynet/src/sheet"
 )
 
 const (
@@ -37,7 +38,10 @@ type Check struct {
 type calibration struct {
 	checks    []Check   // by parameter, and then jointly
 	surprises []float64 // by simulation
-	groups    int
+	gains     []float64 // by simulation: the log of the posterior over the prior, at the truth
+	// usualSurprises adds those of training simulations, as a few held-out ones do not show the tail.
+	usualSurprises []float64
+	groups         int
 }
 
 // surprise is -log of the density of a summary.
@@ -45,7 +49,7 @@ func surprise(d ratio.Draws) float64 {
 	return math.Log(float64(d.Len())) - floats.LogSumExp(d.Logs(ratio.LogEvidence))
 }
 
-// rank gives a simulation's rank in each parameter, that of its density, and its surprise.
+// rank gives a simulation's rank in each parameter, that of its density, its surprise, and its gain.
 func rank(e *ratio.Estimator, thread int, truth ratio.Simulation, j *job.Job, number int) []float64 {
 	n, random := len(truth.Z), keyOf(j, testDraws).Stream(int64(number))
 	all, draws := ratio.Draws{Parameters: n}, ratio.Draws{Parameters: n}
@@ -76,14 +80,21 @@ func rank(e *ratio.Estimator, thread int, truth ratio.Simulation, j *job.Job, nu
 			ranks[n] += weight
 		}
 	}
-	return append(ranks, surprise(draws))
+	logNormaliser := floats.LogSumExp(draws.Logs(ratio.LogWeight)) - math.Log(float64(draws.Len()))
+	logsAtTruth, _ := all.Point(0)
+	return append(ranks, surprise(draws), float64(logsAtTruth[ratio.LogRatio])-logNormaliser)
 }
 
 func calibrate(j *job.Job, p *problem, e *ratio.Estimator) calibration {
 	defer j.Time("calibrate")()
 	n := len(p.parameters)
-	columns := transpose(mpi.Spread(j.World, j.Pool, len(p.tests), func(thread, i int) []float64 { return rank(e, thread, p.tests[i], j, i) }))
-	c := calibration{surprises: columns[n+1], groups: len(distinct(p.testGroups))}
+	held := len(p.tests)
+	simulations := slices.Concat(p.tests, p.training)
+	simulations = simulations[:min(len(simulations), max(mostTests, 10*len(p.observed)))]
+	rows := mpi.Spread(j.World, j.Pool, len(simulations), func(thread, i int) []float64 { return rank(e, thread, simulations[i], j, i) })
+	columns := sheet.Transpose(rows[:held])
+	c := calibration{surprises: columns[n+1], gains: columns[n+2], groups: len(distinct(p.testGroups))}
+	c.usualSurprises = sheet.Column(rows, n+1)
 	for i, ranks := range columns[:n+1] {
 		check := Check{Name: "all together", ranks: ranks}
 		for _, r := range ranks {
@@ -142,6 +153,11 @@ func varianceOfMean(values []float64, groups []string) (variance float64) {
 		sums[slices.Index(groups, groups[i])] += (value - mean) / float64(len(values))
 	}
 	return floats.Dot(sums, sums)
+}
+
+// failed reports whether any check found a fault.
+func (c calibration) failed() bool {
+	return slices.ContainsFunc(c.checks, func(check Check) bool { return check.Fault != "" })
 }
 
 // verdict is half a sentence.

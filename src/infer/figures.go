@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"galaxynet/src/figure"
+	"galaxynet/src/sheet"
 )
 
 const cornerStem, ranksStem, coverageStem = "infer-corner", "infer-ranks", "infer-coverage"
@@ -16,7 +17,7 @@ const mostCorners = 10
 
 // corner has each parameter's histogram, and below those the density of each pair.
 func corner(p Posterior) figure.Figure {
-	columns := transpose(p.samples)
+	columns := sheet.Transpose(p.samples)
 	n := min(len(columns), mostCorners)
 	size := min(max(7/float64(n), 1.1), 2.8)
 	f := figure.Figure{Title: "Posterior", Columns: n, Width: size, Height: size}

@@ -12,6 +12,7 @@ import (
 
 	"galaxynet/src/job"
 	"galaxynet/src/prior"
+	"galaxynet/src/sheet"
 )
 
 // parameter is one that is to be inferred.
@@ -24,13 +25,23 @@ type parameter struct {
 	values    int // that differ
 }
 
-// chooseParameters matches InferParameters and Priors to the table's columns.
-func chooseParameters(j *job.Job, s *sheet, priors []prior.Prior) (chosen []parameter, err error) {
-	var names, wanted []string
-	for column := range s.width() {
-		names = append(names, s.name(column))
+func columnNames(s *sheet.Sheet) (names []string) {
+	for column := range s.Width() {
+		names = append(names, s.Name(column))
 	}
+	return names
+}
+
+// chooseParameters matches InferParameters and Priors to the table's columns.
+func chooseParameters(j *job.Job, s *sheet.Sheet, priors []prior.Prior) (chosen []parameter, err error) {
+	var wanted []string
+	names := columnNames(s)
 	named := priors[0].Name != ""
+	for _, p := range priors {
+		if named && sheet.Index(names, p.Name) < 0 {
+			return nil, fmt.Errorf("the key Priors names %s, but %s has only: %s", p.Name, s.Path, listed(names))
+		}
+	}
 	switch {
 	case j.InferParameters != "":
 		wanted = strings.Split(j.InferParameters, ",")
@@ -48,12 +59,12 @@ func chooseParameters(j *job.Job, s *sheet, priors []prior.Prior) (chosen []para
 	}
 	for i, name := range wanted {
 		name = strings.TrimSpace(name)
-		column := indexFold(names, name)
+		column := sheet.Index(names, name)
 		if number, err := strconv.Atoi(name); err == nil {
 			column = number - 1
 		}
 		if column < 0 || column >= len(names) {
-			return nil, fmt.Errorf("%s has no parameter %q, only: %s", s.path, name, strings.Join(names, ", "))
+			return nil, fmt.Errorf("%s has no parameter %q, only: %s", s.Path, name, strings.Join(names, ", "))
 		}
 		if slices.ContainsFunc(chosen, func(p parameter) bool { return p.column == column }) {
 			return nil, fmt.Errorf("the key InferParameters has %s twice", names[column])
@@ -64,10 +75,14 @@ func chooseParameters(j *job.Job, s *sheet, priors []prior.Prior) (chosen []para
 				return nil, fmt.Errorf("the key Priors has none for %s", names[column])
 			}
 		case len(priors) == len(names):
+			if len(wanted) == len(names) && priors[i] != priors[column] {
+				return nil, fmt.Errorf("InferParameters has another order than %s, so it is unclear which prior is that of %s: "+
+					"name them, as in %[2]s:%v", s.Path, names[column], priors[i])
+			}
 			i = column
 		case len(priors) != len(wanted):
 			return nil, fmt.Errorf("the key Priors has %d priors, but %s has %d parameters (%s): give one for each, or for each of InferParameters",
-				len(priors), s.path, len(names), strings.Join(names, ", "))
+				len(priors), s.Path, len(names), strings.Join(names, ", "))
 		}
 		if name = names[column]; name == strconv.Itoa(column+1) {
 			name = "parameter_" + name
@@ -80,27 +95,79 @@ func chooseParameters(j *job.Job, s *sheet, priors []prior.Prior) (chosen []para
 
 // checkDraws makes sure that the simulations can give a posterior under the priors.
 func checkDraws(j *job.Job, parameters []parameter, t *tables) error {
+	drawn := slices.DeleteFunc(slices.Clone(t.drawn), func(row []float64) bool { return !allFinite(row) })
 	shares := make([][]float64, len(parameters))
 	for i := range parameters {
 		p := &parameters[i]
-		if err := p.recognise(t.parameters.path, columnOf(t.drawn, p.column)); err != nil {
+		if err := p.checkStrays(t); err != nil {
 			return err
-		} else if p.simulated != p.prior {
+		}
+		if err := p.recognise(t.parameters.Path, sheet.Column(drawn, p.column)); err != nil {
+			return err
+		}
+		if p.simulated != p.prior {
 			j.Printf("The simulations drew %s from about %s(%.4g,%.4g), so its posterior is reweighted to the prior %v",
 				p.name, p.simulated.Kind, p.simulated.A, p.simulated.B, p.prior)
 		}
-		for _, row := range t.drawn {
+		for _, row := range drawn {
 			shares[i] = append(shares[i], p.simulated.CDF(row[p.column]))
 		}
 		for k, q := range parameters[:i] {
 			if r := stat.Correlation(shares[i], shares[k], nil); math.Abs(r) > 0.1+4/math.Sqrt(float64(min(p.values, q.values))) {
 				return fmt.Errorf("%s: %s and %s have a correlation of %.2f, but priors are independent: name only one of them in InferParameters",
-					t.parameters.path, q.name, p.name, r)
+					t.parameters.Path, q.name, p.name, r)
 			}
 		}
 	}
 	return nil
 }
+
+func finiteSorted(values []float64) []float64 {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(values)), func(x float64) bool { return !finite(x) })
+}
+
+// checkStrays refuses a value far outside both the prior and the other simulations, such as a flag of -999.
+func (p *parameter) checkStrays(t *tables) error {
+	const greatest = 1e100 // whose squares can be summed
+	values := sheet.Column(t.drawn, p.column)
+	sorted := finiteSorted(values)
+	low := min(sorted[len(sorted)/20], p.prior.Quantile(1e-3))
+	high := max(sorted[len(sorted)-1-len(sorted)/20], p.prior.Quantile(1-1e-3))
+	reach := 3 * (high - low) // even a loguniform distribution over ten decades stays within this
+	for row, value := range values {
+		if finite(value) && (value < low-reach || value > high+reach || math.Abs(value) > greatest) {
+			return fmt.Errorf("%s: %s is %g, far outside the other simulations or its prior %v; write nan for one that failed",
+				t.parameters.Place(row), p.name, value, p.prior)
+		}
+	}
+	return nil
+}
+
+// checkNuisances refuses a prior that would be ignored: a parameter that is not inferred keeps the distribution of its simulations.
+func checkNuisances(t *tables, priors []prior.Prior, inferred []parameter) error {
+	s := t.parameters
+	if priors[0].Name == "" && len(priors) != s.Width() {
+		return nil
+	}
+	for column, p := range priors {
+		if p.Name != "" {
+			column = sheet.Index(columnNames(s), p.Name)
+		}
+		if slices.ContainsFunc(inferred, func(q parameter) bool { return q.column == column }) {
+			continue
+		}
+		values := finiteSorted(sheet.Column(t.drawn, column))
+		if count := len(distinct(values)); count > 1 && distance(values, p) > tolerance(count) {
+			return fmt.Errorf("%s: the values of %s do not follow its prior %v, and only inferred parameters are reweighted: "+
+				"add it to InferParameters, or leave out its prior", s.Path, s.Name(column), p)
+		}
+	}
+	return nil
+}
+
+// tolerance is for the distance of so many values from their distribution. Chance exceeds the second term once in 1,500 times,
+// and the first does a posterior no harm.
+func tolerance(values int) float64 { return min(0.02+2/math.Sqrt(float64(values)), 0.9) }
 
 // distance is Kolmogorov's, between sorted values and a distribution. It is 1 if any lies beyond its ends.
 func distance(sorted []float64, p prior.Prior) (greatest float64) {
@@ -130,11 +197,10 @@ func (p *parameter) recognise(path string, values []float64) error {
 		others = append(others, prior.Prior{Kind: prior.LogUniform, A: low, B: high})
 	}
 	other := slices.MinFunc(others, func(a, b prior.Prior) int { return int(math.Copysign(1, distance(values, a)-distance(values, b))) })
-	// Chance exceeds the second term once in 1,500 times, and the first does a posterior no harm.
-	switch tolerance := min(0.02+2/math.Sqrt(float64(p.values)), 0.9); {
-	case distance(values, p.prior) < tolerance:
+	switch {
+	case distance(values, p.prior) < tolerance(p.values):
 		p.simulated = p.prior
-	case distance(values, other) < tolerance:
+	case distance(values, other) < tolerance(p.values):
 		p.simulated = other
 	default:
 		return fmt.Errorf("%s: the values of %s follow neither its prior %v, nor any uniform, normal or loguniform distribution", path, p.name, p.prior)

@@ -12,6 +12,7 @@ import (
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
 	"galaxynet/src/ratio"
+	"galaxynet/src/sheet"
 )
 
 // Draws go on until they are worth this many times the samples, so that few are picked twice, or
@@ -72,7 +73,7 @@ func sample(j *job.Job, p *problem, e *ratio.Estimator, c calibration, number in
 	if result.Effective == 0 {
 		return result, fmt.Errorf("%s: observation %d lies so far outside the simulations that it has no posterior", j.ObservedSummary, number+1)
 	}
-	result.Outside = o.remote || o.unmatched != "" || beyond(surprise(draws), c.surprises)
+	result.Outside = o.remote || p.unmatched[number] != "" || beyond(surprise(draws), c.usualSurprises)
 	for _, point := range ratio.Resample(weights, wanted, key.Stream(-1)) {
 		_, z := draws.Point(point)
 		row := make([]float64, len(z))
@@ -81,7 +82,7 @@ func sample(j *job.Job, p *problem, e *ratio.Estimator, c calibration, number in
 		}
 		result.samples = append(result.samples, row)
 	}
-	for k, values := range transpose(result.samples) {
+	for k, values := range sheet.Transpose(result.samples) {
 		slices.Sort(values)
 		at := func(share float64) float64 { return stat.Quantile(share, stat.Empirical, values, nil) }
 		mean, spread := stat.MeanStdDev(values, nil)

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"galaxynet/src/job"
 	"galaxynet/src/prior"
 	"galaxynet/src/ratio"
+	"galaxynet/src/sheet"
 )
 
 const (
@@ -30,24 +32,30 @@ const (
 
 func keyOf(j *job.Job, use int64) draw.Key { return draw.NewKey(j.Seed, draw.Inference).With(use) }
 
-// problem is the tables as the estimator takes them.
+// inputs is the tables and the priors, once they are checked and the summaries standardised.
+type inputs struct {
+	*tables
+	parameters []parameter
+	unsplit    int      // the number of groups that were given, if they are too few to hold any out
+	unmatched  []string // by observation: a constant summary in which it differs
+}
+
+// problem is one split of the inputs, as the estimator takes it.
 type problem struct {
-	parameters      []parameter
+	*inputs
 	training, tests []ratio.Simulation
 	testGroups      []string
 	observed        []observation
 	folds, groups   int
-	unsplit         int // the number of groups that were given, if they are too few to hold any out
 	summaries       int // before any compression
 }
 
 type observation struct {
 	ratio.Simulation
-	unmatched string // a constant summary in which it differs
-	remote    bool   // before compression
+	remote bool // before compression
 }
 
-func newProblem(j *job.Job) (*problem, error) {
+func readInputs(j *job.Job) (in *inputs, err error) {
 	priors, err := prior.Parse(j.Priors)
 	if err != nil {
 		return nil, err
@@ -56,39 +64,44 @@ func newProblem(j *job.Job) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer j.Time("compress")()
-	p := new(problem)
-	if p.parameters, err = chooseParameters(j, t.parameters, priors); err != nil {
+	in = &inputs{tables: t}
+	if in.parameters, err = chooseParameters(j, t.parameters, priors); err != nil {
 		return nil, err
 	}
-	if err := checkDraws(j, p.parameters, t); err != nil {
+	if err := cmp.Or(checkDraws(j, in.parameters, t), checkNuisances(t, priors, in.parameters)); err != nil {
 		return nil, err
 	}
-	tests, folds, err := p.split(j, t)
-	if err != nil {
+	if in.unsplit, err = t.settleGroups(j, in.parameters); err != nil {
 		return nil, err
 	}
-	unmatched, err := t.standardise(j)
-	if err != nil {
+	if in.unmatched, err = t.standardise(j); err != nil {
 		return nil, err
 	}
+	if j.Compression == "none" && t.summaries.Width() > mostUncompressed {
+		return nil, fmt.Errorf("with Compression none there may be %d summaries, but %s has %d", mostUncompressed, t.summaries.Path, t.summaries.Width())
+	}
+	return in, nil
+}
 
-	x, observed := t.summaries.rows, t.observed.rows
+// newProblem holds out other simulations at each attempt.
+func newProblem(j *job.Job, in *inputs, attempt int) *problem {
+	defer j.Time("compress")()
+	p, t := &problem{inputs: in}, in.tables
+	tests, folds := p.split(t, keyOf(j, splitDraws).Stream(int64(attempt)))
+	x, observed := slices.Clone(t.summaries.Rows), slices.Clone(t.observed.Rows) // compression replaces their rows
 	p.summaries, p.testGroups = len(x[0]), pick(t.groups, tests)
 	tested, known := pick(x, tests), slices.Concat(folds...)
 	known = known[:min(len(known), 4*mostSummaries)]
 	distances := remoteness(pick(x, known), slices.Concat(observed, tested, pick(x, known[:min(len(known), 1000)])))
 	if j.Compression == "linear" || j.Compression == "auto" && p.summaries > fewSummaries {
-		compress(j.Pool, x, p.regressands(t.parameters.rows), folds, tested, observed)
-	} else if p.summaries > mostUncompressed {
-		return nil, fmt.Errorf("with Compression none there may be %d summaries, but %s has %d", mostUncompressed, t.summaries.path, p.summaries)
+		compress(j.Pool, x, p.regressands(t.parameters.Rows), folds, tested, observed)
 	}
 
 	jitter := keyOf(j, jitterDraws)
 	simulation := func(row, fold int, x []float64) ratio.Simulation {
 		s := ratio.Simulation{X: single(x), Fold: fold}
 		for _, q := range p.parameters {
-			s.Z = append(s.Z, q.toNormal(t.parameters.rows[row][q.column], jitter.With(int64(q.column)).Uniform(int64(row))))
+			s.Z = append(s.Z, q.toNormal(t.parameters.Rows[row][q.column], jitter.With(int64(q.column)).Uniform(int64(row))))
 		}
 		return s
 	}
@@ -101,9 +114,9 @@ func newProblem(j *job.Job) (*problem, error) {
 		p.tests = append(p.tests, simulation(row, -1, tested[i]))
 	}
 	for i, x := range observed {
-		p.observed = append(p.observed, observation{ratio.Simulation{X: single(x)}, unmatched[i], beyond(distances[i], distances[len(observed):])})
+		p.observed = append(p.observed, observation{ratio.Simulation{X: single(x)}, beyond(distances[i], distances[len(observed):])})
 	}
-	return p, nil
+	return p
 }
 
 func single(values []float64) []float32 {
@@ -124,7 +137,7 @@ func beyond(value float64, simulated []float64) bool {
 // regressands are the parameters that compression estimates: those to infer, and the first others that vary.
 func (p *problem) regressands(rows [][]float64) [][]float64 {
 	var wanted, others [][]float64
-	for column, values := range transpose(rows) {
+	for column, values := range sheet.Transpose(rows) {
 		inferred := slices.ContainsFunc(p.parameters, func(q parameter) bool { return q.column == column })
 		if !(stat.StdDev(values, nil) > 1e-14*math.Abs(values[0])) && !inferred {
 			continue
@@ -140,5 +153,5 @@ func (p *problem) regressands(rows [][]float64) [][]float64 {
 		}
 	}
 	all := append(wanted, others...)
-	return transpose(all[:min(len(all), mostParameters)])
+	return sheet.Transpose(all[:min(len(all), mostParameters)])
 }

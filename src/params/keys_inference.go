@@ -7,10 +7,13 @@ type Prior struct {
 
 // Simulate sets the table of simulations.
 type Simulate struct {
-	BoxTable        string `help:"A CSV with a row per halo box: the column HaloFiles, and one for each of its parameters; unused if HaloFiles is given"`
+	BoxTable        string `help:"A CSV with a row per halo box: the column HaloFiles, and one for each of its parameters; or else give HaloFiles"`
 	Simulations     int    `default:"1000" in:"[1,1e6]" help:"Rows of the table, shared evenly among the boxes"`
 	GalaxyModel     string `default:"hod" in:"hod network labels" help:"Galaxies come from the halo occupation, from ModelFile, or from the boxes' own stellar masses"`
 	SavedCatalogues int    `default:"0" in:"[0,1000]" help:"Also write the galaxies of this many simulations, from the first on"`
+
+	AllowRepeatedVolume bool `default:"no" help:"Go on with boxes so small that over a tenth of the survey repeats another part"`
+	AllowOtherRedshifts bool `default:"no" help:"Go on with snapshots far from the survey's redshifts, or periodic boxes at several"`
 }
 
 // Occupation sets the halo occupation model. Priors may vary any of its numbers.
@@ -40,6 +43,8 @@ type Sample struct {
 // Summarise names one catalogue.
 type Summarise struct {
 	GalaxyFile string `help:"Text rows of x y z [Mpc/h], with BoxSize; or of ra dec [degrees] z, with a header; or one snapshot of populate"`
+
+	AllowRepeatedGalaxies bool `default:"no" help:"Go on with a table in which many galaxies or randoms have the very same position"`
 }
 
 // Selection describes a survey. Without it galaxies fill a periodic box.
@@ -56,6 +61,9 @@ type Selection struct {
 	CollisionChance  float64   `default:"0.6" in:"[0,1]" help:"That one of two such galaxies is lost"`
 	FootprintNside   int       `default:"0" in:"[0,8192]" help:"HEALPix resolution of the survey's edge, for voids; 0 suits it to the randoms, or else the galaxies"`
 	VoidRedshiftBins []float64 `in:"[0,20]" help:"Edges, for a void size function in each bin of redshift"`
+
+	AllowFewGalaxies  bool `default:"no" help:"Measure simulations with too few galaxies for DensityFile, and catalogues of under ten"`
+	AllowOtherRandoms bool `default:"no" help:"Go on with randoms that do not cover the sky and the redshifts as the galaxies do"`
 }
 
 // Summary sets what is measured.
@@ -81,4 +89,10 @@ type Inference struct {
 	InferLayers      []float64 `default:"16,16,16,16" in:"[1,1024]" help:"Nodes in each hidden layer of its networks"`
 	InferEpochs      int       `default:"0" in:"[0,1e6]" help:"Most passes over the simulations; 0 suits it to their number"`
 	PosteriorSamples int       `default:"10000" in:"[100,1e6]" help:"Rows of samples.csv"`
+
+	AllowOutside          bool `default:"no" help:"Go on with an observation that lies outside the simulations"`
+	AllowUncalibrated     bool `default:"no" help:"Go on with posteriors that fail their test, or have too few independent samples"`
+	AllowFewGroups        bool `default:"no" help:"Go on with under 50 groups of simulations, which give too narrow intervals"`
+	AllowUninformative    bool `default:"no" help:"Go on with summaries that tell nothing of the parameters"`
+	AllowOtherMeasurement bool `default:"no" help:"Go on with an observation that was measured with other keys than the simulations"`
 }

@@ -1,4 +1,4 @@
-package infer
+package sheet
 
 import (
 	"bytes"
@@ -19,9 +19,14 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	forms["labels"] = "#Name a b\nLH_0 1.5 -2e3\nLH_1 nan 4\n"
 	forms["error cell"] = "a,b\n1.5,-2e3\n#DIV/0!,4\n"
 	forms["unknown name"], forms["lower case"] = "a,b\n1.5,-2e3\n#NAME?,4\n", "a,b\n1.5,-2e3\n#n/a,4\n"
+	forms["units"], forms["dashes"] = "a b\nMsun km/s\n1.5 -2e3\nnan 4\n", "a,b\n-,-\n1.5,-2e3\n,4\n"
+	forms["strange units"], forms["commented units"] = "a,b\nfurlongs,stone\n1.5,-2e3\n,4\n", "# a b\n# [eV] [K]\n1.5 -2e3\nnan 4\n"
+	forms["text"] = "a,remark,b\n1.5,\"slow; but, good\",-2e3\n,,4\n"
+	forms["text first"], forms["IDs last"] = "suite a b\nTNG 1.5 -2e3\nSIMBA nan 4\n", "a,b,sim_id\n1.5,-2e3,17\n,4,3\n"
+	forms["padded title"], forms["title with a number"] = "My runs,\n,\na,b\n1.5,-2e3\n,4\n", "Run 3\na b\n1.5 -2e3\nnan 4\n"
 	for form, text := range forms {
-		s := testkit.Must(readSheet(testkit.Write(t, "table", text)))
-		if got := strings.ToLower(fmt.Sprint(s.names, s.rows)); got != "[a b] [[1.5 -2000] [nan 4]]" {
+		s := testkit.Must(Read(testkit.Write(t, "table", text)))
+		if got := strings.ToLower(fmt.Sprint(s.Names, s.Rows)); got != "[a b] [[1.5 -2000] [nan 4]]" {
 			t.Errorf("%s: %s", form, got)
 		}
 	}
@@ -33,23 +38,18 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		array.String(): "[[1 2 3] [4 5 6]]", byColumn: "[[1 3 5] [2 4 6]]",
 		"0,1\n0.5,2\n": "[[0.5 2]]", ",0,1\n0,0.5,2\n": "[[0.5 2]]", "a,b\n1,2\n,\n3,4\n": "[[1 2] [NaN NaN] [3 4]]",
 	} {
-		if got := fmt.Sprint(testkit.Must(readSheet(testkit.Write(t, "table", text))).withBlanks()); got != want {
+		s := testkit.Must(Read(testkit.Write(t, "table", text)))
+		s.KeepBlanks()
+		if got := fmt.Sprint(s.Rows); got != want {
 			t.Errorf("%q gives %s", text, got)
 		}
 	}
 	for text, words := range map[string]string{
 		"": "no row", "a;b\n1,5;2,5\n": "decimal point", "1 2\n3 x\n": "line 2", "1,2\n3\n": "line 2", "1,x\n3,4\n": "line 1", "a,b\nx,2\n3,4\n": "line 2",
+		"a,a\n1,2\n": "two columns named a", "a,b,c\n1,2\n": "3 names", "a,b\n1,\"2,5\"\n3,\"4,5\"\n": "line 2",
 		array.String()[:array.Len()-3]: "cut off", strings.Replace(array.String(), "<f8", "<c8", 1): "32 or 64 bits",
 	} {
-		_, err := readSheet(testkit.Write(t, "table", text))
+		_, err := Read(testkit.Write(t, "table", text))
 		testkit.Refused(t, err, words)
-	}
-}
-
-// Were the row dropped, the header would pass for a label, and each simulation would get its neighbour's.
-func TestAFailedCellIsALabelAndNoComment(t *testing.T) {
-	labels := testkit.Must(readGroups(testkit.Write(t, "groups", "# boxes\ngroup\na\n#N/A\nb\n"), 3))
-	if got := fmt.Sprint(labels); got != "[a #N/A b]" {
-		t.Error(got)
 	}
 }

@@ -1,4 +1,4 @@
-package infer
+package sheet
 
 import (
 	"bytes"
@@ -12,7 +12,8 @@ import (
 	"galaxynet/src/catalogue"
 )
 
-func isNumPy(path string) (bool, error) {
+// IsNumPy reports whether a file is an .npy array.
+func IsNumPy(path string) (bool, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a pipe would lose its first bytes here
 		return false, fmt.Errorf("%s is not a plain file", path)
 	}
@@ -21,15 +22,15 @@ func isNumPy(path string) (bool, error) {
 }
 
 // readNumPy takes a list for one column.
-func (s *sheet) readNumPy() error {
-	content, err := os.ReadFile(s.path)
+func (s *Sheet) readNumPy() error {
+	content, err := os.ReadFile(s.Path)
 	if err != nil {
 		return err
 	}
 	unread := bytes.NewReader(content)
 	array, err := npy.NewReader(unread)
 	if err != nil {
-		return fmt.Errorf("%s: %w", s.path, err)
+		return fmt.Errorf("%s: %w", s.Path, err)
 	}
 	kind := array.Header.Descr
 	read := map[string]func(*npy.Reader) ([]float64, error){
@@ -37,20 +38,20 @@ func (s *sheet) readNumPy() error {
 	}[strings.TrimLeft(kind.Type, "<>")]
 	shape := append(slices.Clone(kind.Shape), 1, 1)
 	rows, columns := shape[0], shape[1]
-	if read == nil || len(kind.Shape) > 2 || min(rows, columns) < 1 || float64(rows)*float64(columns) > mostCells {
-		return fmt.Errorf("%s holds %v of %s, but must be a table of 1 to %d numbers of 32 or 64 bits", s.path, kind.Shape, kind.Type, mostCells)
+	if read == nil || len(kind.Shape) > 2 || min(rows, columns) < 1 || float64(rows)*float64(columns) > MostCells {
+		return fmt.Errorf("%s holds %v of %s, but must be a table of 1 to %d numbers of 32 or 64 bits", s.Path, kind.Shape, kind.Type, MostCells)
 	}
 	if unread.Len()/int(kind.Type[len(kind.Type)-1]-'0') < rows*columns {
-		return fmt.Errorf("%s is cut off", s.path)
+		return fmt.Errorf("%s is cut off", s.Path)
 	}
 	values, err := read(array)
 	if err != nil {
-		return fmt.Errorf("%s is cut off or damaged: %w", s.path, err)
+		return fmt.Errorf("%s is cut off or damaged: %w", s.Path, err)
 	}
 	if kind.Fortran {
-		values = slices.Concat(transpose(slices.Collect(slices.Chunk(values, rows)))...)
+		values = slices.Concat(Transpose(slices.Collect(slices.Chunk(values, rows)))...)
 	}
-	s.rows = slices.Collect(slices.Chunk(values, columns))
+	s.Rows = slices.Collect(slices.Chunk(values, columns))
 	return nil
 }
 
