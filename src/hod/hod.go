@@ -22,7 +22,7 @@ import (
 
 const (
 	binWidth     = 0.02 // dex, within which hosts are ranked
-	mostGalaxies = 1e9
+	mostGalaxies = 2e8  // which take over 10 GB on each thread
 )
 
 type host struct {
@@ -137,7 +137,8 @@ func (h *hosts) galaxies(p *params.Parameters, key draw.Key) (iter.Seq[halobox.G
 		expected += (centrals + satellites) * float64(len(b.hosts))
 	}
 	if !(expected < mostGalaxies) {
-		return nil, fmt.Errorf("the halo occupation gives %.2g galaxies at z = %g, but the limit is %g", expected, h.Redshift(), mostGalaxies)
+		return nil, fmt.Errorf("the halo occupation gives %.2g galaxies at z = %g, but the limit is %g: raise HOD_LogM1 or HOD_LogMmin",
+			expected, h.Redshift(), mostGalaxies)
 	}
 	return func(yield func(halobox.Galaxy) bool) {
 		random := key.Stream(-1)

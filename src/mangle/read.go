@@ -54,6 +54,9 @@ func Read(path string) (*Mask, error) {
 			if capsLeft, _ = strconv.Atoi(match[1]); match[2] != "" { // the pattern admits only digits
 				p.weight, err = number(match[2])
 			}
+			if p.weight < 0 {
+				err = fmt.Errorf("the polygon has a weight of %g, but none is negative", p.weight)
+			}
 			polygons = append(polygons, p)
 		} else if match := countLine.FindStringSubmatch(text); match != nil && polygons == nil {
 			announced, err = strconv.Atoi(match[1])

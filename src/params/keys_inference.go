@@ -43,8 +43,6 @@ type Sample struct {
 // Summarise names one catalogue.
 type Summarise struct {
 	GalaxyFile string `help:"Text rows of x y z [Mpc/h], with BoxSize; or of ra dec [degrees] z, with a header; or one snapshot of populate"`
-
-	AllowRepeatedGalaxies bool `default:"no" help:"Go on with a table in which many galaxies or randoms have the very same position"`
 }
 
 // Selection describes a survey. Without it galaxies fill a periodic box.
@@ -62,8 +60,9 @@ type Selection struct {
 	FootprintNside   int       `default:"0" in:"[0,8192]" help:"HEALPix resolution of the survey's edge, for voids; 0 suits it to the randoms, or else the galaxies"`
 	VoidRedshiftBins []float64 `in:"[0,20]" help:"Edges, for a void size function in each bin of redshift"`
 
-	AllowFewGalaxies  bool `default:"no" help:"Measure simulations with too few galaxies for DensityFile, and catalogues of under ten"`
-	AllowOtherRandoms bool `default:"no" help:"Go on with randoms that do not cover the sky and the redshifts as the galaxies do"`
+	AllowFewGalaxies      bool `default:"no" help:"Measure simulations with too few galaxies for DensityFile, and catalogues of under ten"`
+	AllowRepeatedGalaxies bool `default:"no" help:"Go on with a table in which many galaxies or randoms have the very same position"`
+	AllowOtherRandoms     bool `default:"no" help:"Go on with randoms that do not cover the sky and the redshifts as the galaxies do"`
 }
 
 // Summary sets what is measured.

@@ -3,7 +3,6 @@ package simulate
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -22,10 +21,13 @@ import (
 type library struct {
 	*job.Job
 	*suite.Boxes
-	paths    [][]string // by box
-	sizes    []float64  // Mpc/h
-	model    *network.Model
-	required catalogue.Fields // of a box, for what the keys and priors ask
+	paths     [][]string  // by box
+	sizes     []float64   // Mpc/h
+	redshifts [][]float64 // by box, of its snapshots
+	// fromTable says that BoxTable gives what some headers lack.
+	fromTable bool
+	model     *network.Model
+	required  catalogue.Fields // of a box, for what the keys and priors ask
 
 	held      int
 	snapshots []halobox.Snapshot
@@ -37,6 +39,16 @@ func alone(j *job.Job, scratch *spool.File) catalogue.Readers {
 
 func newLibrary(j *job.Job) (l *library, err error) {
 	l = &library{Job: j, Boxes: &suite.Boxes{Files: []string{j.HaloFiles}, Values: [][]float64{nil}}, held: -1}
+	if j.HaloFiles != "" && j.BoxTable != "" { // the command line overrides the file
+		switch {
+		case j.Typed("HaloFiles") == j.Typed("BoxTable"):
+			return nil, errors.New("give HaloFiles, for one box, or BoxTable, but not both")
+		case j.Typed("BoxTable"):
+			j.HaloFiles = ""
+		default:
+			j.BoxTable = ""
+		}
+	}
 	if j.HaloFiles == "" {
 		if j.BoxTable == "" {
 			j.BoxTable = j.Path(suite.TableName)
@@ -67,54 +79,60 @@ func (l *library) describe(box int) string {
 	return fmt.Sprintf("%s, box %d (from 0)", l.BoxTable, box)
 }
 
-// open passes a box's snapshots to use. Each box has the cosmology of its own headers.
+// open passes a box's snapshots to use.
 func (l *library) open(box int, use func([]*catalogue.Snapshot) error) error {
-	scratch, simulation := &spool.File{Folder: l.Path("")}, l.Simulation
+	scratch := &spool.File{Folder: l.Path("")}
 	defer scratch.Close()
-	sources, err := catalogue.Open(l.paths[box], l.Input, &simulation, alone(l.Job, scratch))
+	sources, fromTable, err := l.openSources(box, alone(l.Job, scratch))
 	if err != nil {
 		return err
 	}
+	l.fromTable = l.fromTable || fromTable
 	return use(sources)
+}
+
+// epoch is a snapshot's header, as ranks exchange it.
+type epoch struct {
+	box                  int
+	size, redshift       float64
+	synthetic, fromTable bool
 }
 
 // inspect reads the headers of all boxes, so that a mistake in the last shows at once. Every rank calls it.
 func (l *library) inspect(periodic bool) (err error) {
-	var synthetic int64
+	var own []epoch
 	first, end := l.World.Share(int64(len(l.paths)))
 	for box := int(first); box < int(end) && err == nil; box++ {
 		err = l.open(box, func(sources []*catalogue.Snapshot) error {
-			if l.sizes = append(l.sizes, halobox.Size(sources[0].Header)); sources[0].Synthetic {
-				synthetic++
+			for _, s := range sources {
+				own = append(own, epoch{box, halobox.Size(s.Header), s.Redshift(), s.Synthetic, l.fromTable})
 			}
-			if periodic && len(sources) > 1 {
-				return fmt.Errorf("%s has %d snapshots, but a periodic box is one; only a survey, with RedshiftRange, takes several", l.describe(box), len(sources))
+			if err := l.checkSnapshots(box, sources, periodic); err != nil || l.model == nil {
+				return err
 			}
-			if c := sources[0].Cosmology; !periodic && math.Abs(c.OmegaMatter+c.OmegaLambda-1) > 0.01 {
-				return fmt.Errorf("%s has Omega0 + OmegaLambda = %g, but light cones are flat", l.describe(box), c.OmegaMatter+c.OmegaLambda)
-			}
-			if box == 0 {
-				l.Printf("The first box has %.6g Mpc/h, from z = %g to %g", l.sizes[0], sources[0].Redshift(), sources[len(sources)-1].Redshift())
-			}
-			if l.model != nil {
-				return l.CheckModel(l.model, sources)
-			}
-			return nil
+			return l.CheckModel(l.model, sources)
 		})
 	}
 	if err = l.World.Agree(err); err != nil {
 		return err
 	}
-	if mpi.Total(l.World, synthetic) > 0 {
-		l.MarkSynthetic()
-	}
-	l.sizes = mpi.Gather(l.World, nil, l.sizes)
-	for box, size := range l.sizes {
-		if periodic && math.Abs(size/l.sizes[0]-1) > 1e-4 {
-			return fmt.Errorf("%s has %.6g Mpc/h and the first %.6g, but the summaries of periodic boxes compare only at one size", l.describe(box), size, l.sizes[0])
+	l.sizes = make([]float64, len(l.paths))
+	l.redshifts = make([][]float64, len(l.paths))
+	for _, e := range mpi.Gather(l.World, nil, own) {
+		l.sizes[e.box] = e.size
+		l.redshifts[e.box] = append(l.redshifts[e.box], e.redshift)
+		l.fromTable = l.fromTable || e.fromTable
+		if e.synthetic {
+			l.MarkSynthetic()
 		}
 	}
-	return nil
+	l.Printf("The first box has %.6g Mpc/h, from z = %g to %g", l.sizes[0], slices.Min(l.redshifts[0]), slices.Max(l.redshifts[0]))
+	if periodic {
+		if err := l.checkAlike(); err != nil {
+			return err
+		}
+	}
+	return l.World.OnRoot(l.checkDistinct)
 }
 
 // hold reads a box, unless it is the one in memory.

@@ -54,7 +54,7 @@ func newDesign(l *library) (*design, error) {
 		if params.Variable(name, "Occupation", "Sample") != "" {
 			return nil, fmt.Errorf("%s has the column %s, but the galaxies' parameters come from the keys and Priors", l.BoxTable, name)
 		} else if prior.Index(priors, name) < 0 {
-			l.Printf("Note: the boxes' %s has no prior, so it stays out of %s", name, suite.ParametersName)
+			l.Printf("The boxes' %s has no prior, so it stays out of %s, and infer marginalises over it", name, suite.ParametersName)
 		}
 	}
 	d.draws, d.parameters = suite.Draw(drawn, l.Simulations, draw.NewKey(l.Seed, draw.Survey)), make([][]float64, l.Simulations)

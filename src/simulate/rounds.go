@@ -3,8 +3,10 @@ package simulate
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"galaxynet/src/checkpoint"
@@ -21,7 +23,10 @@ type state struct {
 
 func (s *simulator) settings() checkpoint.Settings {
 	all := s.Changed("Simulate", "Occupation", "Sample", "Selection", "Summary", "Prior", "Input", "Simulation")
-	delete(all, "SavedCatalogues")
+	maps.DeleteFunc(all, func(key, _ string) bool { return key == "SavedCatalogues" || strings.HasPrefix(key, "Allow") }) // they change no row here
+	if s.fromTable {
+		all["the values in BoxTable"] = fmt.Sprint(s.Values)
+	}
 	paths := append(slices.Concat(s.paths...), s.ModelFile)
 	if s.cone != nil {
 		paths = append(paths, s.cone.Files...)

@@ -30,6 +30,8 @@ type Results struct {
 	Short       int     `json:"short_of_density"`
 	Repeated    float64 `json:"repeated_volume_share"`
 	ResumedFrom int     `json:"resumed_from_simulation"`
+
+	Measurement *suite.Measurement `json:"measurement"`
 }
 
 type simulator struct {
@@ -61,11 +63,18 @@ func Run(j *job.Job) (*Results, error) {
 		} else if o.Short {
 			results.Short++
 		}
+		if o.Short && !j.AllowFewGalaxies { // the observation has the n(z), so to infer this simulation has failed
+			summaries[o.Simulation] = slices.Repeat([]float64{math.NaN()}, results.Summaries)
+		}
 	}
 	results.Galaxies /= float64(j.Simulations)
 	if err := s.report(results); err != nil {
 		return nil, err
 	}
+	err = j.World.OnRoot(func() (err error) {
+		results.Measurement, err = s.measurement(summaries)
+		return err
+	})
 	for i := 0; i < min(j.SavedCatalogues, j.Simulations) && err == nil; i++ {
 		err = j.Write(catalogueName(i), func() ([]byte, error) { return s.catalogue(i) })
 	}
@@ -85,6 +94,9 @@ func newSimulator(j *job.Job) (s *simulator, err error) {
 		s.design, err = newDesign(boxes)
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := s.checkKeys(); err != nil {
 		return nil, err
 	}
 	var selection *sky.Selection
@@ -111,40 +123,70 @@ func newSimulator(j *job.Job) (s *simulator, err error) {
 		return nil, err
 	}
 	if selection == nil {
-		return s, s.plan.InBox(s.sizes[0])
+		err = s.plan.InBox(s.sizes[0])
+	} else {
+		err = s.layCone(selection)
 	}
-	defer j.Time("randoms")()
-	survey, err := sky.New(j.Pool, selection, nil)
-	if err = j.World.Agree(err); err != nil {
-		return nil, err
+	return s, cmp.Or(err, s.checkSize())
+}
+
+// layCone completes the plan for a survey, if the boxes can make it. Every rank calls it.
+func (s *simulator) layCone(selection *sky.Selection) error {
+	defer s.Time("randoms")()
+	survey, err := sky.New(s.Pool, selection, nil)
+	if err = s.World.Agree(err); err != nil {
+		return err
 	}
-	describe(j, survey)
+	describe(s.Job, survey)
 	const mostCopies = 1e4
-	if size := slices.Min(s.sizes); survey.Volume() > mostCopies*math.Pow(size, 3) {
-		return nil, fmt.Errorf("this survey would take over %g copies of a box of %.4g Mpc/h", mostCopies, size)
+	size := slices.Min(s.sizes)
+	if survey.Volume() > mostCopies*math.Pow(size, 3) {
+		return fmt.Errorf("this survey would take over %g copies of a box of %.4g Mpc/h", mostCopies, size)
 	}
-	if s.cone = sky.NewCone(j.Pool, survey, slices.Min(s.sizes)); s.cone.Repeated > 0.01 {
-		j.Printf("Note: the boxes are too small for the survey: %.0f%% of it repeats another part", 100*s.cone.Repeated)
+	s.cone = sky.NewCone(s.Pool, survey, size)
+	if err := errors.Join(s.checkVolume(), s.checkEpochs()); err != nil {
+		return err
 	}
-	err = s.plan.InSurvey(j.Pool, survey)
+	if err := s.plan.InSurvey(s.Pool, survey); err != nil {
+		return err
+	}
 	survey.Randoms = nil // their modes are all that is needed from here on
-	return s, err
+	if s.AllowFewGalaxies {
+		return nil
+	}
+	return s.World.OnRoot(s.checkDensity)
 }
 
 func (s *simulator) report(r *Results) error {
 	if r.Empty == r.Simulations {
 		return errors.New("no simulation has any galaxy: compare the masses in the keys and Priors with those of the haloes")
 	}
-	if s.Printf("A simulation has %.0f galaxies on average", r.Galaxies); r.Empty > 0 {
-		s.Printf("Note: %d simulations have no galaxy; their rows of %s are NaN", r.Empty, suite.SummariesName)
-	}
-	if r.Short > 0 {
-		s.Printf("Note: %d simulations have too few galaxies for DensityFile; they keep all that they have", r.Short)
-	}
 	if s.cone != nil {
 		r.Repeated = s.cone.Repeated
+		if 2*(r.Short+r.Empty) > r.Simulations && !s.AllowFewGalaxies {
+			return s.tooFewGalaxies(r.Short+r.Empty, r.Simulations)
+		}
+	}
+	s.Printf("A simulation has %.0f galaxies on average", r.Galaxies)
+	if r.Empty > 0 {
+		s.Printf("%d simulations have no galaxy; their rows of %s are NaN", r.Empty, suite.SummariesName)
+	}
+	if r.Short > 0 && s.AllowFewGalaxies {
+		s.Printf("%d simulations have too few galaxies for DensityFile; they keep all that they have", r.Short)
+	} else if r.Short > 0 {
+		s.Printf("%d simulations have too few galaxies for DensityFile; their rows are NaN, so infer rules their parameters out", r.Short)
 	}
 	return nil
+}
+
+// measurement adds the time of periodic boxes to the plan's.
+func (s *simulator) measurement(summaries [][]float64) (*suite.Measurement, error) {
+	m, err := s.plan.Measurement(summaries)
+	if err == nil && s.cone == nil {
+		redshifts := slices.Concat(s.redshifts...)
+		m.Redshifts = []float64{slices.Min(redshifts), slices.Max(redshifts)}
+	}
+	return m, err
 }
 
 // observation is the galaxies of one simulation.

@@ -5,13 +5,17 @@ package sky
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"galaxynet/src/cosmology"
 	"galaxynet/src/csvfile"
+	"galaxynet/src/nearby"
+	"galaxynet/src/sheet"
 	"galaxynet/src/table"
+	"galaxynet/src/textfile"
 )
 
 const degree = math.Pi / 180
@@ -40,12 +44,19 @@ func CSV(objects []Object) ([]byte, error) {
 // Header opens a table of galaxies, on the sky or in a box.
 func Header(path string) (*table.Table, error) {
 	return table.Open(path, func(name string) bool {
-		return slices.Contains([]string{"ra", "dec", "z", "redshift", "weight", "x", "y"}, name)
+		return slices.Contains([]string{"ra", "dec", "z", "redshift", "x", "y"}, name) || weightName.MatchString(name)
 	})
 }
 
-// Read reads the columns ra, dec, z or redshift, and weight if there is one; or just those first three, in order.
-func Read(path string, threads int) (objects []Object, err error) {
+// Catalogue is a file of galaxies or randoms.
+type Catalogue struct {
+	Path    string
+	Objects []Object
+	FKP     []StatedFKP // of some of them, if the file has that column
+}
+
+// Read reads the columns ra, dec, z or redshift, and any weights; or just those first three, in order.
+func Read(path string, threads int) (*Catalogue, error) {
 	t, err := Header(path)
 	if err == nil && t.Names == nil {
 		t, err = table.OpenNumbers(path, "ra", "dec", "z")
@@ -53,24 +64,70 @@ func Read(path string, threads int) (objects []Object, err error) {
 	if err != nil {
 		return nil, err
 	}
-	ra, dec, z, weight := t.Column("ra"), t.Column("dec"), t.Column("redshift", "z"), t.Column("weight")
+	ra, dec, z := t.Column("ra"), t.Column("dec"), t.Column("redshift", "z")
 	if t.Column("x").Index >= 0 { // then z is a coordinate
 		z = t.Column("redshift")
 	}
 	if min(ra.Index, dec.Index, z.Index) < 0 {
 		return nil, fmt.Errorf("%s must have the columns ra, dec, and z or redshift, for a survey", path)
 	}
-	err = table.Read(t, table.Range{To: t.Size}, threads, func(s *table.Scanner, o *Object) {
+	weights, err := findWeights(t)
+	if err != nil {
+		return nil, err
+	}
+	if err := skipUnits(t); err != nil {
+		return nil, err
+	}
+	type row struct {
+		Object
+		fkp float64
+	}
+	const rowsPerFKP = 16 // which are enough to compare
+	c := &Catalogue{Path: path}
+	err = table.Read(t, table.Range{To: t.Size}, threads, func(s *table.Scanner, r *row) {
 		sinRA, cosRA := math.Sincos(degree * within(s, &ra, -360, 360))
 		sinDec, cosDec := math.Sincos(degree * within(s, &dec, -90, 90))
-		if *o = (Object{r3.Vec{X: cosDec * cosRA, Y: cosDec * sinRA, Z: sinDec}, within(s, &z, -1, mostRedshift), 1}); weight.Index >= 0 {
-			o.Weight = within(s, &weight, 0, 1e9)
+		r.Direction = r3.Vec{X: cosDec * cosRA, Y: cosDec * sinRA, Z: sinDec}
+		r.Redshift = within(s, &z, leastRedshift, mostRedshift)
+		r.Weight = weights.read(s)
+		r.fkp = weightIn(s, &weights.fkp)
+	}, func(b *table.Batch[row]) error {
+		for _, r := range b.Rows {
+			if weights.fkp.Index >= 0 && len(c.Objects)%rowsPerFKP == 0 {
+				c.FKP = append(c.FKP, StatedFKP{r.Redshift, r.fkp})
+			}
+			c.Objects = append(c.Objects, r.Object)
 		}
-	}, func(b *table.Batch[Object]) error {
-		objects = append(objects, b.Rows...)
 		return nil
 	})
-	return objects, err
+	return c, err
+}
+
+// skipUnits moves a table's first row past a row of units.
+func skipUnits(t *table.Table) error {
+	first := textfile.Fields(t.FirstRow.Text)
+	if !(sheet.Line{Cells: first}).HoldsUnits() {
+		return nil
+	}
+	if slices.ContainsFunc(first, radians.MatchString) {
+		return fmt.Errorf("%s, line %d: ra and dec must be in degrees", t.Path, t.FirstRow.Number)
+	}
+	units := t.FirstRow.Number
+	t.FirstRow = textfile.Line{}
+	for line, err := range textfile.Lines(t.Path) {
+		if err != nil || line.Number > units {
+			t.FirstRow = line
+			return err
+		}
+	}
+	return nil
+}
+
+var radians = regexp.MustCompile(`(?i)\b(rad|radians?|h|hours?|hourangle)\b`)
+
+// CheckRepeats refuses a catalogue in which more objects coincide than rounding explains. They would pass for clustering.
+func (c *Catalogue) CheckRepeats() error {
+	return nearby.CheckRepeats(c.Path, len(c.Objects), func(i int) r3.Vec { return r3.Scale(1+c.Objects[i].Redshift, c.Objects[i].Direction) })
 }
 
 func within(s *table.Scanner, c *table.Column, low, high float64) float64 {
@@ -81,7 +138,8 @@ func within(s *table.Scanner, c *table.Column, low, high float64) float64 {
 	return x
 }
 
-const mostRedshift = 20
+// No galaxy approaches at over 3000 km/s. Lower values are flags, such as -1.
+const leastRedshift, mostRedshift = -0.01, 20
 
 // Distances converts between redshift and distance, to a part in a million.
 type Distances struct {

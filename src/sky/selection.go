@@ -22,7 +22,8 @@ import (
 type Selection struct {
 	params.Selection
 	Distances
-	Files []string // that describe it
+	Files  []string // that describe it
+	Vetoes []string // the files of VetoFiles
 
 	mask   *mangle.Mask
 	vetoes []*mangle.Mask
@@ -39,22 +40,25 @@ func NewSelection(keys params.Selection) (s *Selection, err error) {
 		return nil, errors.New("a survey needs RedshiftRange: two redshifts, the lower first")
 	case keys.FootprintNside&(keys.FootprintNside-1) != 0:
 		return nil, errors.New("the key FootprintNside must be a power of 2")
+	case keys.VoidRedshiftBins != nil && (keys.VoidRedshiftBins[1] <= ends[0] || keys.VoidRedshiftBins[len(keys.VoidRedshiftBins)-2] >= ends[1]):
+		return nil, fmt.Errorf("the key VoidRedshiftBins has a bin outside RedshiftRange, %g to %g", ends[0], ends[1])
 	}
 	fiducial := cosmology.Cosmology{H: 1, OmegaMatter: keys.FiducialOmega0, OmegaLambda: 1 - keys.FiducialOmega0}
 	s = &Selection{Selection: keys, Distances: NewDistances(fiducial, keys.RedshiftRange[1]), mask: mangle.WholeSky()}
 	if keys.VetoFiles != "" {
-		if s.Files, err = catalogue.Expand("VetoFiles", keys.VetoFiles); err != nil {
+		if s.Vetoes, err = catalogue.Expand("VetoFiles", keys.VetoFiles); err != nil {
 			return nil, err
 		}
 	}
-	for _, path := range s.Files {
+	for _, path := range s.Vetoes {
 		veto, err := mangle.Read(path)
 		if err != nil {
 			return nil, err
 		}
 		s.vetoes = append(s.vetoes, veto)
 	}
-	if s.Files = append(s.Files, keys.MaskFile, keys.DensityFile, keys.RandomFile); keys.MaskFile != "" {
+	s.Files = slices.Concat(s.Vetoes, []string{keys.MaskFile, keys.DensityFile, keys.RandomFile})
+	if keys.MaskFile != "" {
 		s.mask, err = mangle.Read(keys.MaskFile)
 	}
 	if err == nil && keys.DensityFile != "" {

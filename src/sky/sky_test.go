@@ -162,7 +162,7 @@ func TestCataloguesAreReadHoweverTheyAreSaved(t *testing.T) {
 	texts := testkit.ResavedTable("ra dec z\n10 -20 0.5\n350.5 3 0.25\n")
 	texts["plain"], texts["reordered"] = "10 -20 0.5\n350.5 3 0.25\n", "x,y,z,REDSHIFT,DEC,RA\n1,2,3,0.5,-20,10\n1,2,3,0.25,3,350.5\n"
 	for name, text := range texts {
-		if got, err := Read(testkit.Write(t, "galaxies.txt", text), 1); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := Read(testkit.Write(t, "galaxies.txt", text), 1); err != nil || !reflect.DeepEqual(got.Objects, want) {
 			t.Errorf("%s: %v, %v", name, got, err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	mostRandoms = 1e9
+	mostRandoms = 1e8 // which take 10 GB on every rank
 	radialBins  = 100 // in which the randoms' density is counted
 )
 
@@ -34,17 +35,16 @@ type Survey struct {
 func New(pool *threads.Pool, selection *Selection, galaxies []Object) (s *Survey, err error) {
 	s = &Survey{Selection: selection}
 	masked := s.MaskFile != "" || galaxies == nil
+	var even []Object // as simulated galaxies lie on the sky
 	if masked {
-		if _, s.Area = s.directions(pool, 1<<19, 0); s.Area == 0 {
+		if even, s.Area = s.directions(pool, 1<<19, 0); s.Area == 0 {
 			return nil, errors.New("MaskFile and VetoFiles leave nothing of the sky")
 		}
 	}
+	randoms := new(Catalogue)
 	if s.RandomFile != "" {
-		if s.Randoms, err = Read(s.RandomFile, pool.Size()); err != nil {
+		if randoms, err = s.readRandoms(pool); err != nil {
 			return nil, err
-		}
-		if s.Randoms = s.Keep(s.Randoms); len(s.Randoms) == 0 {
-			return nil, fmt.Errorf("%s has no random within the survey", s.RandomFile)
 		}
 	} else if masked {
 		if err := s.drawRandoms(pool, galaxies); err != nil {
@@ -64,7 +64,28 @@ func New(pool *threads.Pool, selection *Selection, galaxies []Object) (s *Survey
 	for i := range s.randomDensity {
 		s.randomDensity[i] /= s.Area * s.volume(edges[i], edges[i+1])
 	}
-	return s, nil
+	switch {
+	case galaxies != nil && s.Randoms != nil:
+		err = s.checkRandoms(galaxies, true)
+	case galaxies == nil && s.RandomFile != "":
+		s.drawRedshifts(pool, even, nil)
+		err = s.checkRandoms(even, false)
+	}
+	return s, cmp.Or(err, s.CheckFKP(randoms))
+}
+
+func (s *Survey) readRandoms(pool *threads.Pool) (*Catalogue, error) {
+	randoms, err := Read(s.RandomFile, pool.Size())
+	if err == nil && !s.AllowRepeatedGalaxies {
+		err = randoms.CheckRepeats()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s.Randoms = s.Keep(randoms.Objects); len(s.Randoms) == 0 {
+		return nil, fmt.Errorf("%s has no random within the survey", s.RandomFile)
+	}
+	return randoms, nil
 }
 
 // directions draws uniformly within the mask, and measures its area, which is 0 if it finds none. The draws
@@ -101,30 +122,42 @@ func (s *Survey) expected() (counts []float64) {
 	return counts
 }
 
-func (s *Survey) drawRandoms(pool *threads.Pool, galaxies []Object) error {
-	below := []float64{float64(len(galaxies))}
-	if s.shells != nil {
-		below = floats.CumSum(make([]float64, len(s.shells)), s.expected())
+// cumulative is the number of galaxies up to each shell's end. Without shells there is one, of the observed galaxies.
+func (s *Survey) cumulative(galaxies []Object) []float64 {
+	if s.shells == nil {
+		return []float64{float64(len(galaxies))}
 	}
-	total := below[len(below)-1]
+	return floats.CumSum(make([]float64, len(s.shells)), s.expected())
+}
+
+func (s *Survey) drawRandoms(pool *threads.Pool, galaxies []Object) error {
+	total := slices.Max(s.cumulative(galaxies))
 	if total*s.RandomFactor > mostRandoms {
-		return fmt.Errorf("this survey needs %.2g randoms, but the limit is %g: lower RandomFactor", total*s.RandomFactor, mostRandoms)
+		return fmt.Errorf("this survey of %.2g galaxies needs %.2g randoms, but the limit is %g: lower RandomFactor, or check the unit of "+
+			"nbar in DensityFile", total, total*s.RandomFactor, mostRandoms)
 	}
 	s.Randoms, _ = s.directions(pool, int(total*s.RandomFactor)+1, 1)
+	s.drawRedshifts(pool, s.Randoms, galaxies)
+	return nil
+}
+
+// drawRedshifts follows the n(z), or else the galaxies.
+func (s *Survey) drawRedshifts(pool *threads.Pool, objects, galaxies []Object) {
+	below := s.cumulative(galaxies)
+	total := below[len(below)-1]
 	key := draw.NewKey(0, draw.Survey).With(2)
-	pool.Ranges(len(s.Randoms), 1<<14, func(_, from, to int) {
+	pool.Ranges(len(objects), 1<<14, func(_, from, to int) {
 		for i := from; i < to; i++ {
 			quantile := total * key.Uniform(int64(2*i))
 			if s.shells == nil {
-				s.Randoms[i].Redshift = galaxies[int(quantile)].Redshift
+				objects[i].Redshift = galaxies[int(quantile)].Redshift
 				continue
 			}
 			b := s.shells[sort.SearchFloat64s(below, quantile)]
 			near, far := s.Distance(b.low), s.Distance(b.high)
-			s.Randoms[i].Redshift = s.Redshift(math.Cbrt(near*near*near + key.Uniform(int64(2*i+1))*(far*far*far-near*near*near)))
+			objects[i].Redshift = s.Redshift(math.Cbrt(near*near*near + key.Uniform(int64(2*i+1))*(far*far*far-near*near*near)))
 		}
 	})
-	return nil
 }
 
 func (s *Survey) radialBin(redshift float64) int {

@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -51,6 +52,9 @@ func (p *Plan) Measure(pool *threads.Pool, galaxies spectra.Points) (r Result, e
 				r.Values = append(r.Values, make([]float64, len(p.orders)*len(p.estimator.Bins))...)
 			}
 		}
+	}
+	if i := slices.IndexFunc(r.Values, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }); i >= 0 {
+		return r, fmt.Errorf("the summary %s is %v: check the size of the box or survey, and the weights", p.Entries[i].Name, r.Values[i])
 	}
 	return r, nil
 }

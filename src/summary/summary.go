@@ -26,6 +26,8 @@ const (
 	Cross   = "cross"
 )
 
+const mostEntries = 100_000
+
 // Entry describes one number.
 type Entry struct {
 	Name, Kind string
@@ -65,8 +67,12 @@ func New(keys *params.Parameters) (*Plan, error) {
 			mistakes = append(mistakes, fmt.Errorf("the key %s needs rising edges of 1 to 10000 bins", []string{"KBins", "VoidRadiusBins", "VoidRedshiftBins"}[i]))
 		}
 	}
-	if most := slices.Max(keys.VoidRadiusBins); p.wants(Cross) && slices.Max(keys.CrossVoidRadii) >= most {
+	if most := slices.Max(keys.VoidRadiusBins); p.Wants(Cross) && slices.Max(keys.CrossVoidRadii) >= most {
 		mistakes = append(mistakes, fmt.Errorf("the key CrossVoidRadii must lie below the last of VoidRadiusBins, %g", most))
+	}
+	if entries := p.mostEntries(keys); entries > mostEntries {
+		mistakes = append(mistakes, fmt.Errorf("the keys KBins, CrossVoidRadii, VoidRadiusBins and VoidRedshiftBins give %d summaries, "+
+			"but the limit is %d: take fewer bins", entries, mostEntries))
 	}
 	if p.FindsVoids() {
 		mistakes = append(mistakes, qhull.Missing)
@@ -74,13 +80,25 @@ func New(keys *params.Parameters) (*Plan, error) {
 	return p, errors.Join(mistakes...)
 }
 
-func (p *Plan) wants(kind string) bool { return slices.Contains(p.kinds, kind) }
+// mostEntries counts the bins of the spectra before those without a mode are left out.
+func (p *Plan) mostEntries(keys *params.Parameters) (entries int) {
+	spectrum := len(p.orders) * (len(keys.KBins) - 1)
+	voids := (len(keys.VoidRadiusBins) - 1) * max(1, len(keys.VoidRedshiftBins)-1)
+	counts := map[string]int{Density: 1, Power: spectrum, Voids: voids, Cross: spectrum * len(keys.CrossVoidRadii)}
+	for _, kind := range p.kinds {
+		entries += counts[kind]
+	}
+	return entries
+}
+
+// Wants reports whether Summaries lists a kind.
+func (p *Plan) Wants(kind string) bool { return slices.Contains(p.kinds, kind) }
 
 // FindsVoids reports whether any summary needs them.
-func (p *Plan) FindsVoids() bool { return p.wants(Voids) || p.wants(Cross) }
+func (p *Plan) FindsVoids() bool { return p.Wants(Voids) || p.Wants(Cross) }
 
 // NeedsSpectra reports whether any summary is one.
-func (p *Plan) NeedsSpectra() bool { return p.wants(Power) || p.wants(Cross) }
+func (p *Plan) NeedsSpectra() bool { return p.Wants(Power) || p.Wants(Cross) }
 
 // WithoutSpectra leaves those out, and reports whether any summary is left.
 func (p *Plan) WithoutSpectra() bool {
@@ -146,13 +164,13 @@ func (p *Plan) layOut(redshifts []float64) {
 		}
 	}
 	radii := p.keys.VoidRadiusBins
-	if p.wants(Density) {
+	if p.Wants(Density) {
 		p.Entries = append(p.Entries, Entry{Name: "log_density", Kind: Density})
 	}
-	if p.wants(Power) {
+	if p.Wants(Power) {
 		addSpectra(Power, Power, [2]float64{})
 	}
-	for z := 0; p.wants(Voids) && z < max(1, len(redshifts)-1); z++ {
+	for z := 0; p.Wants(Voids) && z < max(1, len(redshifts)-1); z++ {
 		for r := range len(radii) - 1 {
 			e := Entry{Name: fmt.Sprintf("voids_r%.6g", (radii[r]+radii[r+1])/2), Kind: Voids, Radii: [2]float64(radii[r:])}
 			if redshifts != nil {
@@ -162,7 +180,7 @@ func (p *Plan) layOut(redshifts []float64) {
 		}
 	}
 	for _, least := range slices.Compact(slices.Sorted(slices.Values(p.keys.CrossVoidRadii))) {
-		if p.wants(Cross) {
+		if p.Wants(Cross) {
 			addSpectra(Cross, fmt.Sprintf("cross_r%.6g", least), [2]float64{least, radii[len(radii)-1]})
 		}
 	}
