@@ -19,6 +19,10 @@ import (
 // until there are this many for each sample.
 const oversampling, mostDrawsPerSample = 2, 100
 
+// leastSurprise is -log of a density of a thousandth of the usual one. With little noise nearly all summaries are equally
+// likely, yet a truth at the end of its prior gives one a few sigma beyond them.
+const leastSurprise = 7
+
 // Posterior describes the samples for one observation.
 type Posterior struct {
 	File      string     `json:"file"`
@@ -73,7 +77,7 @@ func sample(j *job.Job, p *problem, e *ratio.Estimator, c calibration, number in
 	if result.Effective == 0 {
 		return result, fmt.Errorf("%s: observation %d lies so far outside the simulations that it has no posterior", j.ObservedSummary, number+1)
 	}
-	result.Outside = o.remote || p.unmatched[number] != "" || beyond(surprise(draws), c.usualSurprises)
+	result.Outside = o.remote || p.unmatched[number] != "" || beyond(surprise(draws), c.usualSurprises, leastSurprise)
 	for _, point := range ratio.Resample(weights, wanted, key.Stream(-1)) {
 		_, z := draws.Point(point)
 		row := make([]float64, len(z))

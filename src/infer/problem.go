@@ -114,7 +114,7 @@ func newProblem(j *job.Job, in *inputs, attempt int) *problem {
 		p.tests = append(p.tests, simulation(row, -1, tested[i]))
 	}
 	for i, x := range observed {
-		p.observed = append(p.observed, observation{ratio.Simulation{X: single(x)}, beyond(distances[i], distances[len(observed):])})
+		p.observed = append(p.observed, observation{ratio.Simulation{X: single(x)}, beyond(distances[i], distances[len(observed):], 0)})
 	}
 	return p
 }
@@ -127,11 +127,11 @@ func single(values []float64) []float32 {
 	return rounded
 }
 
-// beyond reports whether a value lies twice as far above the median as any that simulations give.
-func beyond(value float64, simulated []float64) bool {
+// beyond reports whether a value lies twice as far above the median as any that simulations give, and at least by a margin.
+func beyond(value float64, simulated []float64, margin float64) bool {
 	sorted := slices.Sorted(slices.Values(simulated))
 	median, greatest := sorted[len(sorted)/2], sorted[len(sorted)-1]
-	return !(value <= 2*greatest-median)
+	return !(value-median <= max(2*(greatest-median), margin))
 }
 
 // regressands are the parameters that compression estimates: those to infer, and the first others that vary.

@@ -105,6 +105,11 @@ func pick[T any](values []T, places []int) []T {
 
 // dropFailures leaves out the summaries that most simulations lack, and then the simulations that lack any number.
 func (t *tables) dropFailures(j *job.Job) error {
+	for column := range t.parameters.Width() {
+		if !slices.ContainsFunc(sheet.Column(t.parameters.Rows, column), finite) {
+			return fmt.Errorf("%s: the column %s has no number: fill or remove it", t.parameters.Path, t.parameters.Name(column))
+		}
+	}
 	s, all := t.summaries, len(t.summaries.Rows)
 	ran := slices.DeleteFunc(slices.Clone(s.Rows), func(row []float64) bool { return !slices.ContainsFunc(row, finite) })
 	for column := range s.Width() {

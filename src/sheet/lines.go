@@ -101,7 +101,8 @@ func IsText(cell string) bool {
 	return !isNumber(cell) && !isMissing(cell) && !misspeltNumber.MatchString(cell)
 }
 
-var unit = regexp.MustCompile(`^(?i)([-–—]*|units?|unitless|dimensionless|[\[(].*|.*[/^].*|(log\w* ?)?(m_?sun|[kmg]?pc|[km]?ev|dex|deg\w*|[mg]?yr))$`)
+var unit = regexp.MustCompile(`^(?i)([-–—]*|units?|unitless|dimensionless|[\[(].*|.*[/^].*|` +
+	`(log\w* ?)?(m_?sun|[kmg]?pc|[km]?ev|dex|deg|degrees?|rad|radians?|[mg]?yr))$`)
 
 // HoldsUnits reports whether a line has no number, and mostly units, or dashes in their place.
 func (l Line) HoldsUnits() bool {

@@ -161,6 +161,7 @@ func TestCataloguesAreReadHoweverTheyAreSaved(t *testing.T) {
 	want := []Object{{towards(10, -20), 0.5, 1}, {towards(350.5, 3), 0.25, 1}}
 	texts := testkit.ResavedTable("ra dec z\n10 -20 0.5\n350.5 3 0.25\n")
 	texts["plain"], texts["reordered"] = "10 -20 0.5\n350.5 3 0.25\n", "x,y,z,REDSHIFT,DEC,RA\n1,2,3,0.5,-20,10\n1,2,3,0.25,3,350.5\n"
+	texts["units"], texts["text"] = "ra,dec,z\ndeg,deg,-\n10,-20,0.5\n350.5,3,0.25\n", "name,ra,dec,z\nM31,10,-20,0.5\nM32,350.5,3,0.25\n"
 	for name, text := range texts {
 		if got, err := Read(testkit.Write(t, "galaxies.txt", text), 1); err != nil || !reflect.DeepEqual(got.Objects, want) {
 			t.Errorf("%s: %v, %v", name, got, err)

@@ -17,11 +17,18 @@ func TestTablesAreReadHoweverTheyAreSaved(t *testing.T) {
 			t.Errorf("%s: %v, %v", name, got, err)
 		}
 	}
+	remarks := "a,HaloFiles,remark,b\neV,-,-,-\n1,one/*.list,first run,2.5\n-3,two.h5,,4e-9\n"
+	if got := testkit.Must(Read(testkit.Write(t, "boxes.csv", remarks))); !reflect.DeepEqual(got, want) {
+		t.Errorf("with units and remarks: %v", got)
+	}
 	want.Files[1] = `my "box", part 1;2`
 	if got := testkit.Must(Read(testkit.Write(t, "boxes.csv", string(testkit.Must(want.CSV()))))); !reflect.DeepEqual(got, want) {
 		t.Errorf("wrote %v, and read %v", want, got)
 	}
-	for text, words := range map[string]string{"a,b\n1,2\n": "HaloFiles", "a,HaloFiles\n1,my box\n": "line 2", "a,HaloFiles\nnan,f\n": "not a number", "a,HaloFiles\n": "a row"} {
+	for text, words := range map[string]string{
+		"a,b\n1,2\n": "HaloFiles", "a HaloFiles\n1 my box\n": "line 2", "a,HaloFiles\nnan,f\n": "not a number", "a,HaloFiles\n": "a row",
+		"a,A,HaloFiles\n1,2,f\n": "two columns", "a,HaloFiles\n1,f\nx,g\n": "line 3",
+	} {
 		_, err := Read(testkit.Write(t, "boxes.csv", text))
 		testkit.Refused(t, err, "boxes.csv", words)
 	}

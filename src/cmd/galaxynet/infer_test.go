@@ -46,6 +46,16 @@ func inferred(t *testing.T, ranks int, keys ...string) (r infer.Results) {
 	return r
 }
 
+func checkInferRefuses(t *testing.T, ranks int, words string, keys ...string) {
+	t.Helper()
+	if output, err := testkit.Launch(t, ranks, append([]string{"infer"}, keys...)...); err == nil || !strings.Contains(output, words) {
+		t.Errorf("%v: want %q, got %v\n%s", keys, words, err, output)
+	}
+	if len(digests(results+"samples*")) > 0 {
+		t.Errorf("%v: the refused run left samples", keys)
+	}
+}
+
 func TestInferGivesAGaussianPosteriorThroughCompressionAndDirt(t *testing.T) {
 	// Forty summaries measure a, and ten b, each with a variance of 10. One is constant, and one missing.
 	inNewSimulations(t, 3000, func(row int, random *rand.Rand) (parameters, summaries []float64) {
@@ -62,7 +72,7 @@ func TestInferGivesAGaussianPosteriorThroughCompressionAndDirt(t *testing.T) {
 	jagged, other := slices.Clone(usual), slices.Clone(usual)
 	jagged[2], jagged[3], jagged[4], jagged[5], other[0] = 31, -29, 31, -29, 8
 	writeRows(t, "observed.csv", "", usual, jagged, other)
-	r := inferred(t, 1, "Priors=normal(0,1),normal(0,1)", "InferEpochs=20")
+	r := inferred(t, 1, "Priors=normal(0,1),normal(0,1)", "InferEpochs=20", "AllowOutside=yes")
 	for i, precision := range []float64{4, 1} {
 		got := r.Posteriors[0].Intervals[i]
 		testkit.Near(t, "the mean of "+got.Name, got.Mean, precision/(precision+1), 0.07)
@@ -91,7 +101,7 @@ const twoModePriors = "Priors=uniform(-1,1),loguniform(1,7.389056)"
 func TestInferFindsBothModesWithTheSameBitsOnAnyRanks(t *testing.T) {
 	inNewSimulations(t, 3000, twoModes)
 	writeRows(t, "observed.csv", "", []float64{0.5, 1}, []float64{-0.4, 1})
-	r := inferred(t, 1, twoModePriors, "InferEpochs=50", "Threads=2")
+	r := inferred(t, 1, twoModePriors, "InferEpochs=50", "AllowOutside=yes", "Threads=2")
 	var signs, sizes, logs []float64
 	for _, row := range resultRows("samples.csv") {
 		a, b := testkit.Must(strconv.ParseFloat(row[0], 64)), testkit.Must(strconv.ParseFloat(row[1], 64))
@@ -106,7 +116,7 @@ func TestInferFindsBothModesWithTheSameBitsOnAnyRanks(t *testing.T) {
 		t.Errorf("%d samples, and %+v", len(signs), r)
 	}
 	want := digests(results+"samples*.csv", results+"infer-*.csv", results+"intervals.csv")
-	inferred(t, 3, twoModePriors, "InferEpochs=50", "Threads=1")
+	inferred(t, 3, twoModePriors, "InferEpochs=50", "AllowOutside=yes", "Threads=1")
 	checkSameFiles(t, digests(results+"samples*.csv", results+"infer-*.csv", results+"intervals.csv"), want)
 }
 
@@ -133,14 +143,16 @@ func TestInferHoldsOutWholeGroups(t *testing.T) {
 	}
 }
 
-func TestInferSaysWhenCalibrationFails(t *testing.T) {
+func TestInferRefusesAPosteriorThatFailsItsTest(t *testing.T) {
 	// Far too little training for so sharp a curve.
 	inNewSimulations(t, 1000, func(_ int, random *rand.Rand) (parameters, summaries []float64) {
 		a, b := random.Float64(), random.Float64()
 		return []float64{a, b}, []float64{a + 1e-6*random.NormFloat64(), b + 1e-6*random.NormFloat64()}
 	})
 	writeRows(t, "observed.csv", "", []float64{0.5, 0.5})
-	if r := inferred(t, 1, "Priors=uniform(0,1),uniform(0,1)", "InferEpochs=1", "PosteriorSamples=100"); r.Calibrated || !strings.Contains(r.Verdict, "FAILED") {
+	keys := []string{"Priors=uniform(0,1),uniform(0,1)", "InferEpochs=1", "InferMembers=1", "PosteriorSamples=100"}
+	checkInferRefuses(t, 2, "AllowUncalibrated=yes", keys...)
+	if r := inferred(t, 1, append(keys, "AllowUncalibrated=yes")...); r.Calibrated || !strings.Contains(r.Verdict, "FAILED") {
 		t.Errorf("%+v", r)
 	}
 }
@@ -152,6 +164,7 @@ func TestInferRefusesBadInput(t *testing.T) {
 	writeRows(t, "nan.csv", "", []float64{0.5, math.NaN()})
 	writeRows(t, "empty.csv", "a,b")
 	writeRows(t, "constant.csv", "c,d", slices.Repeat([][]float64{{0.5, 2}}, 200)...)
+	writeRows(t, "far.csv", "", []float64{0.5, 4})
 	writeRows(t, "failed.csv", "", slices.Repeat([][]float64{{0.5, 2}, {math.NaN(), 1}, {1, math.NaN()}, {3, 1}, {math.NaN(), math.NaN()}}, 40)...)
 	var tied [][]float64
 	for i := range 200 {
@@ -159,29 +172,32 @@ func TestInferRefusesBadInput(t *testing.T) {
 	}
 	writeRows(t, "tied.csv", "a,b", tied...)
 	for keys, words := range map[string]string{
-		"ObservedSummary=" + results + "long.csv":    "length of 3",
-		"ObservedSummary=" + results + "nan.csv":     "the summary 2 is NaN",
-		"SummaryTable=" + results + "empty.csv":      "no row",
-		"SummaryTable=" + results + "long.csv":       "has 200 rows",
-		"SummaryTable=" + results + "failed.csv":     "too few simulations",
-		"SummaryTable=" + results + "constant.csv":   "every summary is constant",
-		"ParameterTable=" + results + "constant.csv": "c is constant",
-		"GroupTable=" + results + "long.csv":         "each of the 200",
-		"ParameterTable=" + results + "tied.csv":     "correlation of 1.00",
-		"InferParameters=z":                          "only: a, b",
-		"Priors=uniform(-1,1)":                       "has 2 parameters",
-		"Priors=a:uniform(-1,3)":                     "without simulations",
-		"ModelName=elsewhere":                        "galaxynet simulate",
+		"ObservedSummary=" + results + "long.csv":             "length of 3",
+		"ObservedSummary=" + results + "nan.csv":              "the summary 2 is NaN",
+		"SummaryTable=" + results + "empty.csv":               "no row",
+		"SummaryTable=" + results + "long.csv":                "has 200 rows",
+		"SummaryTable=" + results + "failed.csv":              "too few simulations",
+		"SummaryTable=" + results + "constant.csv":            "every summary is constant",
+		"ParameterTable=" + results + "constant.csv":          "c is constant",
+		"GroupTable=" + results + "long.csv":                  "each of the 200",
+		"ParameterTable=" + results + "tied.csv":              "correlation of 1.00",
+		"ObservedSummary=" + results + "far.csv":              "AllowOutside=yes",
+		"InferParameters=b,a":                                 "which prior is that of b",
+		"InferLayers=1024,1024,1024,1024,1024,1024,1024,1024": "the limit is",
+		"Priors=a:uniform(-1,1),c:uniform(0,1)":               "Priors names c",
+		"InferParameters=z":                                   "only: a, b",
+		"Priors=uniform(-1,1)":                                "has 2 parameters",
+		"Priors=a:uniform(-1,3)":                              "without simulations",
+		"ModelName=elsewhere":                                 "galaxynet simulate",
 	} {
-		arguments, ranks := []string{"infer", keys}, 1
+		arguments, ranks := []string{keys}, 1
 		if !strings.HasPrefix(keys, "Priors") {
 			arguments = append(arguments, twoModePriors)
 		}
 		if strings.HasPrefix(keys, "Observed") {
 			ranks = 2
 		}
-		if output, err := testkit.Launch(t, ranks, arguments...); err == nil || !strings.Contains(output, words) {
-			t.Errorf("%s: %v\n%s", keys, err, output)
-		}
+		checkInferRefuses(t, ranks, words, arguments...)
 	}
+	checkInferRefuses(t, 1, "b do not follow its prior", "Priors=a:uniform(-1,1),b:uniform(1,2)", "InferParameters=a")
 }

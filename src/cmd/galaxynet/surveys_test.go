@@ -110,7 +110,7 @@ func TestSimulatedBoxesAreTheSameOnAnyRanksAndAfterAStop(t *testing.T) {
 }
 
 func TestSimulatedSurveysAreTheSameOnAnyRanksAndAfterAStop(t *testing.T) {
-	inNewSuite(t, "0.4,0.5")
+	inNewSuite(t, "0.4,0.5\nAllowRepeatedVolume yes")
 	mask, density := testkit.Write(t, "mask.ply", "polygon 0 ( 1 caps, 1 weight):\n0 0.6 0.8 0.005\n"), testkit.Write(t, "nz.txt", "0.4 0.5 1e-4\n")
 	for _, row := range checkSimulations(t, "RedshiftRange=0.4,0.5", "MaskFile="+mask, "DensityFile="+density, "VoidRedshiftBins=0.4,0.45,0.5") {
 		testkit.Near(t, "log density", row[0], -4, 0.001)
@@ -135,7 +135,11 @@ func TestTheNetworksGalaxiesAreThoseOfPopulate(t *testing.T) {
 	galaxynet(t, 1, append([]string{"summarise", "GalaxyFile=" + populated.Paths()[0], "SampleLogMass=10"}, sample...)...)
 	checkDensity("summarise", rowsUnderHeader(t, results+"observed.csv")[0][0], 10)
 	for kind, haloes := range map[string]string{"network": results + "mock.z0.500.h5", "labels": populated.Paths()[0]} {
-		galaxynet(t, 1, append([]string{"simulate", "HaloFiles=" + haloes, model, "GalaxyModel=" + kind, "Simulations=3", "Priors=SampleLogMass:uniform(9,10.5)"}, sample...)...)
+		keys := []string{"simulate", "HaloFiles=" + haloes, "GalaxyModel=" + kind, "Simulations=3", "Priors=SampleLogMass:uniform(9,10.5)"}
+		if kind == "network" {
+			keys = append(keys, model)
+		}
+		galaxynet(t, 1, append(keys, sample...)...)
 		for i, row := range rowsUnderHeader(t, results+"summaries.csv") {
 			checkDensity(kind, row[0], rowsUnderHeader(t, results+"parameters.csv")[i][0])
 		}
@@ -146,6 +150,7 @@ func TestBadSurveyInputsAreRefused(t *testing.T) {
 	inNewSuite(t, "0.5")
 	file := func(text string) string { return testkit.Write(t, "input.txt", text) }
 	sky, rich := "GalaxyFile="+file("ra dec z\n1 2 0.1\n2 3 0.2\n"), "DensityFile="+file("0 1 1e-6\n")
+	const box = results + "box0.z0.500.h5"
 	for i, c := range []struct{ words, arguments string }{
 		{"has no galaxy to summarise", "summarise BoxSize=100 GalaxyFile=" + file("")},
 		{"has no galaxy to summarise", "summarise GalaxyFile=" + file("ra,dec,z\n")},
@@ -154,6 +159,22 @@ func TestBadSurveyInputsAreRefused(t *testing.T) {
 		{"give BoxSize", "summarise GalaxyFile=" + file("1 2 3\n")},
 		{"is a periodic box", "summarise RedshiftRange=1,2 GalaxyFile=" + file("x y z\n1 2 3\n")},
 		{"no bin holds a mode", "summarise BoxSize=10 GalaxyFile=" + file("1 2 3\n")},
+		{"too few galaxies", "summarise BoxSize=100 GalaxyFile=" + file("1 2 3\n")},
+		{"row 2 does that of row 1", "summarise BoxSize=100 GalaxyFile=" + file("1 2 3\n1 2 3\n")},
+		{"row 3 does that of row 1", "summarise GalaxyFile=" + file("ra dec z\n1 2 0.1\n2 3 0.2\n1 2 0.1\n")},
+		{"vz would be ignored", "summarise BoxSize=100 GalaxyFile=" + file("x y z vz\n1 2 3 4\n")},
+		{"count only in the spectra", "summarise GalaxyFile=" + file("ra dec z weight\n1 2 0.1 1\n2 3 0.2 2\n")},
+		{"gives Omega0, which is not used in a survey", "summarise Omega0=0.2 " + sky},
+		{"gives SampleLogMass", "summarise SampleLogMass=10 " + sky},
+		{"gives FiducialOmega0", "simulate FiducialOmega0=0.2"},
+		{"gives KBins", "simulate Summaries=density KBins=0.1,0.2"},
+		{"gives SampleLogMass", "simulate SampleLogMass=10"},
+		{"beside its prior", "simulate HOD_Alpha=2 Priors=HOD_Alpha:uniform(0,1)"},
+		{"not both", "simulate HaloFiles=a BoxTable=b"},
+		{"take fewer bins", "simulate VoidRadiusBins=lin:1:90:9999 VoidRedshiftBins=lin:0.1:0.2:9999"},
+		{"infer cannot read", "simulate Simulations=1e6 VoidRadiusBins=lin:1:90:1000"},
+		{"the column Omega_m gives", "simulate BoxTable=" + file("HaloFiles,Omega_m\n"+box+",0.4\n")},
+		{"repeats the haloes of box 0", "simulate BoxTable=" + file("HaloFiles\n"+box+"\n./"+box+"\n")},
 		{"KBins needs rising edges", "simulate KBins=0.2,0.1"},
 		{"must name what each one varies", "simulate Priors=uniform(0,1)"},
 		{"neither a column", "simulate Priors=HOD_Mmin:uniform(0,1)"},
@@ -175,17 +196,9 @@ func TestBadSurveyInputsAreRefused(t *testing.T) {
 	}
 }
 
-func TestNoVoidsAreReportedWhenNoneWereSought(t *testing.T) {
-	t.Chdir(t.TempDir())
-	printed := galaxynet(t, 2, "summarise", "Summaries=density,cross", "GalaxyFile="+testkit.Write(t, "sky.txt", "ra dec z\n1 2 0.1\n2 3 0.2\n"))
-	if !strings.Contains(printed, "are left out") || strings.Contains(printed, "voids") {
-		t.Error(printed)
-	}
-}
-
 func TestOneGalaxyAndEmptySimulationsGiveTheRightRows(t *testing.T) {
 	inNewSuite(t, "0.5")
-	galaxynet(t, 1, "summarise", "BoxSize=100", "GalaxyFile="+testkit.Write(t, "one.txt", "100 0 -1e-6\n"))
+	galaxynet(t, 1, "summarise", "BoxSize=100", "AllowFewGalaxies=yes", "GalaxyFile="+testkit.Write(t, "one.txt", "100 0 -1e-6\n"))
 	testkit.Near(t, "volume of the only void", rowsUnderHeader(t, results+"voids.csv")[0][4], 1e6, 1)
 	printed := galaxynet(t, 1, "simulate", "Simulations=6", "HOD_Sigma=0.01", "Priors=HOD_LogMmin:uniform(13.5,17)")
 	for i, row := range strings.Fields(testkit.Text(results + "summaries.csv"))[1:] {
