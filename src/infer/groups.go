@@ -49,7 +49,8 @@ func (t *tables) settleGroups(j *job.Job, parameters []parameter) (unsplit int, 
 		return 0, nil
 	}
 	if i := slices.IndexFunc(parameters, func(q parameter) bool { return q.values <= given }); i >= 0 {
-		return 0, fmt.Errorf("too few groups to infer %s: %s has %d, and at least %d are needed", parameters[i].name, j.GroupTable, given, leastGroups)
+		return 0, fmt.Errorf("too few groups to infer %s: %s has %d, and at least %d are needed",
+			parameters[i].name, j.GroupTable, given, leastGroups)
 	}
 	column := t.guessGroups()
 	if guessed := len(distinct(t.groups)); guessed < enoughGroups && !j.AllowFewGroups {

@@ -57,7 +57,8 @@ func readCells(path string, count int) (header []string, rows [][]string, err er
 		header, rows = rows[0], rows[1:]
 	}
 	if len(rows) != count {
-		return nil, nil, fmt.Errorf("%s has %d rows, but needs one for each of the %d simulations, and at most a header", path, len(rows), count)
+		return nil, nil, fmt.Errorf("%s has %d rows, but needs one for each of the %d simulations, and at most a header",
+			path, len(rows), count)
 	}
 	return header, rows, nil
 }

@@ -78,7 +78,8 @@ func readInputs(j *job.Job) (in *inputs, err error) {
 		return nil, err
 	}
 	if j.Compression == "none" && t.summaries.Width() > mostUncompressed {
-		return nil, fmt.Errorf("with Compression none there may be %d summaries, but %s has %d", mostUncompressed, t.summaries.Path, t.summaries.Width())
+		return nil, fmt.Errorf("with Compression none there may be %d summaries, but %s has %d",
+			mostUncompressed, t.summaries.Path, t.summaries.Width())
 	}
 	return in, nil
 }

@@ -38,8 +38,8 @@ func checkIDs(s *sheet.Sheet, otherPath string, others []sheet.Labels) error {
 	}
 	for row, id := range own.Cells {
 		if !sameID(id, other.Cells[row], best == bothIDs) {
-			return fmt.Errorf("%s: the row is labelled %q, but that row of %s %q. The tables must list the same simulations in the same order: "+
-				"sort them alike, or remove the labels of one if they do", s.Place(row), id, otherPath, other.Cells[row])
+			return fmt.Errorf("%s: the row is labelled %q, but that row of %s %q. The tables must list the same simulations "+
+				"in the same order: sort them alike, or remove the labels of one if they do", s.Place(row), id, otherPath, other.Cells[row])
 		}
 	}
 	return nil
@@ -107,6 +107,7 @@ func (t *tables) checkRepeats(usable []int) error {
 	if repeats == nil || !uniqueSummaries && !beyondChance {
 		return nil
 	}
+	earlier := strings.TrimPrefix(t.parameters.Place(repeats[0][0]), t.parameters.Path+", ")
 	return fmt.Errorf("%s repeats the simulation of %s, in parameters and summaries (%d of %d rows are repeats): list each once",
-		t.parameters.Place(repeats[0][1]), strings.TrimPrefix(t.parameters.Place(repeats[0][0]), t.parameters.Path+", "), len(repeats), len(usable))
+		t.parameters.Place(repeats[0][1]), earlier, len(repeats), len(usable))
 }

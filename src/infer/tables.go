@@ -138,7 +138,8 @@ func (t *tables) dropFailures(j *job.Job) error {
 		j.Printf("Left out %d of %d simulations, which hold NaN, an infinity or an empty cell", all-len(usable), all)
 	}
 	if len(usable) < leastSimulations {
-		return fmt.Errorf("too few simulations: %s has %d that are usable, and at least %d are needed", s.Path, len(usable), leastSimulations)
+		return fmt.Errorf("too few simulations: %s has %d that are usable, and at least %d are needed",
+			s.Path, len(usable), leastSimulations)
 	}
 	t.drawn = t.parameters.Rows
 	t.parameters.Rows = pick(t.drawn, usable)

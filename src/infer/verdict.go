@@ -57,7 +57,8 @@ func (r *Results) judge(j *job.Job, p *problem, c calibration) error {
 	r.Calibration = c.checks
 	if p.unsplit > 0 {
 		r.Calibrated = false
-		r.Verdict += fmt.Sprintf(", but with only %d in GroupTable no group was held out, and the variance between groups is untested", p.unsplit)
+		r.Verdict += fmt.Sprintf(", but with only %d in GroupTable no group was held out, and the variance between groups is untested",
+			p.unsplit)
 	}
 	var outside, sparse []string
 	for i, posterior := range r.Posteriors {

@@ -33,7 +33,8 @@ func newLayout(path string, lines []Line) (l layout, err error) {
 		l.names = lines[header].Cells
 	} else if l.firstRow > 0 && isListOfNames(lines[l.firstRow-1]) {
 		above := lines[l.firstRow-1]
-		return l, fmt.Errorf("%s, line %d: the header has %d names, but the rows have %d cells", path, above.Number, len(above.Cells), len(l.isText))
+		return l, fmt.Errorf("%s, line %d: the header has %d names, but the rows have %d cells",
+			path, above.Number, len(above.Cells), len(l.isText))
 	}
 	for l.firstRow > header+1 && header >= 0 && lines[l.firstRow-1].Empty() { // the first simulations failed
 		l.firstRow--
@@ -84,7 +85,8 @@ func (l *layout) startsRows(line Line) bool {
 		return false
 	}
 	for column, cell := range line.Cells {
-		if IsText(cell) && !(len(line.Cells) == len(l.isText) && l.isText[column]) {
+		inTextColumn := len(line.Cells) == len(l.isText) && l.isText[column]
+		if IsText(cell) && !inTextColumn {
 			return false
 		}
 	}

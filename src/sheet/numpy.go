@@ -39,7 +39,8 @@ func (s *Sheet) readNumPy() error {
 	shape := append(slices.Clone(kind.Shape), 1, 1)
 	rows, columns := shape[0], shape[1]
 	if read == nil || len(kind.Shape) > 2 || min(rows, columns) < 1 || float64(rows)*float64(columns) > MostCells {
-		return fmt.Errorf("%s holds %v of %s, but must be a table of 1 to %d numbers of 32 or 64 bits", s.Path, kind.Shape, kind.Type, MostCells)
+		return fmt.Errorf("%s holds %v of %s, but must be a table of 1 to %d numbers of 32 or 64 bits",
+			s.Path, kind.Shape, kind.Type, MostCells)
 	}
 	if unread.Len()/int(kind.Type[len(kind.Type)-1]-'0') < rows*columns {
 		return fmt.Errorf("%s is cut off", s.Path)

@@ -141,8 +141,8 @@ func (s *simulator) tooFewGalaxies(short, all int) error {
 // checkSize bounds the tables, which every rank holds.
 func (s *simulator) checkSize() error {
 	if numbers := s.Simulations * len(s.plan.Entries); numbers > sheet.MostCells {
-		return fmt.Errorf("%d simulations of %d summaries are over %d numbers, which infer cannot read: lower Simulations, or take fewer bins",
-			s.Simulations, len(s.plan.Entries), sheet.MostCells)
+		return fmt.Errorf("%d simulations of %d summaries are over %d numbers, which infer cannot read: "+
+			"lower Simulations, or take fewer bins", s.Simulations, len(s.plan.Entries), sheet.MostCells)
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ var properties = []property{
 	{key: "BoxSize", columns: regexp.MustCompile(`^(?i)(box_?size|l_?box)$`),
 		of: func(s *catalogue.Snapshot) float64 { return halobox.Size(s.Header) }},
 	{key: "ScaleFactor", columns: regexp.MustCompile(`^(?i)scale_?(factor)?$`), of: scale},
-	{key: "ScaleFactor", columns: regexp.MustCompile(`^(z|(?i)redshift)$`), of: scale, toKey: func(z float64) float64 { return 1 / (1 + z) }},
+	{key: "ScaleFactor", columns: regexp.MustCompile(`^(z|(?i)redshift)$`), of: scale,
+		toKey: func(z float64) float64 { return 1 / (1 + z) }},
 }
 
 func omegaMatter(s *catalogue.Snapshot) float64 { return s.Cosmology.OmegaMatter }
@@ -121,7 +122,8 @@ func fillIn(keys *params.Parameters, row []stated) (*params.Parameters, error) {
 	}
 	flat := 1 - filled.Omega0
 	if math.Abs(keys.OmegaLambda-flat) > mostCurvature {
-		return nil, fmt.Errorf("its Omega0 of %g and the key OmegaLambda make it curved: leave out the key, or make a column of it", filled.Omega0)
+		return nil, fmt.Errorf("its Omega0 of %g and the key OmegaLambda make it curved: leave out the key, or make a column of it",
+			filled.Omega0)
 	}
 	if math.IsNaN(filled.OmegaLambda) {
 		filled.OmegaLambda = flat

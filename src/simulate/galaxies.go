@@ -8,6 +8,7 @@ import (
 	"galaxynet/src/catalogue"
 	"galaxynet/src/params"
 	"galaxynet/src/shard"
+	"galaxynet/src/suite"
 )
 
 // sampleFields are those that the cuts of a stellar sample need.
@@ -18,6 +19,16 @@ func sampleFields(p *params.Parameters) (fields catalogue.Fields) {
 		return catalogue.StellarMass.Set()
 	}
 	return 0
+}
+
+// recordCuts notes those of a stellar sample, unless a prior varies them.
+func recordCuts(m *suite.Measurement, p *params.Parameters, varied []string) {
+	changed := p.Changed("Sample")
+	for _, key := range []string{"SampleLogMass", "SampleLogSSFR"} {
+		if !slices.Contains(varied, key) {
+			m.Keys[key] = changed[key]
+		}
+	}
 }
 
 // chooseGalaxies settles what the boxes must hold, given one simulation's keys.

@@ -23,7 +23,8 @@ type state struct {
 
 func (s *simulator) settings() checkpoint.Settings {
 	all := s.Changed("Simulate", "Occupation", "Sample", "Selection", "Summary", "Prior", "Input", "Simulation")
-	maps.DeleteFunc(all, func(key, _ string) bool { return key == "SavedCatalogues" || strings.HasPrefix(key, "Allow") }) // they change no row here
+	// These change nothing that a checkpoint holds.
+	maps.DeleteFunc(all, func(key, _ string) bool { return key == "SavedCatalogues" || strings.HasPrefix(key, "Allow") })
 	if s.fromTable {
 		all["the values in BoxTable"] = fmt.Sprint(s.Values)
 	}

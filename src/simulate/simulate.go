@@ -179,14 +179,20 @@ func (s *simulator) report(r *Results) error {
 	return nil
 }
 
-// measurement adds the time of periodic boxes to the plan's.
+// measurement adds the time of periodic boxes and the cuts of a stellar sample to the plan's.
 func (s *simulator) measurement(summaries [][]float64) (*suite.Measurement, error) {
 	m, err := s.plan.Measurement(summaries)
-	if err == nil && s.cone == nil {
+	if err != nil {
+		return nil, err
+	}
+	if s.GalaxyModel != "hod" {
+		recordCuts(m, s.Parameters, s.varied)
+	}
+	if s.cone == nil {
 		redshifts := slices.Concat(s.redshifts...)
 		m.Redshifts = []float64{slices.Min(redshifts), slices.Max(redshifts)}
 	}
-	return m, err
+	return m, nil
 }
 
 // observation is the galaxies of one simulation.

@@ -52,8 +52,10 @@ func Summarise(j *job.Job) (*Summarised, error) {
 		if measured, err = plan.Measure(j.Pool, galaxies.Points); err != nil {
 			return err
 		}
-		if results.Measurement, err = plan.Measurement([][]float64{measured.Values}); err == nil {
+		results.Measurement, err = plan.Measurement([][]float64{measured.Values})
+		if err == nil && galaxies.redshifts != nil { // only a snapshot has a time and cuts
 			results.Measurement.Redshifts = galaxies.redshifts
+			recordCuts(results.Measurement, j.Parameters, nil)
 		}
 		return err
 	}); err != nil {

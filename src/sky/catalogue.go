@@ -127,7 +127,8 @@ var radians = regexp.MustCompile(`(?i)\b(rad|radians?|h|hours?|hourangle)\b`)
 
 // CheckRepeats refuses a catalogue in which more objects coincide than rounding explains. They would pass for clustering.
 func (c *Catalogue) CheckRepeats() error {
-	return nearby.CheckRepeats(c.Path, len(c.Objects), func(i int) r3.Vec { return r3.Scale(1+c.Objects[i].Redshift, c.Objects[i].Direction) })
+	place := func(i int) r3.Vec { return r3.Scale(1+c.Objects[i].Redshift, c.Objects[i].Direction) }
+	return nearby.CheckRepeats(c.Path, len(c.Objects), place)
 }
 
 func within(s *table.Scanner, c *table.Column, low, high float64) float64 {

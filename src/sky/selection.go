@@ -35,12 +35,12 @@ type shell struct{ low, high, density float64 }
 
 // NewSelection reads the files of a survey whose RedshiftRange is given.
 func NewSelection(keys params.Selection) (s *Selection, err error) {
-	switch ends := keys.RedshiftRange; {
+	switch ends, edges := keys.RedshiftRange, keys.VoidRedshiftBins; {
 	case len(ends) != 2 || ends[0] >= ends[1]:
 		return nil, errors.New("a survey needs RedshiftRange: two redshifts, the lower first")
 	case keys.FootprintNside&(keys.FootprintNside-1) != 0:
 		return nil, errors.New("the key FootprintNside must be a power of 2")
-	case keys.VoidRedshiftBins != nil && (keys.VoidRedshiftBins[1] <= ends[0] || keys.VoidRedshiftBins[len(keys.VoidRedshiftBins)-2] >= ends[1]):
+	case len(edges) > 1 && (edges[1] <= ends[0] || edges[len(edges)-2] >= ends[1]):
 		return nil, fmt.Errorf("the key VoidRedshiftBins has a bin outside RedshiftRange, %g to %g", ends[0], ends[1])
 	}
 	fiducial := cosmology.Cosmology{H: 1, OmegaMatter: keys.FiducialOmega0, OmegaLambda: 1 - keys.FiducialOmega0}

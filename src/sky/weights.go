@@ -54,7 +54,7 @@ func (w *weights) read(s *table.Scanner) float64 {
 	galaxies := func(c *table.Column) float64 {
 		count := weightIn(s, c)
 		if count < 1 || count != math.Floor(count) {
-			s.Reject(c, "a whole number from 1, as in BOSS (for another survey's rule, such as eBOSS's product, give one column named weight)")
+			s.Reject(c, "a whole number from 1, as in BOSS (for another rule, such as eBOSS's product, give one column named weight)")
 		}
 		return count
 	}

@@ -45,7 +45,8 @@ func FileDigest(path string) (string, error) {
 func (m *Measurement) Differences(observed *Measurement) (differences []string) {
 	for _, key := range slices.Sorted(maps.Keys(m.Keys)) {
 		if value, recorded := observed.Keys[key]; recorded && value != m.Keys[key] {
-			differences = append(differences, fmt.Sprintf("%s (%.60s against %.60s)", key, cmp.Or(value, "none"), cmp.Or(m.Keys[key], "none")))
+			difference := fmt.Sprintf("%s (%.60s against %.60s)", key, cmp.Or(value, "none"), cmp.Or(m.Keys[key], "none"))
+			differences = append(differences, difference)
 		}
 	}
 	if m.Redshifts != nil && observed.Redshifts != nil {

@@ -36,7 +36,8 @@ func TestInferMatchesAnObservationByName(t *testing.T) {
 	checkInferRefuses(t, 1, "Only in the observation: s_3. Only in the simulations: s3",
 		append(tables, "ObservedSummary="+testkit.Data(t, "cases/obs-one-name-differs.csv"))...)
 	for _, text := range []string{"s2,s1,s3\n0.45,0.21,1590.5\n", "s3,1590.5\ns2,0.45\ns1,0.21\n"} {
-		got := inferred(t, 1, append(tables, "InferEpochs=20", "ObservedSummary="+testkit.Write(t, "obs.csv", text))...).Posteriors[0].Intervals[1]
+		observed := "ObservedSummary=" + testkit.Write(t, "obs.csv", text)
+		got := inferred(t, 1, append(tables, "InferEpochs=20", observed)...).Posteriors[0].Intervals[1]
 		if testkit.Near(t, "beta", got.Median, 0.493, 0.04); got.Name != "beta" {
 			t.Errorf("the second parameter is %s", got.Name)
 		}
@@ -49,7 +50,8 @@ func TestInferRefusesRowsThatDoNotCorrespond(t *testing.T) {
 		return []float64{a, b}, []float64{a + 0.1*random.NormFloat64(), b + 0.1*random.NormFloat64()}
 	})
 	writeRows(t, "observed.csv", "", []float64{0, 0})
-	parameters, summaries := strings.Fields(testkit.Text(results + "parameters.csv"))[1:], strings.Fields(testkit.Text(results+"summaries.csv"))
+	parameters := strings.Fields(testkit.Text(results + "parameters.csv"))[1:]
+	summaries := strings.Fields(testkit.Text(results + "summaries.csv"))
 	labelled := func(rows []string, format string, id func(row int) int) (lines []string) {
 		for row, text := range rows {
 			lines = append(lines, fmt.Sprintf(format, id(row))+","+text)

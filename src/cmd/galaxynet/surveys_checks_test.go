@@ -56,7 +56,8 @@ func TestAnObservationMustBeMeasuredAsTheSimulations(t *testing.T) {
 		"KBins=0.1,0.2,0.3 MeshOversampling=1": "MeshOversampling (1 against 2)",
 		"KBins=lin:0.1:0.3:2":                  "too few groups", // which is checked later
 	} {
-		galaxynet(t, 1, slices.Concat([]string{"summarise"}, spectra, strings.Fields(keys), []string{"GalaxyFile=" + results + "catalogue0.csv"})...)
+		galaxies := "GalaxyFile=" + results + "catalogue0.csv"
+		galaxynet(t, 1, slices.Concat([]string{"summarise"}, spectra, strings.Fields(keys), []string{galaxies})...)
 		checkInferRefuses(t, 1, words, "suite.param", "Priors=HOD_LogMmin:uniform(13,13.2)")
 	}
 }
