@@ -75,7 +75,8 @@ func sample(j *job.Job, p *problem, e *ratio.Estimator, c calibration, number in
 		weights, result.Effective = draws.Weights()
 	}
 	if result.Effective == 0 {
-		return result, fmt.Errorf("%s: observation %d lies so far outside the simulations that it has no posterior", j.ObservedSummary, number+1)
+		return result, fmt.Errorf("%s: observation %d has no posterior: it lies far outside the simulations, or a prior is far narrower "+
+			"than they are", j.ObservedSummary, number+1)
 	}
 	result.Outside = o.remote || p.unmatched[number] != "" || beyond(surprise(draws), c.usualSurprises, leastSurprise)
 	for _, point := range ratio.Resample(weights, wanted, key.Stream(-1)) {

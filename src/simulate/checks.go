@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 
 	"galaxynet/src/catalogue"
 	"galaxynet/src/sheet"
@@ -35,8 +36,8 @@ func (l *library) checkDistinct() error {
 		slices.Sort(marks)
 		all := fmt.Sprint(marks)
 		if first, seen := boxes[all]; seen {
-			return fmt.Errorf("%s, with %v = %v, repeats the haloes of box %d (%s and %s): list each box once",
-				l.describe(box), l.Names, l.Values[box], first, paths[0], l.paths[first][0])
+			return fmt.Errorf("%s repeats the haloes of box %d (%s and %s): list each box once, with its own %s",
+				l.describe(box), first, paths[0], l.paths[first][0], strings.Join(slices.Concat([]string{"HaloFiles"}, l.Names), ", "))
 		}
 		boxes[all] = box
 	}
