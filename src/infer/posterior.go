@@ -12,11 +12,16 @@ import (
 	"galaxynet/src/job"
 	"galaxynet/src/mpi"
 	"galaxynet/src/ratio"
+	"galaxynet/src/sheet"
 )
 
 // Draws go on until they are worth this many times the samples, so that few are picked twice, or
 // until there are this many for each sample.
 const oversampling, mostDrawsPerSample = 2, 100
+
+// leastSurprise is -log of a density of a thousandth of the usual one. With little noise nearly all summaries are equally
+// likely, yet a truth at the end of its prior gives one a few sigma beyond them.
+const leastSurprise = 7
 
 // Posterior describes the samples for one observation.
 type Posterior struct {
@@ -70,9 +75,10 @@ func sample(j *job.Job, p *problem, e *ratio.Estimator, c calibration, number in
 		weights, result.Effective = draws.Weights()
 	}
 	if result.Effective == 0 {
-		return result, fmt.Errorf("%s: observation %d lies so far outside the simulations that it has no posterior", j.ObservedSummary, number+1)
+		return result, fmt.Errorf("%s: observation %d has no posterior: it lies far outside the simulations, or a prior is far narrower "+
+			"than they are", j.ObservedSummary, number+1)
 	}
-	result.Outside = o.remote || o.unmatched != "" || beyond(surprise(draws), c.surprises)
+	result.Outside = o.remote || p.unmatched[number] != "" || beyond(surprise(draws), c.usualSurprises, leastSurprise)
 	for _, point := range ratio.Resample(weights, wanted, key.Stream(-1)) {
 		_, z := draws.Point(point)
 		row := make([]float64, len(z))
@@ -81,7 +87,7 @@ func sample(j *job.Job, p *problem, e *ratio.Estimator, c calibration, number in
 		}
 		result.samples = append(result.samples, row)
 	}
-	for k, values := range transpose(result.samples) {
+	for k, values := range sheet.Transpose(result.samples) {
 		slices.Sort(values)
 		at := func(share float64) float64 { return stat.Quantile(share, stat.Empirical, values, nil) }
 		mean, spread := stat.MeanStdDev(values, nil)

@@ -122,7 +122,7 @@ func (j *Job) SeenByModel(model *network.Model, sources []*catalogue.Snapshot, r
 	reason := fmt.Sprintf("%s learnt from z = %g to %g, and never saw z = %v", j.ModelFile, latest, earliest, unseen)
 	fromTrees := j.HaloFiles == "" || namesTrees(j.HaloFiles)
 	if seen == nil || !fromTrees || j.askedFor(redshifts) {
-		return nil, fmt.Errorf("%s: fit at those redshifts, leave them out with %s, or insist with Extrapolate=yes", reason, j.redshiftKey())
+		return nil, fmt.Errorf("%s: fit at those redshifts, leave them out, or insist with Extrapolate=yes", reason)
 	}
 	j.Printf("Of the default redshifts some are left out: %s", reason)
 	return seen, nil

@@ -44,6 +44,71 @@ func TestRedshiftBins(t *testing.T) {
 	}
 }
 
+func TestCloseSnapshotsShareThePointsOfALoneOne(t *testing.T) {
+	for z, want := range map[float64]int{0: 0, 0.009: 0, 0.01: 1, 0.1: 1, 0.27: 1, 0.28: -1} {
+		if got := Owner([]float64{0, 0.02}, z); got != want {
+			t.Errorf("z = %g belongs to %d, want %d", z, got, want)
+		}
+	}
+}
+
+func realCells(t *testing.T, without ...obs.Statistic) map[cellKey]Cell {
+	t.Helper()
+	_, snapshots := realBox(t, nil)
+	set, cells := testkit.Must(obs.Read(testkit.Observations(t), 0.6777)), map[cellKey]Cell{}
+	set.AddGlobalErrors(params.Defaults().Loss)
+	for _, statistic := range without {
+		set[statistic] = nil
+	}
+	for _, cell := range testkit.Must(NewCells(set, params.Defaults().Loss, snapshots)).List {
+		cells[cell.key()] = cell
+	}
+	return cells
+}
+
+func TestCompletenessHoldsWithoutAMassFunction(t *testing.T) {
+	with, without := realCells(t), realCells(t, obs.SMF)
+	var gained, lost int
+	for key, cell := range without {
+		if _, kept := with[key]; !kept {
+			gained++
+			if cell.Statistic != obs.WP && cell.LogMass < 8.4 {
+				t.Errorf("%v at z = %g and log mass %g lies below the box's haloes", cell.Statistic, cell.Redshift, cell.LogMass)
+			}
+		}
+	}
+	for key, cell := range with {
+		if _, kept := without[key]; !kept && cell.Statistic != obs.SMF {
+			lost++
+		}
+	}
+	if t.Logf("%d cells gained and %d lost, of %d", gained, lost, len(without)); gained > 6 || lost > 15 {
+		t.Error("the haloes and the observed mass function disagree on what the box can measure")
+	}
+}
+
+func TestACSFRDOfFewGalaxiesHasTheirNoise(t *testing.T) {
+	for _, cell := range realCells(t) {
+		if few := cell.Redshift == 8; cell.Statistic == obs.CSFRD && few != (cell.Sigma > 0.2) {
+			t.Errorf("the error at z = %g is %g", cell.Redshift, cell.Sigma)
+		}
+	}
+}
+
+func TestTrendsContinueWhatWasObserved(t *testing.T) {
+	point := func(z float64) obs.Point { return obs.Point{Redshift: z, Value: -2, Sigma: 0.1, Weight: 1} }
+	var snapshots []*shard.Snapshot
+	for _, z := range []float64{0, 1, 3, 7, 15} { // even steps of ln 2
+		snapshots = append(snapshots, &shard.Snapshot{Header: headerAt(z, 100), Total: 1e4})
+	}
+	cells := testkit.Must(NewCells(obs.Set{obs.CSFRD: {{Points: []obs.Point{point(1), point(7), point(15)}}}}, params.Defaults().Loss, snapshots))
+	cells.Watch(snapshots)
+	penalty := func(values ...float64) float64 { return cells.Trends().Penalty(append(make([]float64, 3), values...)) }
+	testkit.Near(t, "on the trend", penalty(-1.5, -1, 0, 1, 9), 0, 1e-9)
+	width := math.Hypot(curvatures[obs.CSFRD]*math.Ln2*2*math.Ln2/2, leastWidth)
+	testkit.Near(t, "off it at z = 0", penalty(-2.5, -1, 0, 1, 9), 1/(width*width), 1e-9)
+}
+
 func TestCellsByHand(t *testing.T) {
 	point := func(logMass, value, sigma, weight float64) obs.Point {
 		return obs.Point{LogMass: logMass, Radius: 1, Value: value, Sigma: sigma, Weight: weight}

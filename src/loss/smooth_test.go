@@ -37,10 +37,31 @@ func TestGradientOfEachStatisticMatchesFiniteDifferences(t *testing.T) {
 		for statistic := range obs.Statistics {
 			target := only(statistic, exact.Cells)
 			loss := haloes.CheckGradient(t, name+" "+statistic.String(), model, func(network *kernels.Network, sums []float64) float64 {
-				return smooth.Gradient(network, target, sums)
+				return smooth.Gradient(network, target, nil, sums)
 			})
 			testkit.Near(t, "the loss at the anchor", loss, exact.Cells.Score(values)[statistic], 1e-9*loss)
 		}
+	}
+}
+
+func TestGradientOfTheTrendsUnderTheCeilingMatchesFiniteDifferences(t *testing.T) {
+	model := haloes.Model()
+	model.Layers()[2].Bias[1] += 0.08 // which takes some galaxies to the ceiling
+	exact, snapshots := realBox(t, model)
+	free := exact.Cells.Score(exact.Model(model.Pack()))
+	model.Capped = true
+	exact.Cells.Watch(snapshots)
+	exact = NewEvaluator(mpi.Self, exact.device, exact.Cells, snapshots, params.Defaults().Scatter, 1)
+	smooth, trends := NewSmooth(exact, snapshots, params.Defaults().Scatter), exact.Cells.Trends()
+	values := smooth.Anchor(model.Pack())
+	if capped := exact.Cells.Score(values); !(capped[obs.CSFRD] < 0.99*free[obs.CSFRD]) || !(trends.Penalty(values) > 1) {
+		t.Fatalf("from %v to %v under the ceiling, with a penalty of %g", free, capped, trends.Penalty(values))
+	}
+	testkit.Near(t, "the stand-in's offsets", floats.Norm(smooth.offsets[:exact.Cells.Count()[obs.SMF]], 2), 0, 1e-9)
+	for name, target := range map[string]*Cells{"trends": only(obs.Statistics, exact.Cells), "csfrd": only(obs.CSFRD, exact.Cells)} {
+		haloes.CheckGradient(t, name, model, func(network *kernels.Network, sums []float64) float64 {
+			return smooth.Gradient(network, target, trends, sums)
+		})
 	}
 }
 

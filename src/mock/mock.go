@@ -93,6 +93,7 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.Supersede("mock.*.dat")
 	if err := j.Prepare(names...); err != nil {
 		return nil, err
 	}

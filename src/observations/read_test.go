@@ -66,12 +66,19 @@ func TestWpIsConverted(t *testing.T) {
 	}
 }
 
+func withoutLines(blocks []Block) []Block {
+	for i := range blocks {
+		blocks[i].line = 0
+	}
+	return blocks
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := testkit.Must(readFile(WP, testkit.Write(t, "wp", wpFile), 0.7))
 	forms := testkit.ResavedTable(wpFile)
 	forms["no END, comments"] = "0.08\n#2 10 10.5 10 .1 1 2006\n# rp wp\n0.5 100 10 1 # first\n5 20 3 2\n"
 	for name, text := range forms {
-		if got, err := readFile(WP, testkit.Write(t, "wp", text), 0.7); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := readFile(WP, testkit.Write(t, "wp", text), 0.7); err != nil || !reflect.DeepEqual(withoutLines(got), withoutLines(want)) {
 			t.Errorf("%s: %v, %v", name, got, err)
 		}
 	}
@@ -103,6 +110,9 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		header + "9 0.1 0.1 1\n9 0.1 0.1 1\nEND\n" + header:      "line 5: there is more after END",
 		"# 2 0.0 0.7 Source\n":                                   "line 1: a block of fq starts with",
 		"# 2 0.2 0.4 0.0 70 Source\n":                            "h is 70",
+		header + "9 35 5 1\n":                                    "line 2: the fraction is 35",
+		header + "1e9 0.3 0.1 1\n":                               "line 2: the log stellar mass is 1e+09",
+		"# 2 50 60 0.0 0.7 Source\n":                             "line 1: the redshift is 60",
 		"9 0.1 0.1 1\n":                                          "line 1: numbers before the first block",
 		"":                                                       "holds no block",
 		testkit.Gzip(header + "9 0.1 0.1 1\n9 0.1 0.1 1\n")[:40]: "cut off",
@@ -110,5 +120,43 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		path := testkit.Write(t, "fq.dat", text)
 		_, err := readFile(FQ, path, 0.7)
 		testkit.Refused(t, err, path, message)
+	}
+}
+
+func TestWrongUnitsAreRefusedWithTheLikelyCause(t *testing.T) {
+	for _, c := range []struct {
+		statistic  Statistic
+		text, hint string
+	}{
+		{SMF, "# 1 0 0.2 0 0.7 A\n10 0.005 0.006 0.004 1\n", "must be log10"},
+		{SSFR, "# 1 0 0.7 A\n1 10 -0.2 0.1 0.1 1\n", "1/Gyr"},
+		{CSFRD, "# 1 0 0.7 A\n1 0.08 0.01 0.01 1\n", "must be log10"},
+		{WP, "0.1\n# 1 10 11 10 0 0.7 A\n-1 100 5 1\n", "not its logarithm"},
+	} {
+		_, err := readFile(c.statistic, testkit.Write(t, "f", c.text), 0.7)
+		testkit.Refused(t, err, "line ", c.hint)
+	}
+}
+
+func TestBlocksOfDifferentGalaxiesAreNotAveraged(t *testing.T) {
+	check := func(files params.Observations, keys params.Loss) error {
+		return testkit.Must(Read(files, 0.6777)).CheckAgreement(files, keys)
+	}
+	wp := func(second float64) params.Observations {
+		text := fmt.Sprintf("0.1\n# 1 10 11 10 0 0.7 red\n1 600 30 1\n# 1 10 11 10 0 0.7 blue\n1 %g 15 1\n", second)
+		return params.Observations{WPfileName: testkit.Write(t, "wp", text)}
+	}
+	const fq = "# 2 0 0.2 0 0.7 satellites\n10 0.7 0.02 1\n10.4 0.9 0.02 1\n# 2 0 0.2 0 0.7 centrals\n10.1 0.2 0.02 1\n10.3 0.3 0.02 1\n"
+	keys := params.Defaults().Loss
+	testkit.Refused(t, check(wp(150), keys), "lines 2 (red) and 4 (blue)")
+	testkit.Refused(t, check(params.Observations{FQfileName: testkit.Write(t, "fq", fq)}, keys), "centrals", "Global_Sigma_FQ")
+	testkit.Check(t, check(wp(450), keys))
+	testkit.Check(t, check(testkit.Observations(t), params.Loss{}))
+}
+
+func TestKeysThatOutweighTheErrorsAreNamed(t *testing.T) {
+	set := Set{FQ: {{Points: []Point{{Sigma: 0.02}, {Sigma: 0.03}, {Sigma: 0.2}}}}, SSFR: {{Points: []Point{{Sigma: 0.3}}}}}
+	if got := set.Outweighing(params.Defaults().Loss); len(got) != 1 || got[0] != "Global_Sigma_FQ=0.1 (2 of 3 points)" {
+		t.Error(got)
 	}
 }

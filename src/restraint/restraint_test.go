@@ -22,7 +22,7 @@ func around(t *testing.T, model *network.Model, strength float64) *Restraint {
 	for i, s := range snapshots {
 		snapshots[i] = s.Thin(mpi.Self, ProbesPerBin, 1)
 	}
-	return New(mpi.Self, device.CPU(pool), snapshots, model.Pack(), strength)
+	return New(mpi.Self, device.CPU(pool), snapshots, model, strength)
 }
 
 // shifted is the test model with all masses moved, at the same SFRs.

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"galaxynet/src/catalogue"
+	"galaxynet/src/halobox"
 	"galaxynet/src/params"
 	"galaxynet/src/shard"
+	"galaxynet/src/suite"
 )
 
 // sampleFields are those that the cuts of a stellar sample need.
@@ -18,6 +20,16 @@ func sampleFields(p *params.Parameters) (fields catalogue.Fields) {
 		return catalogue.StellarMass.Set()
 	}
 	return 0
+}
+
+// recordCuts notes those of a stellar sample, unless a prior varies them.
+func recordCuts(m *suite.Measurement, p *params.Parameters, varied []string) {
+	changed := p.Changed("Sample")
+	for _, key := range []string{"SampleLogMass", "SampleLogSSFR"} {
+		if !slices.Contains(varied, key) {
+			m.Keys[key] = changed[key]
+		}
+	}
 }
 
 // chooseGalaxies settles what the boxes must hold, given one simulation's keys.
@@ -42,6 +54,15 @@ func (l *library) chooseGalaxies(first *params.Parameters, varied []string) (err
 		}
 	}
 	return nil
+}
+
+// stellarFields are those that a sample by stellar mass reads.
+func (l *library) stellarFields(source *catalogue.Snapshot) catalogue.Fields {
+	fields := halobox.Velocities | l.required
+	if l.model != nil && l.model.Capped {
+		fields |= shard.PeakMassField(source).Set()
+	}
+	return fields
 }
 
 // painter gives haloes the network's galaxies, or is nil if there is none.

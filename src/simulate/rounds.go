@@ -3,8 +3,9 @@ package simulate
 import (
 	"cmp"
 	"fmt"
-	"os"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"galaxynet/src/checkpoint"
@@ -21,18 +22,16 @@ type state struct {
 
 func (s *simulator) settings() checkpoint.Settings {
 	all := s.Changed("Simulate", "Occupation", "Sample", "Selection", "Summary", "Prior", "Input", "Simulation")
-	delete(all, "SavedCatalogues")
+	// These change nothing that a checkpoint holds.
+	maps.DeleteFunc(all, func(key, _ string) bool { return key == "SavedCatalogues" || strings.HasPrefix(key, "Allow") })
+	if s.fromTable {
+		all["the values in BoxTable"] = fmt.Sprint(s.Values)
+	}
 	paths := append(slices.Concat(s.paths...), s.ModelFile)
 	if s.cone != nil {
 		paths = append(paths, s.cone.Files...)
 	}
-	var files []byte
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			files = fmt.Appendln(files, info.Name(), info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	all["the files"] = string(files)
+	s.DescribeFiles(all, paths...)
 	return all
 }
 
