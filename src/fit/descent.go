@@ -36,6 +36,7 @@ type descent struct {
 	target    *loss.Cells
 	restraint *restraint.Restraint
 	trends    loss.Trends
+	startLoss float64
 	network   *kernels.Network
 	sums      []float64
 }
@@ -48,6 +49,7 @@ func (f *fitter) descend(t task, state *descentState, stepped func(step int, sta
 	if t.perturbed {
 		d.restraint.Perturb(t.key.With(2))
 	}
+	d.startLoss = t.target.Score(f.anchorAt(t.from)).Total()
 	if d.Current == nil {
 		d.Current = t.from
 	} else { // the checkpoint may be of a release with another prior
@@ -65,14 +67,16 @@ func (f *fitter) descend(t task, state *descentState, stepped func(step int, sta
 	return d.Outcome, nil
 }
 
-// exactly returns the exact model values and objective, and anchors the smooth loss there.
+// exactly returns the exact model values and objective, and anchors the smooth loss there. However much a start
+// breaks the prior, mending that is never worth a greater loss than it had: the objective is then infinite.
 func (d *descent) exactly(parameters []float64) (values []float64, objective float64) {
 	d.network.SetParameters(parameters)
 	values = d.anchorAt(parameters)
-	if math.IsInf(values[0], 0) {
-		return values, values[0]
+	exactLoss := d.target.Score(values).Total()
+	if math.IsInf(exactLoss, 0) || exactLoss > d.startLoss {
+		return values, math.Inf(1)
 	}
-	return values, d.target.Score(values).Total() + d.trends.Penalty(values) + d.restraint.Penalty(d.network)
+	return values, exactLoss + d.trends.Penalty(values) + d.restraint.Penalty(d.network)
 }
 
 // anchor ties the smooth loss to the exact one at Current, and keeps that if it is the best yet. If it

@@ -120,13 +120,11 @@ func (f *fitter) fit(run *job.Resumable[state], results *Results, given *network
 	plan, restraint := f.newPlan(run), f.Restraint[0]
 	defer plan.progress.Close()
 	names, scores, tables := []string{"before", "after"}, []loss.Score{results.StartLoss, {}}, map[string][]byte{startName: cells.CSV(before)}
-	var heldOut []float64
 	if f.CrossValidation > 0 {
 		trials, err := plan.crossValidate()
 		if err != nil {
 			return err
 		}
-		heldOut = trials[0].predicted
 		results.Trials, results.HeldOut, restraint = trials, &trials[0].HeldOut, trials[0].Restraint
 		names, scores, tables[heldOutName] = append(names, "held out"), append(scores, trials[0].HeldOut), cells.CSV(trials[0].predicted)
 	}
@@ -158,7 +156,7 @@ func (f *fitter) fit(run *job.Resumable[state], results *Results, given *network
 	results.ScoreResults, results.Evaluations = ScoreResults{cells.Score(best.Values), len(cells.List)}, best.Evaluations
 	scores[1] = results.Loss
 	printScores(f.Job, cells, names, scores...)
-	results.Verdict = judge(f.Job, cells, best.Values, heldOut).String()
+	results.Verdict = judge(f.Job, cells, best.Values, results.HeldOut).String()
 	f.Printf("Did the fit work? %s", results.Verdict)
 	model.TrainedOn.Verdict = results.Verdict
 	for i := range model.TrainedOn.Snapshots {

@@ -5,7 +5,6 @@ package fit
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
 
 	"galaxynet/src/catalogue"
@@ -92,20 +91,15 @@ func setUp(j *job.Job, sources []*catalogue.Snapshot, needs shard.Needs, withTre
 	return &problem{snapshots, loss.NewEvaluator(j.World, j.Device, cells, snapshots, j.Scatter, j.Seed)}, nil
 }
 
-// judge compares model values with the cells. There may be no held-out ones.
-func judge(j *job.Job, cells *loss.Cells, model, heldOut []float64) verdict.Verdict {
+// judge compares model values with the cells.
+func judge(j *job.Job, cells *loss.Cells, model []float64, heldOut *loss.Score) verdict.Verdict {
 	var judged []verdict.Cell
 	for i, c := range cells.List {
-		own := verdict.Cell{
-			Statistic: c.Statistic, Redshift: c.Redshift, LogMass: c.LogMass,
-			Observed: c.Observed, Sigma: c.Sigma, Model: model[i], HeldOut: math.NaN(),
-		}
-		if heldOut != nil {
-			own.HeldOut = heldOut[i]
-		}
-		judged = append(judged, own)
+		judged = append(judged, verdict.Cell{
+			Statistic: c.Statistic, Redshift: c.Redshift, LogMass: c.LogMass, Observed: c.Observed, Sigma: c.Sigma, Model: model[i],
+		})
 	}
-	return verdict.Judge(judged, obs.Given(j.Observations))
+	return verdict.Judge(judged, heldOut, obs.Given(j.Observations))
 }
 
 // printScores prints a line of losses by statistic under each name.

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	runBytes = 1 << 16
+	runBytes = 1 << 19
 	// IDs are compared in groups, so that a rank holds only one of them at a time.
 	idsPerGroup   = 1 << 14 // whose table fits the second-level cache
 	sparseness    = 2       // of that table, in which a search then seldom takes a second step

@@ -37,7 +37,7 @@ func (c *Cells) census(index int, s *shard.Snapshot) census {
 			n.completeFrom = max(n.completeFrom, c.massEdge(cell.bin+1))
 		}
 	}
-	if s.PeakMasses == (shard.MassCounts{}) {
+	if s.PeakMasses == nil || s.Total == 0 {
 		return n
 	}
 
@@ -45,9 +45,9 @@ func (c *Cells) census(index int, s *shard.Snapshot) census {
 	lightest, _ := c.massBin(relations.LogMass(s.PeakMasses.Quantile(lightShare)))
 	n.completeFrom = max(n.completeFrom, min(c.massEdge(lightest+1), observedFrom))
 	if !n.observed {
-		n.galaxies = c.countGalaxies(relations, &s.PeakMasses)
+		n.galaxies = c.countGalaxies(relations, s.PeakMasses)
 	}
-	n.starFormers = countStarFormers(relations, &s.PeakMasses)
+	n.starFormers = countStarFormers(relations, s.PeakMasses)
 	return n
 }
 

@@ -85,7 +85,7 @@ func (c *Cells) pairNoise(cell *Cell, snapshots []*shard.Snapshot) (noise float6
 			nearest, distance = i, d
 		}
 	}
-	if !c.censuses[nearest].observed && snapshots[nearest].PeakMasses == (shard.MassCounts{}) {
+	if !c.censuses[nearest].observed && snapshots[nearest].PeakMasses == nil {
 		return 0, ""
 	}
 	var galaxies float64

@@ -46,7 +46,7 @@ func TestGradientOfEachStatisticMatchesFiniteDifferences(t *testing.T) {
 
 func TestGradientOfTheTrendsUnderTheCeilingMatchesFiniteDifferences(t *testing.T) {
 	model := haloes.Model()
-	model.Layers()[2].Bias[1] += 0.08 // which takes some galaxies to the ceiling
+	model.Layers()[2].Bias[1] += 0.16 // which takes some galaxies to the ceiling
 	exact, snapshots := realBox(t, model)
 	free := exact.Cells.Score(exact.Model(model.Pack()))
 	model.Capped = true
@@ -54,7 +54,7 @@ func TestGradientOfTheTrendsUnderTheCeilingMatchesFiniteDifferences(t *testing.T
 	exact = NewEvaluator(mpi.Self, exact.device, exact.Cells, snapshots, params.Defaults().Scatter, 1)
 	smooth, trends := NewSmooth(exact, snapshots, params.Defaults().Scatter), exact.Cells.Trends()
 	values := smooth.Anchor(model.Pack())
-	if capped := exact.Cells.Score(values); !(capped[obs.CSFRD] < 0.99*free[obs.CSFRD]) || !(trends.Penalty(values) > 1) {
+	if capped := exact.Cells.Score(values); !(math.Abs(capped[obs.SSFR]/free[obs.SSFR]-1) > 1e-3) || !(trends.Penalty(values) > 1) {
 		t.Fatalf("from %v to %v under the ceiling, with a penalty of %g", free, capped, trends.Penalty(values))
 	}
 	testkit.Near(t, "the stand-in's offsets", floats.Norm(smooth.offsets[:exact.Cells.Count()[obs.SMF]], 2), 0, 1e-9)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"galaxynet/src/figure"
+	"galaxynet/src/loss"
 	obs "galaxynet/src/observations"
 	"galaxynet/src/published"
 	"galaxynet/src/verdict"
@@ -83,10 +84,19 @@ func (c *comparison) judge() verdict.Verdict {
 	for _, own := range c.cells {
 		cells = append(cells, verdict.Cell{
 			Statistic: own.Statistic, Redshift: own.redshift, LogMass: own.logMass,
-			Observed: own.Observed, Sigma: own.Sigma, Model: own.Model, HeldOut: own.others[ofHeldOut],
+			Observed: own.Observed, Sigma: own.Sigma, Model: own.Model,
 		})
 	}
-	return verdict.Judge(cells, obs.Given(c.keys.Observations))
+	var heldOut *loss.Score
+	if c.HeldOut != nil {
+		heldOut = new(loss.Score)
+		for s := range obs.Statistics {
+			if c.HeldOut[s.String()] != "" {
+				heldOut[s] = c.HeldOut.of(s)
+			}
+		}
+	}
+	return verdict.Judge(cells, heldOut, obs.Given(c.keys.Observations))
 }
 
 func (r *report) misses(c *comparison) {

@@ -36,6 +36,9 @@ func newLoader(source *catalogue.Snapshot, needs Needs, fields catalogue.Fields)
 			l.ranges[field] = [2]float32{math.MaxFloat32, -math.MaxFloat32}
 		}
 	}
+	if fields.Has(PeakMassField(source)) {
+		l.PeakMasses = new(MassCounts)
+	}
 	if needs.Labels {
 		l.Snapshot.Labels.Width = kernels.Outputs
 	}
@@ -130,8 +133,8 @@ func (l *loader) survey(block *catalogue.Block) {
 		}
 		l.ranges[field] = [2]float32{least, greatest}
 	}
-	if field := PeakMassField(l.source); l.fields.Has(field) {
-		for _, mass := range block.Values[field][:block.Rows] {
+	if l.PeakMasses != nil {
+		for _, mass := range block.Values[PeakMassField(l.source)][:block.Rows] {
 			l.PeakMasses[MassBin(mass)]++
 		}
 	}
@@ -145,7 +148,9 @@ func (l *loader) combine(world mpi.Comm) error {
 	if l.Total = mpi.Total(world, int64(l.Haloes)); l.Total > MostHaloes {
 		return tooMany(l.source, l.Total)
 	}
-	mpi.Sum(world, l.PeakMasses[:])
+	if l.PeakMasses != nil {
+		mpi.Sum(world, l.PeakMasses[:])
+	}
 	l.domain = network.SnapshotDomain{Redshift: l.Redshift(), Haloes: l.Total, Ranges: map[string][2]float32{}}
 	if l.Sampling && l.Model != nil {
 		moments := NewMoments(l.Model)

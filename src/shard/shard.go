@@ -66,8 +66,8 @@ type Snapshot struct {
 	Points   []pairs.Point // in redshift space
 	Weights  []int32       // haloes that each stands for, after thinning
 
-	// PeakMasses counts the haloes of all ranks, if their masses were read.
-	PeakMasses MassCounts
+	// PeakMasses counts the haloes of all ranks. It is nil if their masses were not read.
+	PeakMasses *MassCounts
 
 	domain network.SnapshotDomain
 }

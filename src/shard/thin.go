@@ -21,7 +21,7 @@ type candidate struct {
 // Thin gives every rank the same sample of the whole snapshot: at most keep haloes in each 0.1 dex
 // of peak mass, with whole weights that add up to the number in that bin. Their peak masses rise.
 func (s *Snapshot) Thin(world mpi.Comm, keep int, seed int64) *Snapshot {
-	counts := &s.PeakMasses
+	counts := s.PeakMasses
 
 	// A draw by ID picks more than enough, and these are then taken at even steps in peak mass.
 	var chances [massBins]float64

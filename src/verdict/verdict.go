@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"galaxynet/src/loss"
 	obs "galaxynet/src/observations"
 )
 
@@ -37,7 +38,6 @@ type Cell struct {
 	Statistic              obs.Statistic
 	Redshift, LogMass      float64
 	Observed, Sigma, Model float64
-	HeldOut                float64 // the value in a fit that did not see the cell, or NaN
 }
 
 // Verdict is a grade, and the reasons for it.
@@ -68,14 +68,15 @@ func grade(value, good, fair float64) Grade {
 	return No
 }
 
-// Judge takes the cells, and the statistics whose files were given.
-func Judge(cells []Cell, given []obs.Statistic) (v Verdict) {
-	total, heldOut := losses(cells)
+// Judge takes the cells, each statistic's held-out loss if there was a cross-validation, and the statistics whose files were given.
+func Judge(cells []Cell, heldOut *loss.Score, given []obs.Statistic) (v Verdict) {
+	total := lossOf(cells)
 	n := float64(len(cells))
 	v.add(grade(total/n, GoodLoss, FairLoss),
 		fmt.Sprintf("The loss is %.1f in %d cells, or %.2f per cell, where about 1 means agreement within the errors.", total, len(cells), total/n))
-	if !math.IsNaN(heldOut) {
-		v.add(min(grade(heldOut/n, FairLoss, FairLoss), Partly), fmt.Sprintf("Cells that were held out of the fit score %.2f each.", heldOut/n))
+	if heldOut != nil {
+		each := heldOut.Total() / n
+		v.add(grade(each, FairLoss, math.Inf(1)), fmt.Sprintf("Cells that were held out of the fit score %.2f each.", each))
 	}
 	if len(cells) < leastCells {
 		v.add(Partly, "So few cells hardly constrain a network.")
@@ -84,7 +85,7 @@ func Judge(cells []Cell, given []obs.Statistic) (v Verdict) {
 	for statistic := range obs.Statistics {
 		own := slices.DeleteFunc(slices.Clone(cells), func(c Cell) bool { return c.Statistic != statistic })
 		if len(own) > 0 {
-			v.judgeLoss(own)
+			v.judgeLoss(own, heldOut)
 			v.judgeOffsets(own)
 		} else if slices.Contains(given, statistic) {
 			unmet = append(unmet, statistic.String())
@@ -96,23 +97,22 @@ func Judge(cells []Cell, given []obs.Statistic) (v Verdict) {
 	return v
 }
 
-func losses(cells []Cell) (fitted, heldOut float64) {
+func lossOf(cells []Cell) (sum float64) {
 	for _, c := range cells {
-		fitted += math.Pow((c.Model-c.Observed)/c.Sigma, 2)
-		heldOut += math.Pow((c.HeldOut-c.Observed)/c.Sigma, 2)
+		sum += math.Pow((c.Model-c.Observed)/c.Sigma, 2)
 	}
-	return fitted, heldOut
+	return sum
 }
 
 // judgeLoss takes the cells of one statistic.
-func (v *Verdict) judgeLoss(cells []Cell) {
-	fitted, heldOut := losses(cells)
+func (v *Verdict) judgeLoss(cells []Cell, heldOut *loss.Score) {
+	fitted := lossOf(cells)
 	n, statistic := float64(len(cells)), cells[0].Statistic
 	allowed := max(FairLoss, 1+3*math.Sqrt(2/n)) // a few cells reach FairLoss by chance
 	if g := grade(fitted/n, allowed, poorLoss); g != Yes {
 		v.add(g, fmt.Sprintf("The %v costs %.1f per cell.", statistic, fitted/n))
 	}
-	if heldOut/n > allowed {
-		v.add(Partly, fmt.Sprintf("The %v costs %.1f per held-out cell.", statistic, heldOut/n))
+	if heldOut != nil && heldOut[statistic]/n > allowed {
+		v.add(Partly, fmt.Sprintf("The %v costs %.1f per held-out cell.", statistic, heldOut[statistic]/n))
 	}
 }

@@ -72,7 +72,8 @@ func TestClusterKeepsToTheTrustedRangeAndResumes(t *testing.T) {
 	inNewMock(t, "BoxSize=40", "OutputRedshifts=0,0.5,1")
 	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=15")
 	galaxynet(t, 1, "mock", "BoxSize=120", "MockMassLimit=11.8", "OutputRedshifts=0,0.5,1,3", "Seed=2")
-	galaxynet(t, 2, "populate", mockKeys, "ModelFile="+results+"supervised.json", "OutputFields=Stellar_mass,SFR,X_pos,Y_pos,Z_pos,Z_vel")
+	galaxynet(t, 2, "populate", mockKeys, "ModelFile="+results+"supervised.json", "Extrapolate=yes",
+		"OutputFields=Stellar_mass,SFR,X_pos,Y_pos,Z_pos,Z_vel")
 	galaxies := readTable(results + "galaxies.z0.000.h5")
 	// EMERGE gives 10^10.1 Msun at the lightest haloes, and 10^11 to 10^11.8 at the heaviest of a small box.
 	testkit.Near(t, "complete from", galaxies.Trusted.Low, 10.25, 0.25)

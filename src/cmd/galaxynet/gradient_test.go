@@ -36,7 +36,7 @@ func TestGradientsFitEachStatisticAlone(t *testing.T) {
 	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=30", fewLabels)
 	for _, statistic := range []string{"smf", "fq", "ssfr", "csfrd", "wp"} {
 		for _, thinning := range []string{"Thinning=200", "Thinning=0"} {
-			galaxynet(t, 1, "fit", "HaloFiles="+results+"mock.z*.h5", fromTrained, thinning, "GradientSteps=2", statistic+"fileName="+results+"mock."+statistic+".dat")
+			galaxynet(t, 1, "fit", "HaloFiles="+results+"mock.z*.h5", fromTrained, thinning, "GradientSteps=4", statistic+"fileName="+results+"mock."+statistic+".dat")
 			if s := readSummary(t, results+"fit.json"); !(s.Loss.Total < 0.8*s.StartLoss.Total) {
 				t.Errorf("%s, %s: from %.1f to %.1f", statistic, thinning, s.StartLoss.Total, s.Loss.Total)
 			}

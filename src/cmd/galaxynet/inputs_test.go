@@ -89,7 +89,7 @@ func TestFitAndPopulateFromEveryInput(t *testing.T) {
 	// With features that all formats share, a halo gets one galaxy from any of them.
 	masses := map[int64]float32{}
 	for i, input := range []string{trees, hlists, emerge} {
-		galaxynet(t, 1, "populate", input, from("rockstar"))
+		galaxynet(t, 1, "populate", input, from("rockstar"), "OutputRedshifts=0")
 		for _, row := range readTable(results + "galaxies.z0.000.h5").rows {
 			if mass := row.Values[catalogue.StellarMass]; i == 0 {
 				masses[row.HaloID] = mass

@@ -107,8 +107,8 @@ func TestReportOfPartialFolders(t *testing.T) {
 		"a bad number": {map[string]string{"fit.csv": header + "smf,0,9,,-2,0.1,-2\nsmf,0,10,,x,0.1,-2\n"}, true, []string{"fit.csv", "line 3", "observed"}},
 		"half a file":  {map[string]string{"populate.json": `{"snapshots": [`}, true, []string{"populate.json", "galaxynet populate"}},
 		"a good fit": {
-			map[string]string{"fit.csv": header + "smf,0,9,,-2,0.1,-2.1\nfq,1,10,,0.5,0.1,0.5\n"}, false,
-			[]string{"Yes. The loss is 1.0 in 2 cells", "0 miss by more than 2σ", "Figure 1: run galaxynet importance"},
+			map[string]string{"fit.csv": header + "smf,0,9,,-2,0.1,-2.1\n" + strings.Repeat("fq,1,10,,0.5,0.1,0.5\n", 9)}, false,
+			[]string{"Yes. The loss is 1.0 in 10 cells", "0 miss by more than 2σ", "Figure 1: run galaxynet importance"},
 		},
 		"one that does not predict": {
 			map[string]string{"fit.csv": header + "smf,0,9,,-2,0.1,-2.1\n", "fit.json": `{"held_out_loss": {"total": 9, "smf": 9}}`}, false,
