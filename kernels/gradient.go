@@ -79,6 +79,21 @@ func (n *Network) propagate(g *Gradient) {
 	}
 }
 
+// Settle rounds sums that may have outgrown a float64's whole numbers, as those of a wild network do. Their last
+// bits then depend on the order of the tiles, so only 16 are kept, which is enough to turn a search back.
+func Settle(sums []float64) {
+	const surelyExact, keptBits = 1 << 46, 16
+	greatest := max(slices.Max(sums), -slices.Min(sums))
+	if !(surelyExact < greatest && greatest < math.Inf(1)) {
+		return
+	}
+	_, exponent := math.Frexp(greatest)
+	step := math.Ldexp(1, exponent-keptBits)
+	for i, sum := range sums {
+		sums[i] = math.Round(sum/step) * step
+	}
+}
+
 // Unpack turns a Gradient's sums into derivatives with respect to the parameter vector.
 func (n *Network) Unpack(gradient, sums []float64) {
 	for i := range n.layers {

@@ -105,6 +105,7 @@ func (d *descent) objective(gradient, parameters []float64) float64 {
 	clear(d.sums)
 	value := d.smooth.Gradient(d.network, d.target, d.trends, d.sums) + d.restraint.Gradient(d.network, d.sums)
 	mpi.Sum(d.World, d.sums)
+	kernels.Settle(d.sums)
 	d.network.Unpack(gradient, d.sums)
 	return value
 }

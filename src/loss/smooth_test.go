@@ -36,7 +36,7 @@ func TestGradientOfEachStatisticMatchesFiniteDifferences(t *testing.T) {
 		values := smooth.Anchor(model.Pack())
 		for statistic := range obs.Statistics {
 			target := only(statistic, exact.Cells)
-			loss := haloes.CheckGradient(t, name+" "+statistic.String(), model, func(network *kernels.Network, sums []float64) float64 {
+			loss := haloes.CheckGradient(t, name+" "+statistic.String(), model, 0.01, func(network *kernels.Network, sums []float64) float64 {
 				return smooth.Gradient(network, target, nil, sums)
 			})
 			testkit.Near(t, "the loss at the anchor", loss, exact.Cells.Score(values)[statistic], 1e-9*loss)
@@ -59,7 +59,8 @@ func TestGradientOfTheTrendsUnderTheCeilingMatchesFiniteDifferences(t *testing.T
 	}
 	testkit.Near(t, "the stand-in's offsets", floats.Norm(smooth.offsets[:exact.Cells.Count()[obs.SMF]], 2), 0, 1e-9)
 	for name, target := range map[string]*Cells{"trends": only(obs.Statistics, exact.Cells), "csfrd": only(obs.CSFRD, exact.Cells)} {
-		haloes.CheckGradient(t, name, model, func(network *kernels.Network, sums []float64) float64 {
+		// A trend is a small difference of values, in which the kinks of the grid count for more.
+		haloes.CheckGradient(t, name, model, 0.03, func(network *kernels.Network, sums []float64) float64 {
 			return smooth.Gradient(network, target, trends, sums)
 		})
 	}

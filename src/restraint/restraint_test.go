@@ -60,6 +60,19 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	for name, slope := range map[string]float64{"within the limits": 0.8, "above the baryons": 1.6, "falling": 0.05} {
 		moved := haloes.Model()
 		moved.Layers()[2].Weights[0][1], moved.Layers()[2].Weights[1][2] = slope, -0.1
-		haloes.CheckGradient(t, name, moved, r.Gradient)
+		haloes.CheckGradient(t, name, moved, 0.01, r.Gradient)
+	}
+}
+
+func TestAStrippedGalaxyMayNotGainWhatItDoesNotForm(t *testing.T) {
+	quenched := func(growth float64) *network.Model {
+		m := shifted(-2)
+		m.Layers()[2].Bias[1] = -0.2
+		m.Layers()[2].Weights[0][4] += growth // of the mass with the scale factor
+		return m
+	}
+	r := around(t, quenched(0), 0)
+	if still, growing := penalty(r, quenched(0)), penalty(r, quenched(0.1)); !(still < 5 && growing > 100) {
+		t.Errorf("at a constant mass %g, and growing by 0.7 dex per unit of a %g", still, growing)
 	}
 }

@@ -27,7 +27,8 @@ func Model() *network.Model {
 
 // CheckGradient compares a function's gradient with finite differences, along itself and along random
 // directions. It returns the function's value for the model.
-func CheckGradient(t *testing.T, name string, m *network.Model, function func(network *kernels.Network, sums []float64) float64) float64 {
+func CheckGradient(t *testing.T, name string, m *network.Model, tolerance float64,
+	function func(network *kernels.Network, sums []float64) float64) float64 {
 	t.Helper()
 	const step = 2e-4
 	packed, sums, gradient := m.Pack(), kernels.NewGradient(m.Shape).Sums, make([]float64, len(m.Parameters))
@@ -40,7 +41,7 @@ func CheckGradient(t *testing.T, name string, m *network.Model, function func(ne
 			packed.SetParameters(floats.AddScaledTo(make([]float64, len(gradient)), m.Parameters, distance, direction))
 			return function(packed, sums)
 		}
-		testkit.Near(t, name+": slope over the gradient's length", floats.Dot(gradient, direction)/length, (at(step)-at(-step))/(2*step)/length, 0.01)
+		testkit.Near(t, name+": slope over the gradient's length", floats.Dot(gradient, direction)/length, (at(step)-at(-step))/(2*step)/length, tolerance)
 		for i := range direction {
 			direction[i] = random.NormFloat64()
 		}
