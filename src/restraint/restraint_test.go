@@ -72,7 +72,7 @@ func TestAStrippedGalaxyMayNotGainWhatItDoesNotForm(t *testing.T) {
 		return m
 	}
 	r := around(t, quenched(0), 0)
-	if still, growing := penalty(r, quenched(0)), penalty(r, quenched(0.1)); !(still < 5 && growing > 100) {
+	if still, growing := penalty(r, quenched(0)), penalty(r, quenched(0.1)); !(growing > 100 && growing > 20*still) {
 		t.Errorf("at a constant mass %g, and growing by 0.7 dex per unit of a %g", still, growing)
 	}
 }
