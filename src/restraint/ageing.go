@@ -59,7 +59,7 @@ func (p *probes) addTracks(model *network.Model, s *shard.Snapshot, bins []bin) 
 			if hasMass {
 				*p.features.At(then, mass.Row) = mass.Scaled(peakMass * math.Exp(-(1-back)*massLoss))
 			}
-			years := s.Cosmology.Age(s.Scale) - s.Cosmology.Age(earlier)
+			years := p.age(s.Cosmology, s.Scale) - p.age(s.Cosmology, earlier)
 			p.tracks = append(p.tracks, track{now: now, then: then, years: years, weight: b.share()})
 		}
 	}

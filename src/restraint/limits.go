@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"galaxynet/src/catalogue"
+	"galaxynet/src/cosmology"
 	"galaxynet/src/network"
 )
 
@@ -18,12 +19,22 @@ const (
 	burstRoom     = 0.3  // dex above the starting model's sSFR, for a galaxy that is a starburst in that
 )
 
-func newLimits(header catalogue.Header, peakMass float32) limits {
+// limitsOf gives those of a halo with a log peak mass, at some scale factor.
+func (p *probes) limitsOf(header catalogue.Header, peakMass float32, scale float64) limits {
+	header.Scale = scale
 	return limits{
 		mass: peakMass + float32(math.Log10(header.Cosmology.BaryonShare())-baryonsUnused),
 		sfr:  network.Ceiling(header, []float32{peakMass}).Of(0) - ceilingUnused,
-		ssfr: float32(math.Log10(mostBurst / header.Cosmology.Age(header.Scale))),
+		ssfr: float32(math.Log10(mostBurst / p.age(header.Cosmology, scale))),
 	}
+}
+
+// age keeps what it has integrated, since many probes share a scale factor.
+func (p *probes) age(c cosmology.Cosmology, scale float64) float64 {
+	if _, known := p.ages[scale]; !known {
+		p.ages[scale] = c.Age(scale)
+	}
+	return p.ages[scale]
 }
 
 func (r *Restraint) allowBursts() {

@@ -33,11 +33,12 @@ type probes struct {
 	bins      []bin     // by epoch, then by place
 	logScales []float64 // ln a, by epoch
 	tracks    []track
+	ages      map[float64]float64 // of the universe in years, by scale factor
 }
 
 // newProbes takes thinned snapshots in their order, and makes up an epoch between each two, where no observation holds the network.
 func newProbes(model *network.Model, thinned []*shard.Snapshot) *probes {
-	p := &probes{features: shard.Tiles{Width: len(model.Features)}}
+	p := &probes{features: shard.Tiles{Width: len(model.Features)}, ages: map[float64]float64{}}
 	thinned = slices.DeleteFunc(slices.Clone(thinned), func(s *shard.Snapshot) bool { return s.Haloes == 0 })
 	var binsOf [][]bin
 	for i, s := range thinned {
@@ -111,9 +112,7 @@ func evenly(i int) float64 {
 // add makes a probe of a halo, with the limits that it has at some scale factor.
 func (p *probes) add(s *shard.Snapshot, halo int, scale float64) (probe int) {
 	probe = len(p.limits)
-	header := s.Header
-	header.Scale = scale
-	p.limits = append(p.limits, newLimits(header, s.PeakMass[halo]))
+	p.limits = append(p.limits, p.limitsOf(s.Header, s.PeakMass[halo], scale))
 	p.features.Resize(probe + 1)
 	for feature := range p.features.Width {
 		*p.features.At(probe, feature) = *s.Features.At(halo, feature)
