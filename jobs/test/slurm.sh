@@ -63,7 +63,7 @@ keys=output/galaxynet/mock.param
 "$program" mock BoxSize=40 OutputRedshifts=0.1,1 >/dev/null
 
 echo "A job is warned before its time limit, saves, queues again, and resumes"
-job=$(submit --time=2 --signal=USR1@110 "$GALAXYNET/jobs/fit-cpu.sbatch" $keys SwarmSteps=1000000 SwarmStop=0 SwarmParticles=10)
+job=$(submit --time=2 --signal=USR1@110 "$GALAXYNET/jobs/fit-cpu.sbatch" $keys Optimiser=swarm SwarmSteps=1000000 SwarmStop=0 SwarmParticles=10)
 await job_has "$job" Restarts=1
 await grep -q Resuming "slurm-$job.out"
 grep -q "stopped early, at a signal" "slurm-$job.out"
@@ -75,7 +75,7 @@ ends_as "$job" FAILED 76
 rm output/galaxynet/fit.checkpoint
 
 echo "A job that is requeued several times gives the bits of one run"
-short=("$keys" SwarmSteps=3 TrainEpochs=1)
+short=("$keys" Optimiser=swarm SwarmSteps=3 TrainEpochs=1)
 "$program" fit "${short[@]}" ModelName=whole Device=cpu >/dev/null
 job=$(submit --ntasks-per-node=3 "$GALAXYNET/jobs/fit-cpu.sbatch" "${short[@]}" TimeLimit=0)
 ends_as "$job" COMPLETED 0

@@ -49,7 +49,7 @@ def median_run(command, *keys, ranks=1):
 
 
 def exact_loss_seconds(*keys, ranks=1):
-    run = median_run("fit", f"ModelFile={MODEL}", "Thinning=0", "SwarmParticles=20", "SwarmSteps=1", "SwarmSpread=0.01", *keys, ranks=ranks)
+    run = median_run("fit", f"ModelFile={MODEL}", "Optimiser=swarm", "Thinning=0", "SwarmParticles=20", "SwarmSteps=1", "SwarmSpread=0.01", *keys, ranks=ranks)
     return run["seconds"]["swarm"] / (run["evaluations"] + 1)  # the best is evaluated once more
 
 
@@ -91,7 +91,7 @@ for cores in range(1, len(CORES) + 1):
     use_cores(cores)
     where = f"{cores} core" + "s" * (cores > 1)
     peer_loss = tuned_peer_seconds(loss, network)
-    swarm, training = median_run("fit", f"ModelFile={MODEL}", "SwarmStop=0", ranks=cores), median_run("train", ranks=cores)
+    swarm, training = median_run("fit", f"ModelFile={MODEL}", "Optimiser=swarm", "SwarmStop=0", ranks=cores), median_run("train", ranks=cores)
     times[cores] = {"exact loss": exact_loss_seconds(ranks=cores), "swarm's search": swarm["seconds"]["swarm"],
                     "swarm's whole command": swarm["wall"], "training": training["seconds"]["train"]}
     row(f"exact loss, {where}", times[cores]["exact loss"], peer_loss)

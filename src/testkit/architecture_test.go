@@ -5,35 +5,37 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
-	"path"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
-func TestImportsRunDownTheTableOfLayers(t *testing.T) {
-	table, _, _ := strings.Cut(Text("../../docs/architecture.md"), "\n## ")
-	layers, name := map[string]int{}, regexp.MustCompile("`([^`]+)`")
-	for number, line := range strings.Split(table, "\n") {
-		for _, match := range name.FindAllStringSubmatch(line, -1) {
-			if strings.HasPrefix(line, "|") {
-				layers[match[1]] = number
-			}
+// layers are the folders of src, from the top. A package imports only from its own folder and from lower layers.
+var layers = [][]string{
+	{"cmd"}, {"commands"}, {"fitting", "surveys"}, {"galaxies", "clustering"}, {"haloes"}, {"numerics", "formats"}, {"machine"},
+}
+
+func layerOf(folder string) int {
+	return slices.IndexFunc(layers, func(folders []string) bool { return slices.Contains(folders, folder) })
+}
+
+func TestImportsRunDownTheLayers(t *testing.T) {
+	page := Text("../../docs/architecture.md")
+	Check(t, fs.WalkDir(os.DirFS(".."), ".", func(file string, _ fs.DirEntry, err error) error {
+		own, _, _ := strings.Cut(file, "/")
+		if err != nil || !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") || own == "testkit" {
+			return err
 		}
-	}
-	src := os.DirFS("..")
-	for _, file := range append(Must(fs.Glob(src, "*/*.go")), Must(fs.Glob(src, "cmd/*/*.go"))...) {
-		own := path.Dir(file)
-		if strings.HasSuffix(file, "_test.go") || own == "testkit" {
-			continue
-		}
-		if layers[own] == 0 {
-			t.Errorf("docs/architecture.md lacks %s", own)
+		if layerOf(own) < 0 || !strings.Contains(page, "`"+own+"/`") {
+			t.Errorf("%s lies in no layer that this test and docs/architecture.md know", file)
 		}
 		for _, spec := range Must(parser.ParseFile(token.NewFileSet(), "../"+file, nil, parser.ImportsOnly)).Imports {
-			if other, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "galaxynet/src/"); ours && layers[other] < layers[own] {
-				t.Errorf("%s imports %s, which is not in its layer or below", file, other)
+			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "galaxynet/src/")
+			other, _, _ := strings.Cut(imported, "/")
+			if ours && other != own && layerOf(other) <= layerOf(own) {
+				t.Errorf("%s imports %s, which is neither in its folder nor in a lower layer", file, imported)
 			}
 		}
-	}
+		return nil
+	}))
 }

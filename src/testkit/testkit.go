@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"galaxynet/kernels"
-	"galaxynet/src/params"
-	"galaxynet/src/textfile"
+	"galaxynet/src/formats/params"
+	"galaxynet/src/formats/textfile"
 )
 
 // Data is the path of a file of reference data. Without GALAXYNET_DATA it skips the test.

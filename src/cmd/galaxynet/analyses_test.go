@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"galaxynet/src/catalogue"
-	"galaxynet/src/importance"
-	"galaxynet/src/network"
-	"galaxynet/src/relations"
+	"galaxynet/src/commands/importance"
+	"galaxynet/src/commands/relations"
+	"galaxynet/src/galaxies/network"
+	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/testkit"
 )
 

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"galaxynet/src/catalogue"
-	"galaxynet/src/job"
-	"galaxynet/src/mock"
+	"galaxynet/src/commands/job"
+	"galaxynet/src/commands/mock"
+	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/testkit"
 )
 
@@ -138,7 +138,7 @@ func TestBothRoutesToHugeMDPLWorkOnSmallRealFiles(t *testing.T) {
 	keys := func(name string) string { return testkit.Must(filepath.Abs("../../../params/" + name + ".param")) }
 	fromTrees, fromCSV, noOrphans := keys("hugemdpl-trees"), keys("hugemdpl-csv"), keys("no-orphans")
 	trees, hlist := "TreefileName="+testkit.Data(t, "box/trees/tree_0_0_0.dat.gz"), testkit.Data(t, "box/hlists/hlist_0.50000.list.gz")
-	quick := []string{trees, "SMFfileName=" + testkit.Observations(t).SMFfileName, "TrainEpochs=10", quickFit}
+	quick := []string{trees, "SMFfileName=" + testkit.Observations(t).SMFfileName, "TrainEpochs=10", bySwarm, quickFit}
 	t.Chdir(t.TempDir())
 	measure := func(arguments ...string) {
 		t.Helper()

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"galaxynet/kernels"
-	"galaxynet/src/catalogue"
+	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/testkit"
 )
 
@@ -145,7 +145,7 @@ func TestOtherNetworksTrainOnOneSnapshot(t *testing.T) {
 		s := readSummary(t, results+"train.json")
 		testkit.Near(t, keys[0]+": validation error", s.ValidationError, 0.025, 0.02)
 		testkit.Near(t, keys[0]+": test error", s.TestError, 0.025, 0.02)
-		galaxynet(t, 1, "fit", mockKeys, "ModelFile="+results+"supervised.json", quickFit)
+		galaxynet(t, 1, "fit", mockKeys, "ModelFile="+results+"supervised.json", bySwarm, quickFit)
 		checkAgainstFloat64(t, "HaloFiles="+results+"mock.z0.100.h5")
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"galaxynet/src/job"
+	"galaxynet/src/commands/job"
 	"galaxynet/src/testkit"
 )
 

@@ -11,18 +11,18 @@ import (
 	"testing"
 
 	"galaxynet/kernels"
-	"galaxynet/src/adam"
-	"galaxynet/src/catalogue"
-	"galaxynet/src/checkpoint"
-	"galaxynet/src/cosmology"
-	"galaxynet/src/features"
-	"galaxynet/src/job"
-	"galaxynet/src/loss"
-	"galaxynet/src/mpi"
-	"galaxynet/src/network"
-	obs "galaxynet/src/observations"
-	"galaxynet/src/params"
-	"galaxynet/src/shard"
+	"galaxynet/src/commands/features"
+	"galaxynet/src/commands/job"
+	"galaxynet/src/commands/job/checkpoint"
+	"galaxynet/src/fitting/loss"
+	obs "galaxynet/src/fitting/observations"
+	"galaxynet/src/fitting/shard"
+	"galaxynet/src/formats/params"
+	"galaxynet/src/galaxies/network"
+	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/machine/mpi"
+	"galaxynet/src/numerics/adam"
 	"galaxynet/src/testkit"
 	"galaxynet/src/testkit/haloes"
 )
@@ -57,7 +57,7 @@ func FuzzParameters(f *testing.F) {
 		}
 		recorded := p.Format("fit")
 		testkit.Check(t, os.WriteFile(path, []byte(recorded), 0o600))
-		if again, err := params.Parse([]string{path}); err != nil || again.Format("fit") != recorded && p.Optimiser != "" {
+		if again, err := params.Parse([]string{path}); err != nil || again.Format("fit") != recorded {
 			t.Errorf("what was recorded does not read back: %v\n%s", err, recorded)
 		}
 	}, "Optimiser swarm\nModelName 'a b' % c\nBins = log:0.1:20:14\nSeed: 1e3\nOrphans no\nHaloFiles \"a\\tb\"\nVerbose 1\n")

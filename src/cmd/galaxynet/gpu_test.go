@@ -11,14 +11,14 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"galaxynet/kernels"
-	"galaxynet/src/catalogue"
-	"galaxynet/src/device"
-	"galaxynet/src/mpi"
-	"galaxynet/src/network"
-	"galaxynet/src/shard"
+	"galaxynet/src/fitting/shard"
+	"galaxynet/src/galaxies/network"
+	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/machine/device"
+	"galaxynet/src/machine/mpi"
+	"galaxynet/src/machine/threads"
 	"galaxynet/src/testkit"
 	"galaxynet/src/testkit/haloes"
-	"galaxynet/src/threads"
 )
 
 // These tests run bin/galaxynet, on the emulator that `make test-cuda` sets up.
@@ -38,7 +38,7 @@ func TestGPUFitsAndPopulatesAsTheCPUDoes(t *testing.T) {
 	testkit.Near(t, "validation error", onGPU.ValidationError, onCPU.ValidationError, 0.2*onCPU.ValidationError)
 
 	for _, thinning := range []string{"Thinning=20", "Thinning=0"} {
-		keys := []string{"fit", mockKeys, "ModelFile=" + results + "supervised.json", thinning, "SwarmParticles=8", "SwarmSteps=4", "Device=cuda", "SwarmSpread=0.1"}
+		keys := []string{"fit", mockKeys, "ModelFile=" + results + "supervised.json", thinning, bySwarm, "SwarmParticles=8", "SwarmSteps=4", "Device=cuda", "SwarmSpread=0.1"}
 		t.Setenv("EMULATED_MEMORY", "1e9")
 		galaxynet(t, 1, keys...)
 		fit, want := readSummary(t, results+"fit.json"), digests(results+"model.json", results+"fit.csv")

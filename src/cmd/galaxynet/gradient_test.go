@@ -11,9 +11,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"galaxynet/src/catalogue"
-	"galaxynet/src/job"
-	"galaxynet/src/network"
+	"galaxynet/src/commands/job"
+	"galaxynet/src/galaxies/network"
+	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/testkit"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"galaxynet/src/infer"
+	"galaxynet/src/commands/infer"
 	"galaxynet/src/testkit"
 )
 

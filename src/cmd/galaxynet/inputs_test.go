@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"galaxynet/src/catalogue"
+	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/testkit"
 )
 
@@ -60,7 +60,7 @@ func TestFitAndPopulateFromEveryInput(t *testing.T) {
 		"rockstar": {rockstar, "the network takes Halo_mass,Scale,Concentration\nThe haloes have no labels"},
 	} {
 		output := galaxynet(t, 2, "fit", c[0], "ModelName="+name, "SMFfileName="+o.SMFfileName, "SSFRfileName="+o.SSFRfileName,
-			"WPfileName="+o.WPfileName, "TrainEpochs=20", "SwarmSteps=15")
+			"WPfileName="+o.WPfileName, "TrainEpochs=20", bySwarm, "SwarmSteps=15")
 		s := readSummary(t, "output/"+name+"/fit.json")
 		if !strings.Contains(strings.ReplaceAll(output, "\r", ""), c[1]) || !(s.Loss.Total < min(s.StartLoss.Total, 5*float64(s.Cells))) {
 			t.Errorf("%s: %+v\n%s", name, s, output)

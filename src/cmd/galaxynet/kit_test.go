@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
-	"galaxynet/src/catalogue"
-	"galaxynet/src/mpi"
+	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/machine/mpi"
 	"galaxynet/src/testkit"
 	"galaxynet/src/testkit/haloes"
 )
@@ -30,6 +30,7 @@ func galaxynet(t *testing.T, ranks int, arguments ...string) string {
 const (
 	results   = "output/galaxynet/"
 	mockKeys  = results + "mock.param"
+	bySwarm   = "Optimiser=swarm"
 	quickFit  = "SwarmSteps=4"
 	quickNet  = "TrainEpochs=4"
 	fewLabels = "TrainThinning=500"

@@ -9,9 +9,9 @@ import (
 	"runtime/debug"
 	"time"
 
-	"galaxynet/src/device"
-	"galaxynet/src/job"
-	"galaxynet/src/mpi"
+	"galaxynet/src/commands/job"
+	"galaxynet/src/machine/device"
+	"galaxynet/src/machine/mpi"
 )
 
 func main() {

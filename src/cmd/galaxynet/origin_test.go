@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"galaxynet/src/catalogue"
-	"galaxynet/src/identity"
-	"galaxynet/src/job"
-	"galaxynet/src/paper"
-	"galaxynet/src/relations"
-	"galaxynet/src/report"
+	"galaxynet/src/commands/job"
+	"galaxynet/src/commands/paper"
+	"galaxynet/src/commands/relations"
+	"galaxynet/src/commands/report"
+	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/machine/identity"
 	"galaxynet/src/testkit"
 )
 
@@ -25,7 +25,7 @@ const (
 )
 
 func tinyFit(more ...string) []string {
-	return append([]string{"fit", mockKeys, "TrainEpochs=2", fewLabels, "Thinning=50", "SwarmSteps=1", "SwarmParticles=4"}, more...)
+	return append([]string{"fit", mockKeys, "TrainEpochs=2", fewLabels, "Thinning=50", bySwarm, "SwarmSteps=1", "SwarmParticles=4"}, more...)
 }
 
 func tinyCluster(more ...string) []string {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"galaxynet/src/catalogue"
-	"galaxynet/src/network"
+	"galaxynet/src/galaxies/network"
+	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/testkit"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"galaxynet/src/catalogue"
+	"galaxynet/src/haloes/catalogue"
 )
 
 func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
@@ -16,11 +16,11 @@ func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
 				galaxynet(t, layout[0], append(arguments, fmt.Sprint("Threads=", layout[1]))...)
 			}
 			run("mock", "BoxSize=30", "OutputRedshifts=0.1,1,3")
-			run("fit", mockKeys, quickNet, fewLabels, quickFit, "Thinning=50")
+			run("fit", mockKeys, quickNet, fewLabels, bySwarm, quickFit, "Thinning=50")
 			run("fit", mockKeys, "ModelName=gradient", fromTrained, "GradientSteps=2", "Thinning=50")
 			run("loss", mockKeys)
 			run("populate", mockKeys)
-			run("fit", mockKeys, "ModelName=exact", "ModelFile="+results+"model.json", "Thinning=0", "SwarmSteps=2", "SwarmParticles=6")
+			run("fit", mockKeys, "ModelName=exact", "ModelFile="+results+"model.json", "Thinning=0", bySwarm, "SwarmSteps=2", "SwarmParticles=6")
 			run("populate", mockKeys, "ModelName=exact", "OutputMassThreshold=9")
 
 			s := readSummary(t, results+"fit.json")
@@ -47,10 +47,10 @@ func TestMoreRanksThanHaloes(t *testing.T) {
 		})
 	}
 	keys := []string{mockKeys, "HaloFiles=*.h5," + results + "mock.z0.100.h5", "ModelFile=" + results + "supervised.json"}
-	for _, optimiser := range []string{quickFit, "GradientSteps=1"} {
-		galaxynet(t, 1, append([]string{"fit"}, append(keys, optimiser)...)...)
+	for _, optimiser := range [][]string{{bySwarm, quickFit}, {"GradientSteps=1"}} {
+		galaxynet(t, 1, append([]string{"fit"}, append(keys, optimiser...)...)...)
 		alone := digests(results+"fit.csv", results+"model.json")
-		galaxynet(t, 3, append([]string{"fit"}, append(keys, optimiser)...)...)
+		galaxynet(t, 3, append([]string{"fit"}, append(keys, optimiser...)...)...)
 		checkSameFiles(t, digests(results+"fit.csv", results+"model.json"), alone)
 	}
 	galaxynet(t, 3, append([]string{"populate"}, keys...)...)

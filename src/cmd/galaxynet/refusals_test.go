@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"galaxynet/src/catalogue"
+	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/testkit"
 )
 
@@ -24,7 +24,7 @@ func refuse(t *testing.T, ranks int, arguments []string, words ...string) {
 
 func TestBadInputStopsAllRanksAndLeavesEarlierResults(t *testing.T) {
 	inNewMock(t)
-	galaxynet(t, 1, "fit", mockKeys, quickNet, fewLabels, quickFit)
+	galaxynet(t, 1, "fit", mockKeys, quickNet, fewLabels, bySwarm, quickFit)
 	galaxynet(t, 1, "populate", mockKeys)
 	testkit.Check(t, syscall.Mkfifo("pipe", 0o600))
 	before := digests(results + "*")
@@ -70,6 +70,7 @@ func TestBadInputStopsAllRanksAndLeavesEarlierResults(t *testing.T) {
 		{"fit", "ModelFile=" + results + "model.json", "would be overwritten"},
 		{"fit", "SMFfileName=pipe", "pipe is a pipe"},
 		{"populate", with + "pipe", "pipe is a pipe"},
+		{"fit", "SwarmSteps=3", "needs Optimiser=swarm"},
 		{"fit", "SwarmStep=3", "the nearest is SwarmSteps"},
 	} {
 		t.Run(c[0]+" "+c[2], func(t *testing.T) {

@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"galaxynet/src/figure"
-	"galaxynet/src/report"
+	"galaxynet/src/commands/report"
+	"galaxynet/src/formats/figure"
 	"galaxynet/src/testkit"
 )
 

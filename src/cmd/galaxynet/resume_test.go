@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"galaxynet/src/job"
+	"galaxynet/src/commands/job"
 	"galaxynet/src/testkit"
 )
 
@@ -64,7 +64,7 @@ func awaitCheckpoint(t *testing.T) {
 func TestStoppingAfterEveryStepOnOtherRanksChangesNoBit(t *testing.T) {
 	inNewMock(t)
 	for _, thinning := range []string{"Thinning=50", "Thinning=0"} {
-		keys := []string{"fit", mockKeys, "TrainEpochs=3", fewLabels, thinning, "SwarmSteps=6", "SwarmParticles=10"}
+		keys := []string{"fit", mockKeys, "TrainEpochs=3", fewLabels, thinning, bySwarm, "SwarmSteps=6", "SwarmParticles=10"}
 		want := uninterrupted(t, keys)
 		for i := range 3 + 5 {
 			stopEarly(t, 1+i%3, job.Interrupted, append(keys, "TimeLimit=0")...)

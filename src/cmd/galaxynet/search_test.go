@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"galaxynet/src/catalogue"
-	"galaxynet/src/job"
-	"galaxynet/src/network"
+	"galaxynet/src/commands/job"
+	"galaxynet/src/galaxies/network"
+	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/testkit"
 )
 
@@ -69,7 +69,7 @@ func TestSearchChoosesTheSmallestAdequateNetwork(t *testing.T) {
 func TestTheFourFeatureNetworkIsTrainedFittedAndUsed(t *testing.T) {
 	inNewMock(t)
 	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=40", "TrainThinning=2000", "Layers=4x8+2x4", "Features=Halo_mass_peak,Halo_growth_peak,Scale,Scale_peak_mass")
-	galaxynet(t, 2, "fit", mockKeys, quickFit, "ModelFile="+results+"supervised.json")
+	galaxynet(t, 2, "fit", mockKeys, bySwarm, quickFit, "ModelFile="+results+"supervised.json")
 	galaxynet(t, 1, "populate", mockKeys)
 	if model := testkit.Must(network.Read(results + "model.json")); len(model.Features) != 4 || len(model.Parameters) != 330 {
 		t.Errorf("the model is %+v", model.Shape)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"galaxynet/src/catalogue"
+	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/testkit"
 )
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"galaxynet/kernels"
-	"galaxynet/src/device"
-	"galaxynet/src/threads"
+	"galaxynet/src/machine/device"
+	"galaxynet/src/machine/threads"
 )
 
 func main() {

@@ -4,10 +4,10 @@ package haloes
 import (
 	"os"
 
-	"galaxynet/src/catalogue"
-	"galaxynet/src/mpi"
-	"galaxynet/src/params"
-	"galaxynet/src/spool"
+	"galaxynet/src/formats/params"
+	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/machine/mpi"
+	"galaxynet/src/machine/spool"
 	"galaxynet/src/testkit"
 )
 

@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"galaxynet/kernels"
-	"galaxynet/src/catalogue"
-	"galaxynet/src/network"
-	"galaxynet/src/params"
+	"galaxynet/src/formats/params"
+	"galaxynet/src/galaxies/network"
+	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/testkit"
 )
 

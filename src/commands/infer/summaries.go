@@ -1,0 +1,48 @@
+package infer
+
+import (
+	"errors"
+	"math"
+
+	"galaxynet/src/commands/job"
+	"galaxynet/src/formats/sheet"
+)
+
+// standardise scales the simulated and the observed summaries, and drops those that are constant.
+// For each observation it names one of those that it differs in, if there is any.
+func (t *tables) standardise(j *job.Job) (unmatched []string, err error) {
+	s := t.summaries
+	scalings := make([]scaling, s.Width())
+	j.Pool.Run(len(scalings), func(_, column int) { scalings[column] = newScaling(sheet.Column(s.Rows, column)) })
+	unmatched = make([]string, len(t.observed.Rows))
+	var varied []int
+	var constant []string
+	for column, scaling := range scalings {
+		if scaling.spread > 1e-14*math.Abs(scaling.centre) {
+			varied = append(varied, column)
+			continue
+		}
+		constant = append(constant, s.Name(column))
+		for i, row := range t.observed.Rows {
+			if simulated := s.Rows[0][column]; math.Abs(row[column]-simulated) > 1e-4*math.Abs(simulated) {
+				unmatched[i] = s.Name(column)
+			}
+		}
+	}
+	if varied == nil {
+		return nil, errors.New(s.Path + ": every summary is constant")
+	} else if constant != nil {
+		j.Printf("Left out %d constant summaries: %.200s", len(constant), listed(constant))
+	}
+	for _, rows := range [][][]float64{s.Rows, t.observed.Rows} {
+		j.Pool.Ranges(len(rows), 1024, func(_, from, to int) {
+			for i := from; i < to; i++ {
+				for place, column := range varied {
+					rows[i][place] = scalings[column].apply(rows[i][column])
+				}
+				rows[i] = rows[i][:len(varied)]
+			}
+		})
+	}
+	return unmatched, nil
+}

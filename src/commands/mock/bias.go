@@ -1,0 +1,48 @@
+package mock
+
+import (
+	"math"
+
+	"galaxynet/src/fitting/shard"
+	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/machine/mpi"
+)
+
+// KnownBias is what a large box was given, for the galaxies in 0.1 dex of their labels' stellar mass.
+type KnownBias struct {
+	Redshift float64 `json:"z"`
+	MassLow  float64 `json:"mass_low"`
+	Galaxies int64   `json:"galaxies"`
+	Bias     float64 `json:"bias"`
+}
+
+// biasTally sums in whole numbers, which makes it the same on any ranks.
+type biasTally struct{ galaxies, sums shard.MassCounts }
+
+const biasUnit = 1e-6
+
+func (t *biasTally) add(family []catalogue.Row, bias float64) {
+	for i := range family {
+		bin := shard.MassBin(family[i].Values[catalogue.StellarMass])
+		t.galaxies[bin]++
+		t.sums[bin] += int64(math.Round(bias / biasUnit))
+	}
+}
+
+func knownBias(world mpi.Comm, breeders []*breeder) (known []KnownBias) {
+	var total biasTally
+	for _, b := range breeders {
+		for bin := range total.sums {
+			total.galaxies[bin] += b.biases.galaxies[bin]
+			total.sums[bin] += b.biases.sums[bin]
+		}
+	}
+	world.Sum(total.galaxies[:])
+	world.Sum(total.sums[:])
+	for bin, n := range total.galaxies {
+		if n > 0 {
+			known = append(known, KnownBias{breeders[0].Redshift(), float64(bin) / 10, n, biasUnit * float64(total.sums[bin]) / float64(n)})
+		}
+	}
+	return known
+}

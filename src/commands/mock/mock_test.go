@@ -1,0 +1,94 @@
+package mock
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"galaxynet/src/formats/params"
+	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/machine/threads"
+	"galaxynet/src/numerics/random"
+	"galaxynet/src/testkit"
+	"galaxynet/src/testkit/haloes"
+)
+
+func breed(z float64, keys ...string) (*epoch, []catalogue.Row) {
+	p := testkit.Must(params.Parse(keys))
+	p.OutputRedshifts = []float64{z}
+	header := testkit.Must(headers(p))[0]
+	spectrum := header.Cosmology.Spectrum(p.Sigma8, p.SpectralIndex)
+	e := newEpoch(header, p.Emerge, newVariances(header.Cosmology, spectrum.Power, p.MockMassLimit), random.NewKey(1, random.MockHalo), 0)
+	e.web = newField(threads.NewPool(1), spectrum.Power, header.BoxSize, p.MockLattice, random.NewKey(1, random.MockField))
+	var haloes []catalogue.Row
+	b := e.newBreeder()
+	for number := range e.hosts {
+		haloes = b.family(haloes, number)
+	}
+	return e, haloes
+}
+
+// inMassRange gives the values of a field for haloes that the real box resolves well.
+func inMassRange(haloes []catalogue.Row, field catalogue.Field) (values []float64) {
+	for _, h := range haloes {
+		if peak := h.Values[catalogue.HaloMassPeak]; 11.4 < peak && peak < 12.4 && h.Values[catalogue.Type] == catalogue.Central {
+			values = append(values, float64(h.Values[field]))
+		}
+	}
+	slices.Sort(values)
+	return values
+}
+
+func TestHaloesResembleThoseOfARealBox(t *testing.T) {
+	for _, source := range haloes.Open(testkit.Data(t, "box/emerge/galaxies.S*.h5")) {
+		if z := source.Redshift(); z > 2.1 || 0.05 < z && z < 0.9 {
+			continue
+		}
+		simulated := haloes.Rows(source)
+		e, made := breed(source.Redshift(), "BoxSize=60", "MockMassLimit=11")
+		density := func(haloes []catalogue.Row, boxSize float64) float64 {
+			return math.Log10(float64(len(inMassRange(haloes, catalogue.HaloMass))) / math.Pow(boxSize, 3))
+		}
+		testkit.Near(t, "log density", density(made, e.BoxSize), density(simulated, source.BoxSize), 0.12)
+		for field := range catalogue.StellarMassObs {
+			median := func(haloes []catalogue.Row) float64 {
+				return stat.Quantile(0.5, stat.Empirical, inMassRange(haloes, field), nil)
+			}
+			got, want := median(made), median(simulated)
+			if field != catalogue.HaloMass && field != catalogue.HaloMassPeak && field != catalogue.StellarMass {
+				got, want = math.Log10(got), math.Log10(want)
+			}
+			tolerance := 0.25
+			if field == catalogue.SFR {
+				tolerance = 0.5 // it rises as the fourth power of the halo's mass
+			}
+			testkit.Near(t, source.FileName(field.String()), got, want, tolerance)
+		}
+	}
+}
+
+func TestMassiveHaloesClusterMore(t *testing.T) {
+	e, haloes := breed(0.5, "BoxSize=140", "MockMassLimit=11.5")
+	const side = 8
+	var light, heavy [side * side * side]float64
+	for _, h := range haloes {
+		cell := 0
+		for _, x := range h.Values[catalogue.X : catalogue.Z+1] {
+			cell = cell*side + int(float64(x)/e.BoxSize*side)
+		}
+		switch mass := h.Values[catalogue.HaloMass]; {
+		case h.Values[catalogue.Type] != catalogue.Central:
+		case mass > 13:
+			heavy[cell]++
+		case mass < 12:
+			light[cell]++
+		}
+	}
+	// Tinker et al. (2010) give biases of about 1.7 and 0.9.
+	mean := stat.Mean(light[:], nil)
+	cross := stat.Covariance(light[:], heavy[:], nil) / mean / stat.Mean(heavy[:], nil)
+	auto := (stat.Variance(light[:], nil) - mean) / (mean * mean)
+	testkit.Near(t, "ratio of the biases", cross/auto, 1.9, 0.4)
+}

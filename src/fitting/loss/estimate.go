@@ -1,0 +1,84 @@
+package loss
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"galaxynet/kernels"
+	"galaxynet/src/fitting/shard"
+	"galaxynet/src/formats/params"
+	"galaxynet/src/machine/device"
+	"galaxynet/src/machine/mpi"
+	"galaxynet/src/machine/threads"
+)
+
+// anchored ties a stand-in for the loss to the exact one.
+type anchored struct {
+	exact   *Evaluator
+	offsets []float64 // exact less the stand-in's values, at the anchor
+}
+
+// tie returns a network's exact model values. If they are finite, it sets the offsets from the stand-in's.
+func (a *anchored) tie(network *kernels.Network, standIn func() []float64) []float64 {
+	model := a.exact.Model(network)
+	if !math.IsInf(model[0], 0) {
+		a.offsets = floats.SubTo(make([]float64, len(model)), model, standIn())
+	}
+	return model
+}
+
+// Estimate is a cheap stand-in for the loss during a search. It evaluates a thinned sample of
+// the haloes, which every rank holds, so that ranks and threads can each take whole networks and
+// exchange nothing but losses.
+//
+// It is anchored at one network, where it is exact: elsewhere the sample gives only the change
+// of each cell from there, in which most of its noise cancels.
+type Estimate struct {
+	anchored
+	census     device.Census
+	readers    []*reader       // by thread
+	neighbours *neighbourTable // nil if the thinned haloes give wp exactly
+}
+
+// NewEstimate prepares the estimate. Anchor must be called before Losses.
+func NewEstimate(exact *Evaluator, thinned []*shard.Snapshot, keys params.Scatter, seed int64) *Estimate {
+	cells := exact.Cells
+	massErrors := cells.massErrors(exact.pool, thinned, keys, seed)
+	e := &Estimate{anchored: anchored{exact: exact}, census: exact.device.NewCensus(exact.populations(thinned, massErrors), true)}
+	if exact.counter != nil && int64(thinned[cells.wpSnapshot].Haloes) < thinned[cells.wpSnapshot].Total {
+		e.neighbours = &neighbourTable{world: exact.world, haloes: thinned[cells.wpSnapshot], massErrors: massErrors, anchor: exact.counter}
+	}
+	for range exact.pool.Size() {
+		r := exact.newReader(mpi.Self, device.CPU(threads.NewPool(1)), thinned)
+		if e.neighbours != nil {
+			r.clustering = e.neighbours.correlation
+		}
+		e.readers = append(e.readers, r)
+	}
+	return e
+}
+
+// Anchor makes the estimate exact for a network, and returns its model values.
+func (e *Estimate) Anchor(network *kernels.Network) []float64 {
+	return e.tie(network, func() (thinned []float64) {
+		if e.neighbours != nil {
+			e.neighbours.fill(network)
+		}
+		e.census.Take([]*kernels.Network{network}, device.Half, func(thread, _ int, tally *device.Tally) { thinned = e.readers[thread].read(tally) })
+		return thinned
+	})
+}
+
+// Losses estimates the loss of each network. Every rank calls it with the same ones.
+func (e *Estimate) Losses(networks []*kernels.Network, target *Cells) []float64 {
+	losses := make([]float64, len(networks))
+	from, to := e.exact.world.Share(int64(len(networks)))
+	e.census.Take(networks[from:to], device.Half, func(thread, i int, tally *device.Tally) {
+		model := e.readers[thread].read(tally)
+		floats.Add(model, e.offsets)
+		losses[int(from)+i] = target.Score(model).Total()
+	})
+	e.exact.world.Sum(losses) // each has one term that is not 0, so the sum is exact
+	return losses
+}

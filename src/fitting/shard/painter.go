@@ -1,0 +1,61 @@
+package shard
+
+import (
+	"math"
+
+	"galaxynet/kernels"
+	"galaxynet/src/galaxies/network"
+	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/machine/device"
+)
+
+// Painter gives the haloes of one snapshot a model's galaxies, a block at a time.
+type Painter struct {
+	// Features are those of the last block.
+	Features Tiles
+
+	device   device.Device
+	network  *kernels.Network
+	encoder  *network.Encoder
+	peakMass catalogue.Field
+	ceiling  kernels.Ceiling
+	logs     [][kernels.Outputs]kernels.Row
+}
+
+// NewPainter prepares a model for a snapshot.
+func NewPainter(d device.Device, model *network.Model, source *catalogue.Snapshot) *Painter {
+	p := &Painter{
+		Features: Tiles{Width: len(model.Features)}, device: d, network: model.Pack(), encoder: model.Encoder(source.Header),
+		peakMass: PeakMassField(source), ceiling: network.Ceiling(source.Header, nil),
+		logs: make([][kernels.Outputs]kernels.Row, kernels.Tiles(catalogue.BlockRows)),
+	}
+	p.Features.Resize(catalogue.BlockRows)
+	return p
+}
+
+// Ceiling is that of a block's haloes.
+func (p *Painter) Ceiling(block *catalogue.Block) kernels.Ceiling {
+	return kernels.Ceiling{PeakMasses: block.Values[p.peakMass][:block.Rows], LogRate: p.ceiling.LogRate}
+}
+
+// Paint fills in the stellar masses and SFRs. The block must hold the PeakMassField beside the features.
+func (p *Painter) Paint(block *catalogue.Block) {
+	pool, mass, sfr := p.device.Pool(), &block.Values[catalogue.StellarMass], &block.Values[catalogue.SFR]
+	pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { p.encoder.Encode(p.Features.Tile(from/kernels.TileSize), 0, block, from, to) })
+	p.device.Forward(p.network, device.Single, p.logs[:kernels.Tiles(block.Rows)], p.Features.Rows)
+	pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) {
+		logs := &p.logs[from/kernels.TileSize]
+		if p.network.Capped {
+			p.Ceiling(block).Apply(&logs[1], from/kernels.TileSize)
+		}
+		for row := from; row < to; row++ {
+			mass[row], sfr[row] = logs[0][row-from], float32(kernels.Exp(math.Ln10*float64(logs[1][row-from])))
+		}
+	})
+}
+
+// Logs are the log stellar mass and log SFR in a row of the last block.
+func (p *Painter) Logs(row int) (logMass, logSFR float32) {
+	logs := &p.logs[row/kernels.TileSize]
+	return logs[0][row%kernels.TileSize], logs[1][row%kernels.TileSize]
+}

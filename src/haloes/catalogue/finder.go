@@ -1,0 +1,184 @@
+package catalogue
+
+import (
+	"math/bits"
+
+	"galaxynet/kernels"
+	"galaxynet/src/formats/table"
+)
+
+// Found is a halo as a finder measures it at one snapshot. Convert brings it to the units below.
+type Found struct {
+	ID, UpID            int64 // UpID is -1 for a host
+	Scale               float32
+	Mass                float32 // Msun
+	Radius              float32 // physical kpc
+	Concentration, Spin float32
+	Position            [3]float32 // comoving Mpc
+	Velocity            [3]float32 // km/s
+}
+
+// Factors take a file's numbers to units without h.
+type Factors [unitCount]float64
+
+// Factors returns those of this file.
+func (s *Statement) Factors(h float64) (factors Factors) {
+	for quantity, u := range s.units {
+		if factors[quantity] = u.factor; u.perH {
+			factors[quantity] /= h
+		}
+	}
+	return factors
+}
+
+// Convert takes a halo from the file's units to ours.
+func (f *Factors) Convert(h *Found) {
+	h.Mass = float32(float64(h.Mass) * f[massUnit])
+	h.Radius = float32(float64(h.Radius) * f[radiusUnit] * float64(h.Scale))
+	for axis, x := range h.Position {
+		h.Position[axis] = float32(float64(x) * f[positionUnit])
+	}
+}
+
+// LogMass takes a mass of zero, which finders do report, for 1 Msun.
+func LogMass(mass float64) float32 {
+	if mass <= 1 {
+		return 0
+	}
+	return float32(kernels.Log10(mass))
+}
+
+// Describe fills in the fields that need no history.
+func (h *Found) Describe(row *Row) {
+	v := &row.Values
+	v[HaloMass], v[HaloRadius], v[Concentration], v[HaloSpin] = LogMass(float64(h.Mass)), h.Radius, h.Concentration, h.Spin
+	*(*[3]float32)(v[X:]), *(*[3]float32)(v[VX:]) = h.Position, h.Velocity
+	if row.HaloID, row.UpID, v[Type] = h.ID, h.UpID, Central; h.UpID >= 0 {
+		v[Type] = Satellite
+	}
+}
+
+// finderColumns names the column that gives each field, in Consistent Trees' and Rockstar's
+// files, with CosmoSim's name where it differs by more than its spelling.
+var finderColumns = map[Field][]string{
+	HaloMass: {"Mvir"}, HaloRadius: {"Rvir"}, Concentration: {"Rs"}, HaloSpin: {"Spin"},
+	X: {"x"}, Y: {"y"}, Z: {"z"}, VX: {"vx"}, VY: {"vy"}, VZ: {"vz"},
+	HaloID: {"rockstarId", "id"}, UpID: hostColumns, Type: hostColumns,
+	HaloMassPeak: {"Mpeak"}, ScalePeakMass: {"Mpeak_Scale"}, ScaleHalfMass: {"Halfmass_Scale"}, HaloGrowthRate: {"Acc_Rate_1*Tdyn"},
+}
+
+var hostColumns = []string{"upid", "pid", "Parent_ID"}
+
+// FinderTable reads haloes from the rows of a halo finder's table.
+type FinderTable struct {
+	Fields Fields // that it has, or of those the ones to read
+	Scale  table.Column
+
+	columns [fieldCount]table.Column
+}
+
+// NewFinderTable looks for the columns.
+func NewFinderTable(t *table.Table) FinderTable {
+	f := FinderTable{Scale: t.Column("scale")}
+	for field, names := range finderColumns {
+		f.columns[field] = t.Column(names...)
+	}
+	// What Rockstar calls Mvir in out_*.list, and so in all trees, is mbound_vir in its halos_*.ascii.
+	// The mvir beside that includes the particles that are not bound.
+	overdensity := mainOverdensity(t)
+	f.columns[HaloMass] = t.Column("mbound_"+overdensity, "M"+overdensity)
+	f.columns[HaloRadius] = t.Column("R" + overdensity)
+	for field := range finderColumns {
+		if f.columns[field].Index >= 0 {
+			f.Fields |= field.Set()
+		}
+	}
+	if !f.Fields.Has(HaloRadius) {
+		f.Fields &^= Concentration.Set()
+	}
+	return f
+}
+
+// HaloIDColumn is the column of IDs in a table of haloes or of their galaxies. Other tables have none.
+func HaloIDColumn(t *table.Table) table.Column {
+	if finder := NewFinderTable(t); finder.Fields.Has(HaloMass) && finder.Fields.Has(HaloRadius) {
+		return finder.columns[HaloID]
+	}
+	if t.Column(HaloMassPeak.String()).Index >= 0 {
+		return t.Column(HaloID.String())
+	}
+	return table.Column{Index: -1}
+}
+
+// FinderNames names the columns that would give these fields.
+func FinderNames(fields Fields) (names []string) {
+	for field := range (fields &^ Type.Set()).All() {
+		if known := finderColumns[field]; field == HaloID {
+			names = append(names, known[1])
+		} else if known != nil {
+			names = append(names, known[0])
+		}
+	}
+	return names
+}
+
+// measure reads the wanted fields that are single numbers, as the file has them.
+func (f *FinderTable) measure(s *table.Scanner, values *[HaloID]float32) {
+	for wanted := f.Fields & (1<<Type - 1); wanted != 0; wanted &= wanted - 1 {
+		field := bits.TrailingZeros32(uint32(wanted))
+		values[field] = s.Finite(&f.columns[field])
+	}
+	for _, field := range [...]Field{HaloMass, HaloMassPeak, HaloRadius, Concentration} {
+		if values[field] < 0 {
+			s.Reject(&f.columns[field], "0 or more")
+		}
+	}
+}
+
+// Parse reads a halo, in our units, and refuses impossible values. The row gets the same halo, with an hlist's
+// history. The halo keeps its scale factor if there is no such column.
+func (f *FinderTable) Parse(s *table.Scanner, factors *Factors, limits *Limits, h *Found, row *Row) {
+	v := &row.Values
+	f.parse(s, h, v)
+	factors.Convert(h)
+	h.Describe(row)
+	v[HaloMassPeak] = LogMass(float64(float32(float64(v[HaloMassPeak]) * factors[massUnit]))) // rounded as the mass is
+	v[HaloGrowthRate] = float32(float64(v[HaloGrowthRate]) * factors[rateUnit])
+	if impossible := limits.CheckRow(v, f.Fields, h.Scale); impossible != nil {
+		s.Reject(&f.columns[impossible.Field], impossible.Wanted)
+	}
+}
+
+func (f *FinderTable) parse(s *table.Scanner, h *Found, values *[HaloID]float32) {
+	if f.Scale.Index >= 0 {
+		if h.Scale = float32(s.Float(&f.Scale)); !IsScale(h.Scale) {
+			s.Reject(&f.Scale, "a scale factor")
+		}
+	}
+	if f.Fields.Has(HaloID) {
+		h.ID = s.Int(&f.columns[HaloID])
+	}
+	if f.Fields&(Type.Set()|UpID.Set()) != 0 {
+		if h.UpID = s.Int(&f.columns[UpID]); h.UpID < -1 {
+			s.Reject(&f.columns[UpID], "a host's ID, or -1")
+		}
+	}
+	f.measure(s, values)
+	h.Mass, h.Radius, h.Spin = values[HaloMass], values[HaloRadius], values[HaloSpin]
+	if scaleRadius := values[Concentration]; scaleRadius > 1e-30 { // or else no profile was fitted
+		h.Concentration = h.Radius / scaleRadius
+	}
+	h.Position, h.Velocity = [3]float32(values[X:]), [3]float32(values[VX:])
+}
+
+// parser reads whole rows, with an hlist's history, and returns their scale factor.
+func (f FinderTable) parser(fields Fields, factors Factors, limits *Limits, scale float32) func(*table.Scanner, *Row) float32 {
+	if f.Fields = fields; fields.Has(Concentration) {
+		f.Fields |= HaloRadius.Set()
+	}
+	return func(s *table.Scanner, row *Row) float32 {
+		h := Found{Scale: scale}
+		f.Parse(s, &factors, limits, &h, row)
+		return h.Scale
+	}
+}

@@ -1,0 +1,113 @@
+package catalogue
+
+import (
+	"fmt"
+	"unsafe"
+
+	"galaxynet/src/formats/hdf5"
+)
+
+const dataset = "/Galaxies"
+
+func (f *file) openHDF5() error {
+	data, err := hdf5.Open(f.Path, dataset)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	for a, name := range attributeNames {
+		value, found, err := data.Attribute(name)
+		if err != nil {
+			return fmt.Errorf("%s: cannot read the attribute %s: %w", f.Path, name, err)
+		}
+		if found {
+			f.attributes[a] = stated{value: value, path: f.Path}
+		}
+	}
+	name, found, err := data.TextAttribute(massDefinitionAttribute)
+	if found && err == nil {
+		f.massDefinition, err = ParseMassDefinition(name)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: cannot read the attribute %s: %w", f.Path, massDefinitionAttribute, err)
+	}
+	var members [fieldCount]hdf5.Member
+	for _, m := range data.Members {
+		if field, known := FieldNamed(m.Name); known && m.Kind != hdf5.Other && m.Size <= 8 {
+			if f.fields.Has(field) {
+				return fmt.Errorf("%s has two fields named %v", f.Path, field)
+			}
+			if m.Kind == hdf5.Float && m.Size < 4 {
+				return fmt.Errorf("%s holds %v in %d bits: save it in 32 or 64", f.Path, field, 8*m.Size)
+			}
+			members[field] = m
+			f.fields |= field.Set()
+		}
+	}
+	f.length, f.countsRows = data.Rows, true
+	f.read = func(from, to int64, fields Fields, block *Block, visit func() error) error {
+		return f.readHDF5(&members, from, to, fields, block, visit)
+	}
+	return nil
+}
+
+func (f *file) readHDF5(members *[fieldCount]hdf5.Member, from, to int64, fields Fields, block *Block, visit func() error) error {
+	data, err := hdf5.Open(f.Path, dataset)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	buffer := make([]byte, int(min(BlockRows, to-from))*data.RowSize)
+	for first := from; first < to; first += BlockRows {
+		block.Rows = int(min(BlockRows, to-first))
+		rows := buffer[:block.Rows*data.RowSize]
+		if err := data.Read(rows, first); err != nil {
+			return fmt.Errorf("%s is cut off or damaged after row %d: %w", f.Path, first, err)
+		}
+		for field := range fields.All() {
+			if field.isID() {
+				unpack(block.ids(field)[:block.Rows], rows, members[field])
+				continue
+			}
+			unpack(block.Values[field][:block.Rows], rows, members[field])
+		}
+		if fields.Has(Concentration) {
+			for row, value := range block.Values[Concentration][:block.Rows] {
+				block.Values[Concentration][row] = WithoutProfile(value)
+			}
+		}
+		if row, impossible := f.limits.CheckBlock(block, fields, float32(f.attributes[scaleFactor].value)); impossible != nil {
+			return fmt.Errorf("%s, row %d (from 0): %w", f.Path, first+int64(row), impossible)
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type number interface {
+	float32 | float64 | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
+}
+
+// unpack copies one member of every row to a column.
+func unpack[T float32 | int64](column []T, rows []byte, m hdf5.Member) {
+	type format struct {
+		kind hdf5.Kind
+		size int
+	}
+	map[format]func([]T, []byte, int){
+		{hdf5.Float, 4}: convert[T, float32], {hdf5.Float, 8}: convert[T, float64],
+		{hdf5.Signed, 1}: convert[T, int8], {hdf5.Signed, 2}: convert[T, int16],
+		{hdf5.Signed, 4}: convert[T, int32], {hdf5.Signed, 8}: convert[T, int64],
+		{hdf5.Unsigned, 1}: convert[T, uint8], {hdf5.Unsigned, 2}: convert[T, uint16],
+		{hdf5.Unsigned, 4}: convert[T, uint32], {hdf5.Unsigned, 8}: convert[T, uint64],
+	}[format{m.Kind, m.Size}](column, rows[m.Offset:], len(rows)/len(column))
+}
+
+func convert[To, From number](column []To, rows []byte, rowSize int) {
+	first := unsafe.Pointer(&rows[:(len(column)-1)*rowSize+1][0]) // whose one check covers all
+	for i := range column {
+		column[i] = To(*(*From)(unsafe.Add(first, i*rowSize)))
+	}
+}

@@ -1,0 +1,99 @@
+package trees
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"galaxynet/src/formats/table"
+	"galaxynet/src/formats/textfile"
+	"galaxynet/src/haloes/catalogue"
+)
+
+// isTrees tells Consistent Trees' tree_*.dat from its hlists, which begin with the same columns. A table
+// of forests has neither the count nor the #tree lines, but starts each row with its tree_id.
+func isTrees(t *table.Table) bool {
+	isForests := t.Column("tree_id").Index == 0 && t.Column("desc_id").Index >= 0
+	return isForests || t.Count >= 0 || slices.ContainsFunc(t.Comments, func(line textfile.Line) bool {
+		words := textfile.Fields(line.Text)
+		return len(words) == 2 && strings.EqualFold(words[0], "#tree")
+	})
+}
+
+// measured are the fields that the rows of a tree must give.
+const measured = catalogue.HaloFields &^ catalogue.History
+
+type textFile struct {
+	*table.Table
+	finder                        catalogue.FinderTable
+	descendant, progenitors, main table.Column
+}
+
+func openText(path string) (*file, error) {
+	t, err := catalogue.OpenTable(path)
+	if err != nil {
+		return nil, err
+	}
+	if !isTrees(t) {
+		return nil, fmt.Errorf("%s is a catalogue, not merger trees: give it as HaloFiles", path)
+	}
+	statement, err := catalogue.ReadStatement(t)
+	if err != nil {
+		return nil, err
+	}
+	text := &textFile{t, catalogue.NewFinderTable(t), t.Column("desc_id"), t.Column("num_prog"), t.Column("mmp?")}
+	missing := catalogue.FinderNames(measured &^ text.finder.Fields)
+	for _, column := range []table.Column{text.finder.Scale, text.descendant} {
+		if column.Index < 0 {
+			missing = append(missing, column.Name)
+		}
+	}
+	if missing != nil {
+		return nil, fmt.Errorf("%s has no column %s", path, strings.Join(missing, ", "))
+	}
+	text.finder.Fields = measured
+	return &file{Statement: statement, trees: t.Count, size: t.Size, read: text.read}, nil
+}
+
+// read takes each tree whose root, which is its first row, starts in the range.
+func (t *textFile) read(from, to int64, how reading, visit func([]record) error) error {
+	lines := table.Range{From: from, To: to, Overrun: true}
+	var tree []record
+	mine := lines.HoldsFirstRow(t.Table) // the rows before the first root are otherwise another rank's
+	finish := func() (err error) {
+		if len(tree) > 0 {
+			err, tree = visit(tree), tree[:0]
+		}
+		return err
+	}
+	err := table.Read(t.Table, lines, how.threads, func(s *table.Scanner, r *record) {
+		t.finder.Parse(s, &how.factors, how.limits, &r.Found, new(catalogue.Row))
+		if err := r.checkSize(); err != nil {
+			s.Fail(err)
+		}
+		r.descendant, r.progenitors, r.main = s.Int(&t.descendant), -1, t.main.Index >= 0 && s.Int(&t.main) != 0
+		if t.progenitors.Index >= 0 {
+			r.progenitors = int32(s.Int(&t.progenitors))
+		}
+	}, func(b *table.Batch[record]) error {
+		for i := range b.Rows {
+			if isRoot := b.Rows[i].descendant < 0; b.Beyond && (isRoot || !mine) {
+				return io.EOF
+			} else if isRoot {
+				if err := finish(); err != nil {
+					return err
+				}
+				mine = true
+			}
+			if mine {
+				tree = append(tree, b.Rows[i])
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return finish()
+}

@@ -1,0 +1,139 @@
+// Package halobox holds a whole periodic box in one rank's memory, in Mpc/h, to draw many samples of galaxies from it.
+package halobox
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"galaxynet/src/formats/params"
+	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/machine/mpi"
+	"galaxynet/src/numerics/random"
+)
+
+// Velocities are the three fields.
+const Velocities catalogue.Fields = 1<<catalogue.VX | 1<<catalogue.VY | 1<<catalogue.VZ
+
+// Halo is where a halo lies, in comoving Mpc/h, and how it moves, in km/s.
+type Halo struct{ position, velocity [3]float32 }
+
+// Galaxy is in the same units. It may lie a little outside the box.
+type Galaxy struct{ Position, Velocity, HaloVelocity r3.Vec }
+
+func vector(v [3]float32) r3.Vec { return r3.Vec{X: float64(v[0]), Y: float64(v[1]), Z: float64(v[2])} }
+
+// Centre is a galaxy at rest in the middle of the halo.
+func (h *Halo) Centre() Galaxy {
+	return Galaxy{vector(h.position), vector(h.velocity), vector(h.velocity)}
+}
+
+// At takes the halo in one row of a block.
+func At(block *catalogue.Block, row int, hubble float64) (h Halo) {
+	for axis := range catalogue.Field(3) {
+		h.position[axis], h.velocity[axis] = float32(float64(block.Values[catalogue.X+axis][row])*hubble), block.Values[catalogue.VX+axis][row]
+	}
+	return h
+}
+
+// Read visits a whole snapshot, with its positions and these fields, and refuses one that does not fill its box.
+func Read(source *catalogue.Snapshot, fields catalogue.Fields, purpose string, visit func(*catalogue.Block)) error {
+	fields |= catalogue.Positions
+	if err := source.Require(fields, purpose); err != nil {
+		return err
+	}
+	coverage := catalogue.NewCoverage(source)
+	err := source.Read(mpi.Self, fields, func(block *catalogue.Block) error {
+		coverage.Add(block)
+		visit(block)
+		return nil
+	})
+	return cmp.Or(err, coverage.Check(mpi.Self))
+}
+
+// Snapshot is a box at one time.
+type Snapshot struct {
+	catalogue.Header
+	// Galaxies draws one sample. Any threads may call it at once.
+	Galaxies func(*params.Parameters, random.Key) (iter.Seq[Galaxy], error)
+	// Unresolved is the share of a halo occupation's galaxies whose hosts are too light for the box.
+	Unresolved func(*params.Parameters) float64
+}
+
+// Size is the side of a box in Mpc/h.
+func Size(h catalogue.Header) float64 { return h.BoxSize * h.Cosmology.H }
+
+type star struct {
+	Halo
+	logMass, logSSFR float32
+}
+
+// Stellar reads a snapshot whose samples are cuts in stellar mass and SFR. Either those are among the
+// fields, or paint fills them in.
+func Stellar(source *catalogue.Snapshot, fields catalogue.Fields, paint func(*catalogue.Block)) (Snapshot, error) {
+	var stars []star
+	var notFinite error
+	err := Read(source, fields, "a sample of galaxies", func(block *catalogue.Block) {
+		if paint != nil {
+			paint(block)
+		}
+		for row, logMass := range block.Values[catalogue.StellarMass][:block.Rows] {
+			logSFR := math.Log10(max(0, float64(block.Values[catalogue.SFR][row])))
+			if !(logMass <= math.MaxFloat32) {
+				notFinite = fmt.Errorf("a halo of %s gets a galaxy that is not finite", source.Paths()[0])
+			}
+			stars = append(stars, star{At(block, row, source.Cosmology.H), logMass, float32(logSFR) - logMass})
+		}
+	})
+	return Snapshot{Header: source.Header, Galaxies: func(p *params.Parameters, key random.Key) (iter.Seq[Galaxy], error) {
+		if p.SampleLogMass < source.MinStellarMass {
+			return nil, fmt.Errorf("SampleLogMass is %g, but %s has no galaxies below %g", p.SampleLogMass, source.Paths()[0], source.MinStellarMass)
+		}
+		return func(yield func(Galaxy) bool) {
+			for i := range stars {
+				s, logMass := &stars[i], float64(stars[i].logMass)
+				if p.SampleScatter > 0 {
+					logMass += p.SampleScatter * key.Normal(int64(i))
+				}
+				// A cut that is not given is NaN, which leaves out nothing.
+				if out := logMass < p.SampleLogMass || float64(s.logSSFR) > p.SampleLogSSFR; !out && !yield(s.Centre()) {
+					return
+				}
+			}
+		}, nil
+	}}, cmp.Or(err, notFinite)
+}
+
+// Orientation is one of the 48 ways to permute and reflect the axes of a box. 0 leaves them.
+type Orientation int
+
+// Orientations is their number.
+const Orientations = 48
+
+// Turn applies it to a vector.
+func (o Orientation) Turn(v r3.Vec) r3.Vec {
+	for range o / 16 {
+		v.X, v.Y, v.Z = v.Y, v.Z, v.X
+	}
+	if o&8 != 0 {
+		v.X, v.Y = v.Y, v.X
+	}
+	return r3.Vec{X: v.X * float64(1-o&1*2), Y: v.Y * float64(1-o&2), Z: v.Z * float64(1-o&4/2)}
+}
+
+// Wrap brings a point into a box.
+func Wrap(p r3.Vec, size float64) r3.Vec {
+	return r3.Sub(p, r3.Scale(size, r3.Vec{X: math.Floor(p.X / size), Y: math.Floor(p.Y / size), Z: math.Floor(p.Z / size)}))
+}
+
+// InRedshiftSpace turns galaxies, and shifts them along z by v (1 + z) / H.
+func InRedshiftSpace(h catalogue.Header, galaxies iter.Seq[Galaxy], o Orientation) (places []r3.Vec) {
+	perVelocity, size := 1/(100*h.Scale*h.Cosmology.E(h.Scale)), Size(h)
+	for g := range galaxies {
+		places = append(places, Wrap(r3.Add(o.Turn(g.Position), r3.Vec{Z: perVelocity * o.Turn(g.Velocity).Z}), size))
+	}
+	return places
+}

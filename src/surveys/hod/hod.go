@@ -1,0 +1,190 @@
+// Package hod is the halo occupation model, with assembly and velocity bias. Masses are virial, in Msun/h.
+package hod
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"galaxynet/src/formats/params"
+	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/numerics/random"
+	"galaxynet/src/surveys/halobox"
+)
+
+const (
+	binWidth     = 0.02 // dex, within which hosts are ranked
+	mostGalaxies = 2e8  // which take over 10 GB on each thread
+)
+
+type host struct {
+	halobox.Halo
+	logMass, property float32
+}
+
+// bin is the hosts of nearly one mass, by rising property.
+type bin struct {
+	hosts    []host
+	heaviest float64
+}
+
+type hosts struct {
+	catalogue.Header
+	bins          []bin
+	dynamicalTime float64
+}
+
+// Load reads a snapshot's hosts. Assembly bias goes by the one field in property, and needs it.
+func Load(source *catalogue.Snapshot, property catalogue.Fields) (halobox.Snapshot, error) {
+	if err := source.Require(catalogue.Type.Set(), "telling hosts from subhaloes (Rockstar's find_parents adds it)"); err != nil {
+		return halobox.Snapshot{}, err
+	}
+	byMass, logH, ranked := map[int][]host{}, float32(math.Log10(source.Cosmology.H)), catalogue.Type
+	for ranked = range property.All() {
+		break
+	}
+	err := halobox.Read(source, halobox.Velocities|catalogue.HaloMass.Set()|catalogue.Type.Set()|property, "the halo occupation", func(b *catalogue.Block) {
+		for row, kind := range b.Values[catalogue.Type][:b.Rows] {
+			if logMass := b.Values[catalogue.HaloMass][row] + logH; kind == catalogue.Central {
+				n := int(logMass / binWidth)
+				byMass[n] = append(byMass[n], host{halobox.At(b, row, source.Cosmology.H), logMass, b.Values[ranked][row]})
+			}
+		}
+	})
+	h := newHosts(source.Header, byMass)
+	return halobox.Snapshot{Header: source.Header, Galaxies: h.galaxies, Unresolved: h.unresolved}, err
+}
+
+func newHosts(header catalogue.Header, byMass map[int][]host) *hosts {
+	h := &hosts{Header: header, dynamicalTime: header.Cosmology.DynamicalTime(header.Scale)}
+	for _, n := range slices.Sorted(maps.Keys(byMass)) {
+		members := byMass[n]
+		slices.SortFunc(members, func(a, b host) int { return cmp.Compare(a.property, b.property) })
+		h.bins = append(h.bins, bin{members, float64(slices.MaxFunc(members, func(a, b host) int { return cmp.Compare(a.logMass, b.logMass) }).logMass)})
+	}
+	return h
+}
+
+// model is the occupation at one time.
+type model struct {
+	params.Occupation
+	m0, m1 float64
+	// Assembly bias moves galaxies to a share of the hosts, which is the first in order of rank unless it is set apart.
+	strength, boosted float64
+}
+
+func newModel(o params.Occupation, scale float64) *model {
+	since := scale - 1/(1+o.HODPivotRedshift)
+	o.HODLogMmin += o.HODMuMmin * since
+	m := &model{o, math.Pow(10, o.HODLogM0), math.Pow(10, o.HODLogM1+o.HODMuM1*since), math.Abs(o.HODAssemblyBias), o.HODAssemblySplit}
+	if o.HODAssemblyBias < 0 {
+		m.boosted = 1 - m.boosted
+	}
+	if m.boosted == 0 || m.boosted == 1 {
+		m.strength, m.boosted = 0, 0.5
+	}
+	return m
+}
+
+// mean is the occupation of all hosts of one mass. Both numbers rise with it.
+func (m *model) mean(logMass float64) (centrals, satellites float64) {
+	centrals = math.Erfc((m.HODLogMmin-logMass)/m.HODSigma) / 2
+	if excess := math.Exp(math.Ln10*logMass) - m.m0; excess > 0 {
+		satellites = centrals * math.Pow(excess/m.m1, m.HODAlpha)
+	}
+	return centrals, satellites
+}
+
+// excess is how far a host of some rank among n is boosted. It is 1 for the boosted, and so far below 0
+// for the others that it sums to 0; the one host across the divide lies between.
+func (m *model) excess(rank, n int) float64 {
+	if m.HODAssemblyBias > 0 {
+		rank = n - 1 - rank
+	}
+	return (min(max(m.boosted*float64(n)-float64(rank), 0), 1) - m.boosted) / (1 - m.boosted)
+}
+
+// biased moves a mean occupation by that excess. At full strength the others lose all their satellites,
+// and as many centrals as they have or the boosted can take.
+func (m *model) biased(centrals, satellites, excess float64) (float64, float64) {
+	othersPerBoosted := (1 - m.boosted) / m.boosted
+	return centrals + m.strength*excess*min(1-centrals, othersPerBoosted*centrals), satellites * (1 + m.strength*excess*othersPerBoosted)
+}
+
+// poisson is the quantile u of the distribution, or for a large mean just a draw.
+func poisson(mean, u float64, stream *rand.Rand) (n int) {
+	if mean > 30 {
+		return int(distuv.Poisson{Lambda: mean, Src: stream}.Rand())
+	}
+	for chance := math.Exp(-mean); u > chance && chance > 0; chance *= mean / float64(n) {
+		u, n = u-chance, n+1
+	}
+	return n
+}
+
+func (h *hosts) galaxies(p *params.Parameters, key random.Key) (iter.Seq[halobox.Galaxy], error) {
+	m, expected := newModel(p.Occupation, h.Scale), 0.0
+	for _, b := range h.bins {
+		centrals, satellites := m.mean(b.heaviest)
+		expected += (centrals + satellites) * float64(len(b.hosts))
+	}
+	if !(expected < mostGalaxies) {
+		return nil, fmt.Errorf("the halo occupation gives %.2g galaxies at z = %g, but the limit is %g: raise HOD_LogM1 or HOD_LogMmin",
+			expected, h.Redshift(), mostGalaxies)
+	}
+	return func(yield func(halobox.Galaxy) bool) {
+		stream := key.Stream(-1)
+		for n, b := range h.bins {
+			// Most hosts stay empty, which the greatest occupation in the bin shows at little cost.
+			centrals, satellites := m.mean(b.heaviest)
+			mostCentrals, mostSatellites := m.biased(centrals, satellites, 1)
+			if mostCentrals+mostSatellites < 1e-15 {
+				continue
+			}
+			draws, surelyNone := key.With(int64(n)), math.Exp(-mostSatellites)
+			for rank := range b.hosts {
+				forCentral, forSatellites := draws.Uniform(int64(2*rank)), draws.Uniform(int64(2*rank+1))
+				if forCentral >= mostCentrals && forSatellites <= surelyNone {
+					continue
+				}
+				centrals, satellites := m.mean(float64(b.hosts[rank].logMass))
+				centrals, satellites = m.biased(centrals, satellites, m.excess(rank, len(b.hosts)))
+				if !h.place(m, &b.hosts[rank], forCentral < centrals, poisson(satellites, forSatellites, stream), stream, yield) {
+					return
+				}
+			}
+		}
+	}, nil
+}
+
+func (h *hosts) place(m *model, host *host, central bool, satellites int, stream *rand.Rand, yield func(halobox.Galaxy) bool) bool {
+	if satellites == 0 && m.HODCentralVelocity == 0 {
+		return !central || yield(host.Centre())
+	}
+	mass := math.Exp(math.Ln10*float64(host.logMass)) / h.Cosmology.H
+	radius := cosmology.VirialRadius(mass, h.dynamicalTime)
+	moving := func(dispersion float64) halobox.Galaxy {
+		g, kick := host.Centre(), r3.Vec{X: stream.NormFloat64(), Y: stream.NormFloat64(), Z: stream.NormFloat64()}
+		g.Velocity = r3.Add(g.Velocity, r3.Scale(dispersion*math.Sqrt(cosmology.Gravity*mass/radius), kick))
+		return g
+	}
+	if central && !yield(moving(m.HODCentralVelocity)) {
+		return false
+	}
+	for profile := newNFW(h.Cosmology.MeanConcentration(mass, h.Scale)); satellites > 0; satellites-- {
+		distance, dispersion := profile.at(stream.Float64())
+		g := moving(m.HODSatelliteVelocity * dispersion)
+		if g.Position = r3.Add(g.Position, r3.Scale(distance*radius*h.Cosmology.H/h.Scale, random.Direction(stream))); !yield(g) {
+			return false
+		}
+	}
+	return true
+}

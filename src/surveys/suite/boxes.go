@@ -1,0 +1,100 @@
+package suite
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"galaxynet/src/formats/csvfile"
+	"galaxynet/src/formats/sheet"
+)
+
+const filesColumn = "HaloFiles"
+
+// Boxes is a table of halo boxes.
+type Boxes struct {
+	Names  []string // of their parameters
+	Files  []string // by box, as in the key HaloFiles
+	Values [][]float64
+}
+
+// Read reads a table. Anything above the line that names the column HaloFiles is a title, and a column of text is a remark.
+func Read(path string) (*Boxes, error) {
+	header, rows, err := readRows(path)
+	if err != nil {
+		return nil, err
+	}
+	if rows == nil {
+		return nil, fmt.Errorf("%s must have a header with the column %s, and then a row for each box", path, filesColumn)
+	}
+	b := &Boxes{Values: make([][]float64, len(rows))}
+	for column, name := range header {
+		hasNumber := func(row sheet.Line) bool { return row.Cells[column] != "" && !sheet.IsText(row.Cells[column]) }
+		switch {
+		case strings.EqualFold(name, filesColumn):
+			for _, row := range rows {
+				b.Files = append(b.Files, row.Cells[column])
+			}
+		case name != "" && slices.ContainsFunc(rows, hasNumber):
+			if err := b.addParameter(name, rows, column); err != nil {
+				return nil, fmt.Errorf("%s, %w", path, err)
+			}
+		}
+	}
+	return b, nil
+}
+
+func readRows(path string) (header []string, rows []sheet.Line, err error) {
+	for line, err := range sheet.Lines(path) {
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case header == nil:
+			if sheet.Index(line.Cells, filesColumn) >= 0 {
+				header = line.Cells
+			}
+		case line.Comment || line.Empty():
+		case rows == nil && len(line.Cells) == len(header) && holdsUnits(line, sheet.Index(header, filesColumn)):
+		case len(line.Cells) != len(header):
+			return nil, nil, fmt.Errorf("%s, line %d: %d values stand under %d columns; put quotes around files with a space or a comma",
+				path, line.Number, len(line.Cells), len(header))
+		default:
+			rows = append(rows, line)
+		}
+	}
+	if name := sheet.Repeated(strings.Split(strings.ToLower(strings.Join(header, "\n")), "\n")); name != "" {
+		return nil, nil, fmt.Errorf("%s has two columns named %s: give each its own name", path, name)
+	}
+	return header, rows, nil
+}
+
+// holdsUnits tells a row of units from a box, whose path may look like one.
+func holdsUnits(line sheet.Line, files int) bool {
+	return line.HoldsUnits() && !strings.ContainsAny(line.Cells[files], "./*")
+}
+
+func (b *Boxes) addParameter(name string, rows []sheet.Line, column int) error {
+	b.Names = append(b.Names, name)
+	for box, row := range rows {
+		value, err := strconv.ParseFloat(row.Cells[column], 64)
+		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+			return fmt.Errorf("line %d: %s is %.40q, which is not a number", row.Number, name, row.Cells[column])
+		}
+		b.Values[box] = append(b.Values[box], value)
+	}
+	return nil
+}
+
+// CSV is the table as Read takes it.
+func (b *Boxes) CSV() ([]byte, error) {
+	text, err := csvfile.Table([][]string{append(slices.Clone(b.Names), filesColumn)})
+	for i, files := range b.Files {
+		for _, value := range b.Values[i] {
+			text = fmt.Append(text, value, ",")
+		}
+		text = fmt.Appendf(text, "\"%s\"\n", strings.ReplaceAll(files, `"`, `""`)) // Read splits at spaces too
+	}
+	return text, err
+}
