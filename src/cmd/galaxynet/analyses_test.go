@@ -12,7 +12,7 @@ import (
 	"galaxynet/src/commands/importance"
 	"galaxynet/src/commands/relations"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -31,10 +31,10 @@ func decoded[Results any](t *testing.T, path string) (r Results) {
 func TestImportanceFindsTheFeaturesThatMakeTheLabels(t *testing.T) {
 	inNewMock(t)
 	// The stellar mass follows the spin alone, and the SFR the concentration, by less.
-	rewrite(t, "mock.z1.000.h5", "odd.h5", 0, func(_ *catalogue.Header, block *catalogue.Block) {
+	rewrite(t, "mock.z1.000.h5", "odd.h5", 0, func(_ *schema.Header, block *schema.Block) {
 		for row := range block.Rows {
-			block.Values[catalogue.StellarMass][row] = 12 + 2*float32(math.Log10(float64(block.Values[catalogue.HaloSpin][row])))
-			block.Values[catalogue.SFR][row] = block.Values[catalogue.Concentration][row]
+			block.Values[schema.StellarMass][row] = 12 + 2*float32(math.Log10(float64(block.Values[schema.HaloSpin][row])))
+			block.Values[schema.SFR][row] = block.Values[schema.Concentration][row]
 		}
 	})
 	var first digestList

@@ -13,7 +13,7 @@ import (
 
 	"galaxynet/src/commands/job"
 	"galaxynet/src/commands/mock"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -78,7 +78,7 @@ func TestClusterKeepsToTheTrustedRangeAndResumes(t *testing.T) {
 	// EMERGE gives 10^10.1 Msun at the lightest haloes, and 10^11 to 10^11.8 at the heaviest of a small box.
 	testkit.Near(t, "complete from", galaxies.Trusted.Low, 10.25, 0.25)
 	testkit.Near(t, "valid to", galaxies.Trusted.High, 11.4, 0.4)
-	if galaxies.Fields != catalogue.Labels|catalogue.Positions|catalogue.VZ.Set() {
+	if galaxies.Fields != schema.Labels|schema.Positions|schema.VZ.Set() {
 		t.Errorf("%v were written", galaxies.Fields)
 	}
 
@@ -106,9 +106,9 @@ func TestClusterKeepsToTheTrustedRangeAndResumes(t *testing.T) {
 	if first, empty := last[5], last[len(last)-1]; !(first.value > 0) || !math.IsNaN(empty.value) {
 		t.Errorf("%+v, and in an empty bin %+v", first, empty)
 	}
-	rewrite(t, "galaxies.z0.000.h5", "half.h5", 0, func(_ *catalogue.Header, b *catalogue.Block) {
+	rewrite(t, "galaxies.z0.000.h5", "half.h5", 0, func(_ *schema.Header, b *schema.Block) {
 		for row := range b.Rows {
-			b.Values[catalogue.Y][row] /= 2
+			b.Values[schema.Y][row] /= 2
 		}
 	})
 	refuse(t, 2, []string{"cluster", "HaloFiles=half.h5"}, "half.h5", "part of the box is missing")
@@ -120,9 +120,9 @@ func TestClusterAgreesWithPairs(t *testing.T) {
 	galaxynet(t, 2, "cluster", "HaloFiles="+path, "ClusterMassBins=9,12", "RpBins=0.5,2,8", "PiMax=9", "SpectrumFile="+testkit.Data(t, "cosmology/pk_linear_z0.txt"))
 	var passive strings.Builder
 	for galaxies, row := readTable(path), 0; row < len(galaxies.rows); row++ {
-		at := func(field catalogue.Field) float64 { return galaxies.at(row, field) }
-		if mass := at(catalogue.StellarMass); mass >= 9 && mass < 12 && at(catalogue.SFR)/math.Pow(10, mass) < 0.5/13.8205e9 {
-			for _, x := range []float64{at(catalogue.X) * 0.6777, at(catalogue.Y) * 0.6777, at(catalogue.Z)*0.6777 + at(catalogue.VZ)/100} {
+		at := func(field schema.Field) float64 { return galaxies.at(row, field) }
+		if mass := at(schema.StellarMass); mass >= 9 && mass < 12 && at(schema.SFR)/math.Pow(10, mass) < 0.5/13.8205e9 {
+			for _, x := range []float64{at(schema.X) * 0.6777, at(schema.Y) * 0.6777, at(schema.Z)*0.6777 + at(schema.VZ)/100} {
 				passive.WriteString(strconv.FormatFloat(x, 'g', -1, 64) + " ")
 			}
 			passive.WriteString("\n")

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"galaxynet/kernels"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -34,7 +34,7 @@ func runInFloat64(t *testing.T, path string, haloes table) (logs [2][]float64) {
 		var features []float64
 		for _, f := range model.Features {
 			x := haloes.Scale
-			if field, isColumn := catalogue.FieldNamed(f.Name); isColumn {
+			if field, isColumn := schema.FieldNamed(f.Name); isColumn {
 				x = haloes.at(row, field)
 			}
 			switch f.Name {
@@ -78,8 +78,8 @@ func checkAgainstFloat64(t *testing.T, haloFiles string) {
 			got := readTable(path)
 			want := runInFloat64(t, results+"model.json", got)
 			for row := range got.rows {
-				massErrors = append(massErrors, math.Abs(got.at(row, catalogue.StellarMass)-want[0][row]))
-				sfrErrors = append(sfrErrors, math.Abs(math.Log10(got.at(row, catalogue.SFR))-want[1][row]))
+				massErrors = append(massErrors, math.Abs(got.at(row, schema.StellarMass)-want[0][row]))
+				sfrErrors = append(sfrErrors, math.Abs(math.Log10(got.at(row, schema.SFR))-want[1][row]))
 			}
 		}
 		testkit.Near(t, "the worst log mass with "+kernel, slices.Max(massErrors), 0, 1e-4)
@@ -122,10 +122,10 @@ func TestFitRecoversTheTruthOfAMock(t *testing.T) {
 	galaxies := readTable(results + "galaxies.z0.100.h5")
 	var n, offset float64
 	for row := range galaxies.rows {
-		peak := galaxies.at(row, catalogue.HaloMassPeak)
+		peak := galaxies.at(row, schema.HaloMassPeak)
 		if x := math.Pow(10, peak-11.97); 11.5 < peak && peak < 13 { // the paper's Table 5 at z = 0.1
 			truth := peak + math.Log10(0.0485/0.307*2*0.116/(math.Pow(x, -1.25)+math.Pow(x, 0.52)))
-			n, offset = n+1, offset+galaxies.at(row, catalogue.StellarMass)-truth
+			n, offset = n+1, offset+galaxies.at(row, schema.StellarMass)-truth
 		}
 	}
 	testkit.Near(t, "mean error of the stellar mass", offset/n, 0, 0.1)

@@ -19,8 +19,8 @@ import (
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/formats/params"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/numerics/adam"
 	"galaxynet/src/testkit"
@@ -66,7 +66,7 @@ func FuzzParameters(f *testing.F) {
 func FuzzObservations(f *testing.F) {
 	var snapshots []*shard.Snapshot
 	for _, scale := range []float64{1, 0.9, 0.5} {
-		snapshots = append(snapshots, &shard.Snapshot{Header: catalogue.Header{Scale: scale, BoxSize: 100, Cosmology: cosmology.Paper}, Total: 1e6})
+		snapshots = append(snapshots, &shard.Snapshot{Header: schema.Header{Scale: scale, BoxSize: 100, Cosmology: cosmology.Paper}, Total: 1e6})
 	}
 	keys := params.Defaults().Loss
 	fuzzFile(f, func(t *testing.T, path string) {
@@ -131,15 +131,15 @@ func FuzzHaloes(f *testing.F) {
 }
 
 func FuzzModel(f *testing.F) {
-	small := testkit.Must(network.New(params.Training{Layers: "1", Features: "Halo_mass"}, catalogue.HaloFields, 1))
+	small := testkit.Must(network.New(params.Training{Layers: "1", Features: "Halo_mass"}, schema.HaloFields, 1))
 	small.Ensemble, small.TrainedOn = [][]float64{small.Parameters}, &network.Domain{Snapshots: []network.SnapshotDomain{{Ranges: map[string][2]float32{"Halo_mass": {1, 2}}}}}
-	block := &catalogue.Block{Rows: 1}
+	block := &schema.Block{Rows: 1}
 	fuzzFile(f, func(_ *testing.T, path string) {
 		model, err := network.Read(path)
 		if err != nil {
 			return
 		}
-		header, tile := catalogue.Header{Scale: 1}, make([]kernels.Row, len(model.Features))
+		header, tile := schema.Header{Scale: 1}, make([]kernels.Row, len(model.Features))
 		model.Encoder(header).Encode(tile, 0, block, 0, 1)
 		model.Range(header).Mark(block)
 		for _, m := range append(model.Members(), model) {

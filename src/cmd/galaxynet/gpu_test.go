@@ -13,7 +13,7 @@ import (
 	"galaxynet/kernels"
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/device"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/machine/threads"
@@ -65,7 +65,7 @@ func TestGPUFitsAndPopulatesAsTheCPUDoes(t *testing.T) {
 	galaxynet(t, 2, "populate", mockKeys, "Device=cuda")
 	galaxies := readTable(results + "galaxies.z0.100.h5")
 	for row, want := range runInFloat64(t, results+"model.json", galaxies)[0] {
-		testkit.Near(t, "log mass", galaxies.at(row, catalogue.StellarMass), want, 1e-4)
+		testkit.Near(t, "log mass", galaxies.at(row, schema.StellarMass), want, 1e-4)
 	}
 }
 

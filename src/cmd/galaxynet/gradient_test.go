@@ -13,7 +13,7 @@ import (
 
 	"galaxynet/src/commands/job"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -102,8 +102,8 @@ func TestSpreadsAreThoseOfTheMembers(t *testing.T) {
 		for _, member := range logs {
 			masses, rates = append(masses, member[0][row]), append(rates, max(member[1][row], member[0][row]-12))
 		}
-		testkit.Near(t, "spread of log mass", galaxies.at(row, catalogue.StellarMassSpread), stat.StdDev(masses, nil), 1e-4)
-		testkit.Near(t, "spread of log SFR", galaxies.at(row, catalogue.SFRSpread), stat.StdDev(rates, nil), 5e-4)
+		testkit.Near(t, "spread of log mass", galaxies.at(row, schema.StellarMassSpread), stat.StdDev(masses, nil), 1e-4)
+		testkit.Near(t, "spread of log SFR", galaxies.at(row, schema.SFRSpread), stat.StdDev(rates, nil), 5e-4)
 	}
 	for i, band := range lastColumns("fit-spread.csv", 2) {
 		want := stat.StdDev([]float64{cells[0][i][0], cells[1][i][0], cells[2][i][0]}, nil)
@@ -111,7 +111,7 @@ func TestSpreadsAreThoseOfTheMembers(t *testing.T) {
 	}
 
 	galaxynet(t, 1, "populate", "HaloFiles="+results+"galaxies.z0.100.h5", "ModelName=one", "ModelFile="+results+"member001.json")
-	if readTable("output/one/galaxies.z0.100.h5").Fields&catalogue.Spreads != 0 {
+	if readTable("output/one/galaxies.z0.100.h5").Fields&schema.Spreads != 0 {
 		t.Error("another model's spreads were copied")
 	}
 }

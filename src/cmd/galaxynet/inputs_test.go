@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -38,7 +38,7 @@ func TestTreesGiveTheSameOnAnyRanksAndInAnyFiles(t *testing.T) {
 		testkit.Check(t, os.WriteFile(fmt.Sprintf("tree_%d_0_0.dat", 2-i), []byte(content), 0o600))
 	}
 	galaxynet(t, 2, "features", "TreefileName=tree_*.dat", "OutputRedshifts=0.1", "OmegaBaryon=0.0485")
-	byID := func(a, b catalogue.Row) int { return cmp.Compare(a.HaloID, b.HaloID) }
+	byID := func(a, b schema.Row) int { return cmp.Compare(a.HaloID, b.HaloID) }
 	if !slices.Equal(slices.SortedFunc(slices.Values(readTable(results+"features.z0.100.h5").rows), byID), slices.SortedFunc(slices.Values(first), byID)) {
 		t.Error("three files differ from one")
 	}
@@ -91,9 +91,9 @@ func TestFitAndPopulateFromEveryInput(t *testing.T) {
 	for i, input := range []string{trees, hlists, emerge} {
 		galaxynet(t, 1, "populate", input, from("rockstar"), "OutputRedshifts=0")
 		for _, row := range readTable(results + "galaxies.z0.000.h5").rows {
-			if mass := row.Values[catalogue.StellarMass]; i == 0 {
+			if mass := row.Values[schema.StellarMass]; i == 0 {
 				masses[row.HaloID] = mass
-			} else if row.Values[catalogue.Type] != catalogue.Orphan {
+			} else if row.Values[schema.Type] != schema.Orphan {
 				testkit.Near(t, input, float64(mass), float64(masses[row.HaloID]), 1e-4)
 			}
 		}

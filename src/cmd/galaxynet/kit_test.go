@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/testkit"
 	"galaxynet/src/testkit/haloes"
@@ -94,7 +95,7 @@ func checkSameFiles(t *testing.T, got, want digestList) {
 // table is a whole catalogue.
 type table struct {
 	*catalogue.Snapshot
-	rows []catalogue.Row
+	rows []schema.Row
 }
 
 func readTable(path string) table {
@@ -102,17 +103,17 @@ func readTable(path string) table {
 	return table{s, haloes.Rows(s)}
 }
 
-func (t table) at(row int, field catalogue.Field) float64 { return float64(t.rows[row].Values[field]) }
+func (t table) at(row int, field schema.Field) float64 { return float64(t.rows[row].Values[field]) }
 
 // rewrite copies a catalogue of the folder of results to another file, with changes.
-func rewrite(t *testing.T, name, path string, without catalogue.Fields, change func(*catalogue.Header, *catalogue.Block)) {
+func rewrite(t *testing.T, name, path string, without schema.Fields, change func(*schema.Header, *schema.Block)) {
 	t.Helper()
 	source := readTable(results + name).Snapshot
 	header := source.Header
-	change(&header, new(catalogue.Block))
-	testkit.Must(catalogue.Write(mpi.Self, path, header, source.Fields&^without, catalogue.UnknownRows, func(emit func(*catalogue.Block) error) error {
-		return source.Read(mpi.Self, source.Fields, func(block *catalogue.Block) error {
-			change(new(catalogue.Header), block)
+	change(&header, new(schema.Block))
+	testkit.Must(catalogue.Write(mpi.Self, path, header, source.Fields&^without, catalogue.UnknownRows, func(emit func(*schema.Block) error) error {
+		return source.Read(mpi.Self, source.Fields, func(block *schema.Block) error {
+			change(new(schema.Header), block)
 			return emit(block)
 		})
 	}))

@@ -13,6 +13,7 @@ import (
 	"galaxynet/src/commands/relations"
 	"galaxynet/src/commands/report"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/identity"
 	"galaxynet/src/testkit"
 )
@@ -154,7 +155,7 @@ func TestAnalysesOfCataloguesThatStateLittle(t *testing.T) {
 	galaxynet(t, 2, "cluster", mockKeys, "ClusterStatistics=xi_r")
 	testkit.Near(t, "the lightest bin", readCluster(results + "cluster.csv")["galaxies all"][0].massLow, 10.5, 0.3)
 
-	rewrite(t, "mock.z0.000.h5", "bare.h5", catalogue.GalaxyFields, func(*catalogue.Header, *catalogue.Block) {})
+	rewrite(t, "mock.z0.000.h5", "bare.h5", schema.GalaxyFields, func(*schema.Header, *schema.Block) {})
 	importance := []string{"importance", "HaloFiles=bare.h5", "ForestGrid=skip", "ForestHaloes=500", "ForestRemoval=no"}
 	refuse(t, 2, importance, "bare.h5", "ForestUnlabelled")
 	galaxynet(t, 1, append(importance, "ForestUnlabelled=yes")...)

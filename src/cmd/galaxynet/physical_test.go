@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -43,7 +43,7 @@ func median(values []float64) float64 {
 }
 
 func (t table) quenched(row int) bool {
-	return t.at(row, catalogue.SFR)/math.Pow(10, t.at(row, catalogue.StellarMass)) < 0.5/t.Cosmology.Age(t.Scale)
+	return t.at(row, schema.SFR)/math.Pow(10, t.at(row, schema.StellarMass)) < 0.5/t.Cosmology.Age(t.Scale)
 }
 
 // ceilingShare is the greatest SFR over fb Mpeak / tdyn, for the paper's cosmology.
@@ -52,7 +52,7 @@ func (t table) ceilingShare() (most float64) {
 	x := 0.307/math.Pow(t.Scale, 3)/e2 - 1
 	dynamicalTime := 9.7779e9 / 0.6777 / math.Sqrt(e2*(18*math.Pi*math.Pi+82*x-39*x*x)/2)
 	for row := range t.rows {
-		most = max(most, t.at(row, catalogue.SFR)*dynamicalTime/(0.0485/0.307*math.Pow(10, t.at(row, catalogue.HaloMassPeak))))
+		most = max(most, t.at(row, schema.SFR)*dynamicalTime/(0.0485/0.307*math.Pow(10, t.at(row, schema.HaloMassPeak))))
 	}
 	return most
 }
@@ -63,13 +63,13 @@ func checkAgeing(t *testing.T) {
 	earlier := map[int64]float64{}
 	for row, galaxy := range then.rows {
 		if then.quenched(row) {
-			earlier[galaxy.HaloID] = then.at(row, catalogue.StellarMass)
+			earlier[galaxy.HaloID] = then.at(row, schema.StellarMass)
 		}
 	}
 	var gains []float64
 	for row, galaxy := range now.rows {
-		if mass, found := earlier[galaxy.HaloID]; found && now.at(row, catalogue.Type) == catalogue.Orphan && now.quenched(row) {
-			gains = append(gains, now.at(row, catalogue.StellarMass)-mass)
+		if mass, found := earlier[galaxy.HaloID]; found && now.at(row, schema.Type) == schema.Orphan && now.quenched(row) {
+			gains = append(gains, now.at(row, schema.StellarMass)-mass)
 		}
 	}
 	testkit.Near(t, "the median gain of quenched orphans", median(gains), 0, 0.1)
@@ -77,7 +77,7 @@ func checkAgeing(t *testing.T) {
 	quenchedShare := func(galaxies table) float64 {
 		var all, quenched float64
 		for row := range galaxies.rows {
-			if mass := galaxies.at(row, catalogue.StellarMass); 9.5 <= mass && mass < 10 {
+			if mass := galaxies.at(row, schema.StellarMass); 9.5 <= mass && mass < 10 {
 				if all++; galaxies.quenched(row) {
 					quenched++
 				}
@@ -134,7 +134,7 @@ func TestAModelOfFewFeaturesIsJudgedAndTrustedHonestly(t *testing.T) {
 		t.Errorf("on its own box the model is %v, and on a finer one %v", own, other.Trusted)
 	}
 	for row := range other.rows {
-		if other.at(row, catalogue.HaloMass) < 11.25 && other.at(row, catalogue.InRange) == 1 {
+		if other.at(row, schema.HaloMass) < 11.25 && other.at(row, schema.InRange) == 1 {
 			t.Fatalf("row %d is in range, though its kind is far more concentrated than the model's", row)
 		}
 	}
@@ -183,7 +183,7 @@ func TestRedshiftsThatTheModelNeverSawAreRefused(t *testing.T) {
 	galaxynet(t, 1, append(populate, "OutputRedshifts=0,0.2")...)
 	galaxynet(t, 1, append(populate, "Extrapolate=yes")...)
 	far := readTable(results + "galaxies.z3.000.h5")
-	if far.Trusted.Low < far.Trusted.High || slices.ContainsFunc(far.rows, func(r catalogue.Row) bool { return r.Values[catalogue.InRange] == 1 }) {
+	if far.Trusted.Low < far.Trusted.High || slices.ContainsFunc(far.rows, func(r schema.Row) bool { return r.Values[schema.InRange] == 1 }) {
 		t.Error("galaxies at a redshift that the model never saw are trusted")
 	}
 }

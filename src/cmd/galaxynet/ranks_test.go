@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
@@ -41,7 +41,7 @@ func TestMoreRanksThanHaloes(t *testing.T) {
 	galaxynet(t, 1, "train", mockKeys, quickNet, fewLabels)
 	for haloes, name := range []string{"mock.z3.000.h5", "mock.z1.000.h5"} {
 		left := haloes
-		rewrite(t, name, name, 0, func(_ *catalogue.Header, block *catalogue.Block) {
+		rewrite(t, name, name, 0, func(_ *schema.Header, block *schema.Block) {
 			block.Rows = min(block.Rows, left)
 			left -= block.Rows
 		})

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -37,17 +37,17 @@ func TestBadInputStopsAllRanksAndLeavesEarlierResults(t *testing.T) {
 	write("short.dat", "# 3 0 0.2 0 0.7 A\n10 -2 -1.9 -2.1 1\n10.5 -2.2 -2.1 -2.3 1\n# 1 0 0.2 0 0.7 B\n10 -2 -1.9 -2.1 1\n")
 	write("certain.dat", "# 1 0 0.2 0 0.7 A\n10 0.5 0 1\n")
 	write("cut.json", testkit.Text(results + "model.json")[:5000])
-	rewrite(t, early, "lacking.h5", catalogue.Concentration.Set(), func(*catalogue.Header, *catalogue.Block) {})
-	rewrite(t, early, "box.h5", 0, func(h *catalogue.Header, _ *catalogue.Block) { h.BoxSize *= 2 })
-	rewrite(t, early, "omega.h5", 0, func(h *catalogue.Header, _ *catalogue.Block) { h.Cosmology.OmegaMatter = 0.27 })
-	rewrite(t, early, "nan.h5", 0, func(_ *catalogue.Header, b *catalogue.Block) {
-		if 0 < b.Rows && b.Rows < catalogue.BlockRows { // the last row, which only the last rank reads
-			b.Values[catalogue.HaloMass][b.Rows-1] = float32(math.NaN())
+	rewrite(t, early, "lacking.h5", schema.Concentration.Set(), func(*schema.Header, *schema.Block) {})
+	rewrite(t, early, "box.h5", 0, func(h *schema.Header, _ *schema.Block) { h.BoxSize *= 2 })
+	rewrite(t, early, "omega.h5", 0, func(h *schema.Header, _ *schema.Block) { h.Cosmology.OmegaMatter = 0.27 })
+	rewrite(t, early, "nan.h5", 0, func(_ *schema.Header, b *schema.Block) {
+		if 0 < b.Rows && b.Rows < schema.BlockRows { // the last row, which only the last rank reads
+			b.Values[schema.HaloMass][b.Rows-1] = float32(math.NaN())
 		}
 	})
-	rewrite(t, early, "half.h5", 0, func(_ *catalogue.Header, b *catalogue.Block) {
+	rewrite(t, early, "half.h5", 0, func(_ *schema.Header, b *schema.Block) {
 		for row := range b.Rows {
-			b.Values[catalogue.X][row] /= 2
+			b.Values[schema.X][row] /= 2
 		}
 	})
 

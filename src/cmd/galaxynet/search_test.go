@@ -11,7 +11,7 @@ import (
 
 	"galaxynet/src/commands/job"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -80,7 +80,7 @@ func TestTheFourFeatureNetworkIsTrainedFittedAndUsed(t *testing.T) {
 	labels, galaxies := readTable(results+"mock.z0.100.h5"), readTable(results+"galaxies.z0.100.h5")
 	var miss float64
 	for row := range labels.rows {
-		miss += math.Abs(galaxies.at(row, catalogue.StellarMass)-labels.at(row, catalogue.StellarMass)) / float64(len(labels.rows))
+		miss += math.Abs(galaxies.at(row, schema.StellarMass)-labels.at(row, schema.StellarMass)) / float64(len(labels.rows))
 	}
 	testkit.Near(t, "the mean miss in log stellar mass", miss, 0, 0.5)
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -102,7 +102,7 @@ func TestSimulatedBoxesAreTheSameOnAnyRanksAndAfterAStop(t *testing.T) {
 		}
 		hosts, expected := readTable(fmt.Sprintf("%sbox%d.z0.500.h5", results, box)), 0.0
 		for host := range hosts.rows {
-			mass := math.Pow(10, hosts.at(host, catalogue.HaloMass)) * 0.6777
+			mass := math.Pow(10, hosts.at(host, schema.HaloMass)) * 0.6777
 			expected += (1 + math.Erf((math.Log10(mass)-row[1])/0.4)) / 2 * (1 + max(0, mass-math.Pow(10, 13.1))/math.Pow(10, 14.1))
 		}
 		testkit.Near(t, "galaxies", math.Pow(10, summaries[i][0])*150*150*150, expected, 4*math.Sqrt(expected))
@@ -126,7 +126,7 @@ func TestTheNetworksGalaxiesAreThoseOfPopulate(t *testing.T) {
 	checkDensity := func(name string, logDensity, logMass float64) {
 		count := 0.0
 		for row := range populated.rows {
-			if mass := populated.at(row, catalogue.StellarMass); mass >= logMass && math.Log10(populated.at(row, catalogue.SFR))-mass <= -9.5 {
+			if mass := populated.at(row, schema.StellarMass); mass >= logMass && math.Log10(populated.at(row, schema.SFR))-mass <= -9.5 {
 				count++
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"galaxynet/src/commands/job"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // completeFrom estimates the log stellar mass above which a snapshot that does not state it has all its galaxies.
@@ -15,8 +16,8 @@ func completeFrom(j *job.Job, source *catalogue.Snapshot) (float64, error) {
 	const scatter = 0.2 // dex in stellar mass at a fixed halo mass, by which the missing haloes' galaxies reach higher
 	defer j.Time("read")()
 	counts := make([]int64, binsPerDex*heaviest)
-	err := source.Read(j.World, catalogue.StellarMass.Set(), func(block *catalogue.Block) error {
-		for _, mass := range block.Values[catalogue.StellarMass][:block.Rows] {
+	err := source.Read(j.World, schema.StellarMass.Set(), func(block *schema.Block) error {
+		for _, mass := range block.Values[schema.StellarMass][:block.Rows] {
 			if 0 < mass && mass < heaviest {
 				counts[int(float64(mass)*binsPerDex)]++
 			}

@@ -12,8 +12,8 @@ import (
 	"galaxynet/src/clustering/regions"
 	"galaxynet/src/commands/job"
 	"galaxynet/src/formats/textfile"
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 )
 
 // The values of ClusterStatistics.
@@ -41,7 +41,7 @@ type measurer struct {
 	effort                regions.Effort
 }
 
-func newMeasurer(j *job.Job, header catalogue.Header) (m *measurer, err error) {
+func newMeasurer(j *job.Job, header schema.Header) (m *measurer, err error) {
 	names := textfile.Fields(strings.ToLower(j.ClusterStatistics))
 	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return name != xiR && name != xiS && name != wp }) {
 		return nil, fmt.Errorf("the key ClusterStatistics is %q, but must list some of xi_r, xi_s and wp", j.ClusterStatistics)
@@ -115,7 +115,7 @@ func (t *table) addFunction(statistic string, edges []float64, e *regions.Estima
 	}
 }
 
-func (m *measurer) measure(header catalogue.Header, bin massBin, galaxies sample) ([]row, error) {
+func (m *measurer) measure(header schema.Header, bin massBin, galaxies sample) ([]row, error) {
 	t, growth := &table{next: row{Redshift: header.Redshift(), MassLow: bin.low, MassHigh: bin.high}}, header.Cosmology.Growth(header.Scale)
 	edges, counted := m.shells.Edges, map[string]int64{}
 	for _, task := range []struct {

@@ -12,6 +12,7 @@ import (
 	"galaxynet/src/commands/job"
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // massBin is the true log stellar masses in [low, high).
@@ -88,13 +89,13 @@ func massBins(j *job.Job, sources []*catalogue.Snapshot) (bins [][]massBin, err 
 	return bins, nil
 }
 
-func needed(j *job.Job) catalogue.Fields {
-	fields := catalogue.Positions | catalogue.StellarMass.Set()
+func needed(j *job.Job) schema.Fields {
+	fields := schema.Positions | schema.StellarMass.Set()
 	if wants(j, xiS) || wants(j, wp) {
-		fields |= catalogue.VZ.Set()
+		fields |= schema.VZ.Set()
 	}
 	if wants(j, wp) {
-		fields |= catalogue.SFR.Set()
+		fields |= schema.SFR.Set()
 	}
 	return fields
 }
@@ -138,17 +139,17 @@ func load(j *job.Job, source *catalogue.Snapshot, bins []massBin) ([]sample, err
 	defer j.Time("read")()
 	samples, coverage, shift := make([]sample, len(bins)), catalogue.NewCoverage(source), shard.RedshiftSpace(source.Header)
 	passiveBelow := j.QuenchingThreshold / source.Cosmology.Age(source.Scale)
-	err := source.Read(j.World, needed(j), func(block *catalogue.Block) error {
+	err := source.Read(j.World, needed(j), func(block *schema.Block) error {
 		coverage.Add(block)
 		for row := range block.Rows {
-			value := func(field catalogue.Field) float64 { return float64(block.Values[field][row]) }
-			mass := value(catalogue.StellarMass)
+			value := func(field schema.Field) float64 { return float64(block.Values[field][row]) }
+			mass := value(schema.StellarMass)
 			bin := slices.IndexFunc(bins, func(b massBin) bool { return b.low <= mass && mass < b.high })
 			if bin < 0 {
 				continue
 			}
-			g := galaxy{pairs.Place(value(catalogue.X), value(catalogue.Y), value(catalogue.Z), source.BoxSize), shift(block, row)[2] &^ 1}
-			if value(catalogue.SFR) < passiveBelow*kernels.Exp(math.Ln10*mass) {
+			g := galaxy{pairs.Place(value(schema.X), value(schema.Y), value(schema.Z), source.BoxSize), shift(block, row)[2] &^ 1}
+			if value(schema.SFR) < passiveBelow*kernels.Exp(math.Ln10*mass) {
 				g.shiftedZ |= 1
 			}
 			samples[bin].add(g)

@@ -5,6 +5,7 @@ import (
 	"galaxynet/src/commands/job"
 	"galaxynet/src/fitting/loss"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 const setName = "features"
@@ -33,7 +34,7 @@ func Run(j *job.Job) (*Results, error) {
 	if err := j.Prepare(names...); err != nil {
 		return nil, err
 	}
-	if absent := (catalogue.HaloFields | catalogue.Labels) &^ job.CommonFields(sources); absent != 0 {
+	if absent := (schema.HaloFields | schema.Labels) &^ job.CommonFields(sources); absent != 0 {
 		j.Printf("The input cannot give %v", absent)
 	}
 
@@ -51,15 +52,15 @@ func Run(j *job.Job) (*Results, error) {
 }
 
 func write(j *job.Job, source *catalogue.Snapshot) (haloes int64, err error) {
-	const observed, observable = 1<<catalogue.StellarMassObs | 1<<catalogue.SFRObs, catalogue.Labels | 1<<catalogue.HaloID
+	const observed, observable = 1<<schema.StellarMassObs | 1<<schema.SFRObs, schema.Labels | 1<<schema.HaloID
 	fields, errors := source.Fields, loss.NewErrors(source.Header, j.Scatter, j.Seed)
 	if fields&(observed|observable) == observable {
 		fields |= observed
 	}
 	path, origin := j.Stage(source.FileName(setName)), j.Origin(source)
 	haloes, err = catalogue.Write(j.World, path, source.Header, fields, source.Rows(j.World),
-		func(emit func(*catalogue.Block) error) error {
-			return source.Read(j.World, source.Fields, func(block *catalogue.Block) error {
+		func(emit func(*schema.Block) error) error {
+			return source.Read(j.World, source.Fields, func(block *schema.Block) error {
 				if fields != source.Fields {
 					errors.Observe(block, 0, block.Rows)
 				}

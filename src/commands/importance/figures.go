@@ -4,8 +4,8 @@ import (
 	"strconv"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/csvfile"
 	"galaxynet/src/formats/figure"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/galaxies/published"
 )
 
@@ -18,18 +18,18 @@ const (
 func (r *Results) write(j *job.Job) error {
 	rows := [][]string{{"feature", "impurity", "permutation"}}
 	for _, name := range r.Ranked() {
-		rows = append(rows, []string{name, csvfile.Number(r.Importance[name]), csvfile.Number(r.Permutation[name])})
+		rows = append(rows, []string{name, table.Number(r.Importance[name]), table.Number(r.Permutation[name])})
 	}
-	if err := j.Write(tableName, func() ([]byte, error) { return csvfile.Table(rows) }); err != nil {
+	if err := j.Write(tableName, func() ([]byte, error) { return table.CSV(rows) }); err != nil {
 		return err
 	}
 	figures := []figure.Named{{Stem: RankingFigure, Figure: r.ranking()}}
 	if r.Removal != nil {
 		rows = [][]string{{"features", "validation_error", "least_important"}}
 		for _, step := range r.Removal {
-			rows = append(rows, []string{strconv.Itoa(step.Features), csvfile.Number(step.Error), step.Least})
+			rows = append(rows, []string{strconv.Itoa(step.Features), table.Number(step.Error), step.Least})
 		}
-		if err := j.Write(removalName, func() ([]byte, error) { return csvfile.Table(rows) }); err != nil {
+		if err := j.Write(removalName, func() ([]byte, error) { return table.CSV(rows) }); err != nil {
 			return err
 		}
 		figures = append(figures, figure.Named{Stem: RemovalFigure, Figure: r.removal()})

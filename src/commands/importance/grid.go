@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/csvfile"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/numerics/forest"
 )
 
@@ -77,7 +77,7 @@ func Describe(s forest.Settings) string {
 func gridTable(trials []Trial) ([]byte, error) {
 	rows := [][]string{{"trees", "features_per_split", "min_split", "bootstrap", "validation_error"}}
 	for _, t := range trials {
-		rows = append(rows, []string{strconv.Itoa(t.Trees), strconv.Itoa(t.SplitFeatures), strconv.Itoa(t.MinSplit), strconv.FormatBool(t.Bootstrap), csvfile.Number(t.Error)})
+		rows = append(rows, []string{strconv.Itoa(t.Trees), strconv.Itoa(t.SplitFeatures), strconv.Itoa(t.MinSplit), strconv.FormatBool(t.Bootstrap), table.Number(t.Error)})
 	}
-	return csvfile.Table(rows)
+	return table.CSV(rows)
 }

@@ -14,6 +14,7 @@ import (
 	"galaxynet/src/formats/params"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/forest"
 	"galaxynet/src/numerics/random"
 )
@@ -30,12 +31,12 @@ type examples struct {
 // needs asks for every feature that the haloes have, and for labels.
 func needs(j *job.Job, sources []*catalogue.Snapshot) (shard.Needs, error) {
 	fields := job.CommonFields(sources)
-	all := append(network.DefaultFeatures(), network.Quantity{Name: catalogue.HaloRadius.String()}, network.Quantity{Name: catalogue.HaloSpin.String()})
+	all := append(network.DefaultFeatures(), network.Quantity{Name: schema.HaloRadius.String()}, network.Quantity{Name: schema.HaloSpin.String()})
 	present, absent := network.Available(all, fields)
 	if absent != nil {
 		j.Printf("The haloes lack %s", network.Names(absent))
 	}
-	labelled := slices.ContainsFunc(sources, func(s *catalogue.Snapshot) bool { return s.Fields&catalogue.Labels != 0 })
+	labelled := slices.ContainsFunc(sources, func(s *catalogue.Snapshot) bool { return s.Fields&schema.Labels != 0 })
 	if !labelled && !j.ForestUnlabelled {
 		return shard.Needs{}, fmt.Errorf("%s has no Stellar_mass or SFR to learn, and the published relations use only "+
 			"a few features, which would always rank first: give trees or labelled catalogues, or insist with ForestUnlabelled=yes",

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/numerics/ratio"
 )
 
@@ -91,9 +91,9 @@ func calibrate(j *job.Job, p *problem, e *ratio.Estimator) calibration {
 	simulations := slices.Concat(p.tests, p.training)
 	simulations = simulations[:min(len(simulations), max(mostTests, 10*len(p.observed)))]
 	rows := j.World.Spread(j.Pool, len(simulations), func(thread, i int) []float64 { return rank(e, thread, simulations[i], j, i) })
-	columns := sheet.Transpose(rows[:held])
+	columns := table.Transpose(rows[:held])
 	c := calibration{surprises: columns[n+1], gains: columns[n+2], groups: len(distinct(p.testGroups))}
-	c.usualSurprises = sheet.Column(rows, n+1)
+	c.usualSurprises = table.ColumnOf(rows, n+1)
 	for i, ranks := range columns[:n+1] {
 		check := Check{Name: "all together", ranks: ranks}
 		for _, r := range ranks {

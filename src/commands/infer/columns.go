@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/surveys/suite"
 )
 
@@ -16,7 +16,7 @@ import (
 func (t *tables) matchObserved() error {
 	o, s := t.observed, t.summaries
 	for _, labels := range s.Labels {
-		if column := sheet.Index(o.Names, labels.Name); column >= 0 {
+		if column := table.Index(o.Names, labels.Name); column >= 0 {
 			o.SetApart(column)
 		}
 	}
@@ -36,24 +36,24 @@ func (t *tables) matchObserved() error {
 	return nil
 }
 
-func hasNames(s *sheet.Sheet) bool {
+func hasNames(s *table.Sheet) bool {
 	return slices.ContainsFunc(s.Names, func(name string) bool { return name != "" })
 }
 
 // standUpright turns one observation that is written as a column into a row. Text beside the values names them.
-func standUpright(o *sheet.Sheet) {
-	o.Rows = sheet.Transpose(o.Rows)
+func standUpright(o *table.Sheet) {
+	o.Rows = table.Transpose(o.Rows)
 	o.Names = nil
-	if i := slices.IndexFunc(o.Labels, func(l sheet.Labels) bool { return sheet.IsText(l.Cells[0]) }); i >= 0 {
+	if i := slices.IndexFunc(o.Labels, func(l table.Labels) bool { return table.IsText(l.Cells[0]) }); i >= 0 {
 		o.Names = o.Labels[i].Cells
 	}
 }
 
-func matchByName(o, s *sheet.Sheet) error {
+func matchByName(o, s *table.Sheet) error {
 	var places []int
 	var lacking, extra []string
 	for column, name := range s.Names {
-		place := sheet.Index(o.Names, name)
+		place := table.Index(o.Names, name)
 		if place < 0 || slices.Contains(places, place) {
 			lacking = append(lacking, s.Name(column))
 		}

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/machine/threads"
 )
 
@@ -78,7 +78,7 @@ func regress(pool *threads.Pool, summaries, targets [][]float64, folds [][]int) 
 		return xx, xy
 	}
 
-	truth, best := sheet.Transpose(pick(targets, slices.Concat(folds...))), slices.Repeat([]estimate{{explained: math.Inf(-1)}}, count)
+	truth, best := table.Transpose(pick(targets, slices.Concat(folds...))), slices.Repeat([]estimate{{explained: math.Inf(-1)}}, count)
 	for _, share := range []float64{1e-7, 1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 10} {
 		trials := make([]*mat.Dense, len(folds)+1) // each fold's estimates, and then the slopes from all
 		pool.Run(len(trials), func(_, i int) {

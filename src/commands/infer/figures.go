@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"galaxynet/src/formats/figure"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 )
 
 const cornerStem, ranksStem, coverageStem = "infer-corner", "infer-ranks", "infer-coverage"
@@ -17,7 +17,7 @@ const mostCorners = 10
 
 // corner has each parameter's histogram, and below those the density of each pair.
 func corner(p Posterior) figure.Figure {
-	columns := sheet.Transpose(p.samples)
+	columns := table.Transpose(p.samples)
 	n := min(len(columns), mostCorners)
 	size := min(max(7/float64(n), 1.1), 2.8)
 	f := figure.Figure{Title: "Posterior", Columns: n, Width: size, Height: size}

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 )
 
 func distinct[T cmp.Ordered](values []T) []T {
@@ -24,7 +24,7 @@ func (t *tables) guessGroups() (shared int) {
 	for i := range t.groups {
 		t.groups[i] = strconv.Itoa(i)
 	}
-	for column, values := range sheet.Transpose(t.parameters.Rows) {
+	for column, values := range table.Transpose(t.parameters.Rows) {
 		if n := len(distinct(values)); n >= 2*leastGroups && n <= len(values)/2 && n < fewest {
 			fewest = n
 			shared = column

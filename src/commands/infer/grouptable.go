@@ -5,19 +5,19 @@ import (
 	"slices"
 	"strconv"
 
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 )
 
 // readGroups gives each row of the parameters its group, for which any text serves.
-func readGroups(path string, parameters *sheet.Sheet) (groups []string, err error) {
+func readGroups(path string, parameters *table.Sheet) (groups []string, err error) {
 	header, rows, err := readCells(path, len(parameters.Rows))
 	if err != nil {
 		return nil, err
 	}
-	var ids []sheet.Labels
+	var ids []table.Labels
 	groups = make([]string, len(rows))
 	for column := range rows[0] {
-		labels := sheet.Labels{IsID: true}
+		labels := table.Labels{IsID: true}
 		if header != nil {
 			labels.Name = header[column]
 		}
@@ -26,7 +26,7 @@ func readGroups(path string, parameters *sheet.Sheet) (groups []string, err erro
 		}
 		// Beside the groups there may be the simulations' own IDs, which would make a group of each row.
 		if len(rows[0]) > 1 && len(distinct(labels.Cells)) == len(rows) {
-			labels.IsID = sheet.NamesRows(labels.Name) || labels.Name == ""
+			labels.IsID = table.NamesRows(labels.Name) || labels.Name == ""
 			ids = append(ids, labels)
 			continue
 		}
@@ -42,7 +42,7 @@ func readGroups(path string, parameters *sheet.Sheet) (groups []string, err erro
 
 // readCells takes a known number of rows from the end of a table. That tells a header from labels that are text.
 func readCells(path string, count int) (header []string, rows [][]string, err error) {
-	binary, err := sheet.IsNumPy(path)
+	binary, err := table.IsNumPy(path)
 	if binary {
 		rows, err = arrayCells(path)
 	} else if err == nil {
@@ -64,7 +64,7 @@ func readCells(path string, count int) (header []string, rows [][]string, err er
 }
 
 func arrayCells(path string) (rows [][]string, err error) {
-	array, err := sheet.Read(path)
+	array, err := table.ReadSheet(path)
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +76,8 @@ func arrayCells(path string) (rows [][]string, err error) {
 
 // textCells leaves out titles, which have another width than the rows, and a row of units.
 func textCells(path string, count int) (rows [][]string, err error) {
-	var lines []sheet.Line
-	for line, err := range sheet.Lines(path) {
+	var lines []table.Line
+	for line, err := range table.Lines(path) {
 		if err != nil {
 			return nil, err
 		}

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"testing"
 
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/testkit"
 )
 
 func TestGroupsAreReadHoweverTheyAreSaved(t *testing.T) {
-	parameters := testkit.Must(sheet.Read(testkit.Write(t, "theta", "id,a\n7,0.1\n8,0.2\n9,0.3\n")))
+	parameters := testkit.Must(table.ReadSheet(testkit.Write(t, "theta", "id,a\n7,0.1\n8,0.2\n9,0.3\n")))
 	for text, groups := range map[string]int{
 		// Were a failed cell dropped as a comment, the header would pass for a label, and each simulation would get its neighbour's.
 		"# boxes\ngroup\na\n#N/A\nb\n":       3,

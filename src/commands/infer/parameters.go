@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/numerics/distributions"
 )
 
@@ -25,7 +25,7 @@ type parameter struct {
 	values    int // that differ
 }
 
-func columnNames(s *sheet.Sheet) (names []string) {
+func columnNames(s *table.Sheet) (names []string) {
 	for column := range s.Width() {
 		names = append(names, s.Name(column))
 	}
@@ -33,12 +33,12 @@ func columnNames(s *sheet.Sheet) (names []string) {
 }
 
 // chooseParameters matches InferParameters and Priors to the table's columns.
-func chooseParameters(j *job.Job, s *sheet.Sheet, priors []distributions.Prior) (chosen []parameter, err error) {
+func chooseParameters(j *job.Job, s *table.Sheet, priors []distributions.Prior) (chosen []parameter, err error) {
 	var wanted []string
 	names := columnNames(s)
 	named := priors[0].Name != ""
 	for _, p := range priors {
-		if named && sheet.Index(names, p.Name) < 0 {
+		if named && table.Index(names, p.Name) < 0 {
 			return nil, fmt.Errorf("the key Priors names %s, but %s has only: %s", p.Name, s.Path, listed(names))
 		}
 	}
@@ -59,7 +59,7 @@ func chooseParameters(j *job.Job, s *sheet.Sheet, priors []distributions.Prior) 
 	}
 	for i, name := range wanted {
 		name = strings.TrimSpace(name)
-		column := sheet.Index(names, name)
+		column := table.Index(names, name)
 		if number, err := strconv.Atoi(name); err == nil {
 			column = number - 1
 		}
@@ -102,7 +102,7 @@ func checkDraws(j *job.Job, parameters []parameter, t *tables) error {
 		if err := p.checkStrays(t); err != nil {
 			return err
 		}
-		if err := p.recognise(t.parameters.Path, sheet.Column(drawn, p.column)); err != nil {
+		if err := p.recognise(t.parameters.Path, table.ColumnOf(drawn, p.column)); err != nil {
 			return err
 		}
 		if p.simulated != p.prior {
@@ -129,7 +129,7 @@ func finiteSorted(values []float64) []float64 {
 // checkStrays refuses a value far outside both the prior and the other simulations, such as a flag of -999.
 func (p *parameter) checkStrays(t *tables) error {
 	const greatest = 1e100 // whose squares can be summed
-	values := sheet.Column(t.drawn, p.column)
+	values := table.ColumnOf(t.drawn, p.column)
 	sorted := finiteSorted(values)
 	low := min(sorted[len(sorted)/20], p.prior.Quantile(1e-3))
 	high := max(sorted[len(sorted)-1-len(sorted)/20], p.prior.Quantile(1-1e-3))
@@ -151,12 +151,12 @@ func checkNuisances(t *tables, priors []distributions.Prior, inferred []paramete
 	}
 	for column, p := range priors {
 		if p.Name != "" {
-			column = sheet.Index(columnNames(s), p.Name)
+			column = table.Index(columnNames(s), p.Name)
 		}
 		if slices.ContainsFunc(inferred, func(q parameter) bool { return q.column == column }) {
 			continue
 		}
-		values := finiteSorted(sheet.Column(t.drawn, column))
+		values := finiteSorted(table.ColumnOf(t.drawn, column))
 		if count := len(distinct(values)); count > 1 && distance(values, p) > tolerance(count) {
 			return fmt.Errorf("%s: the values of %s do not follow its prior %v, and only inferred parameters are reweighted: "+
 				"add it to InferParameters, or leave out its prior", s.Path, s.Name(column), p)

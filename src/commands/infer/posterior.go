@@ -9,8 +9,7 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/csvfile"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/numerics/ratio"
 )
 
@@ -86,7 +85,7 @@ func sample(j *job.Job, p *problem, e *ratio.Estimator, c calibration, number in
 		}
 		result.samples = append(result.samples, row)
 	}
-	for k, values := range sheet.Transpose(result.samples) {
+	for k, values := range table.Transpose(result.samples) {
 		slices.Sort(values)
 		at := func(share float64) float64 { return stat.Quantile(share, stat.Empirical, values, nil) }
 		mean, spread := stat.MeanStdDev(values, nil)
@@ -100,21 +99,21 @@ func sample(j *job.Job, p *problem, e *ratio.Estimator, c calibration, number in
 func (p *Posterior) csv() ([]byte, error) {
 	rows := make([][]string, 1+len(p.samples))
 	for _, interval := range p.Intervals {
-		rows[0] = append(rows[0], csvfile.Text(interval.Name))
+		rows[0] = append(rows[0], table.Text(interval.Name))
 	}
 	for i, sample := range p.samples {
-		rows[i+1] = csvfile.Numbers(sample...)
+		rows[i+1] = table.Numbers(sample...)
 	}
-	return csvfile.Table(rows)
+	return table.CSV(rows)
 }
 
 func intervalsCSV(posteriors []Posterior) ([]byte, error) {
 	rows := [][]string{{"observation", "parameter", "mean", "standard_deviation", "median", "low_68", "high_68", "low_95", "high_95"}}
 	for number, p := range posteriors {
 		for _, i := range p.Intervals {
-			row := []string{strconv.Itoa(number + 1), csvfile.Text(i.Name)}
-			rows = append(rows, append(row, csvfile.Numbers(i.Mean, i.Spread, i.Median, i.Within68[0], i.Within68[1], i.Within95[0], i.Within95[1])...))
+			row := []string{strconv.Itoa(number + 1), table.Text(i.Name)}
+			rows = append(rows, append(row, table.Numbers(i.Mean, i.Spread, i.Median, i.Within68[0], i.Within68[1], i.Within95[0], i.Within95[1])...))
 		}
 	}
-	return csvfile.Table(rows)
+	return table.CSV(rows)
 }

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/numerics/distributions"
 	"galaxynet/src/numerics/random"
 	"galaxynet/src/numerics/ratio"
@@ -140,7 +140,7 @@ func beyond(value float64, simulated []float64, margin float64) bool {
 // regressands are the parameters that compression estimates: those to infer, and the first others that vary.
 func (p *problem) regressands(rows [][]float64) [][]float64 {
 	var wanted, others [][]float64
-	for column, values := range sheet.Transpose(rows) {
+	for column, values := range table.Transpose(rows) {
 		inferred := slices.ContainsFunc(p.parameters, func(q parameter) bool { return q.column == column })
 		if !(stat.StdDev(values, nil) > 1e-14*math.Abs(values[0])) && !inferred {
 			continue
@@ -156,5 +156,5 @@ func (p *problem) regressands(rows [][]float64) [][]float64 {
 		}
 	}
 	all := append(wanted, others...)
-	return sheet.Transpose(all[:min(len(all), mostParameters)])
+	return table.Transpose(all[:min(len(all), mostParameters)])
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/machine/raw"
 )
 
@@ -26,8 +26,8 @@ func (t *tables) matchRows() error {
 }
 
 // checkIDs compares a table's labels with those of another that has as many rows.
-func checkIDs(s *sheet.Sheet, otherPath string, others []sheet.Labels) error {
-	var own, other sheet.Labels
+func checkIDs(s *table.Sheet, otherPath string, others []table.Labels) error {
+	var own, other table.Labels
 	best := unrelated
 	for _, a := range s.Labels {
 		for _, b := range others {
@@ -55,7 +55,7 @@ const (
 	sameName
 )
 
-func relate(a, b sheet.Labels) relation {
+func relate(a, b table.Labels) relation {
 	areIDs := a.IsID && b.IsID
 	if areIDs && a.Name != "" && strings.EqualFold(a.Name, b.Name) {
 		return sameName
@@ -81,7 +81,7 @@ func sameID(a, b string, speltDifferently bool) bool {
 	if first == nil || second == nil {
 		return speltDifferently
 	}
-	byNumber := speltDifferently || !sheet.IsText(a) || !sheet.IsText(b)
+	byNumber := speltDifferently || !table.IsText(a) || !table.IsText(b)
 	return byNumber && strings.TrimLeft(first[1], "0") == strings.TrimLeft(second[1], "0")
 }
 

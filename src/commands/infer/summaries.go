@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 )
 
 // standardise scales the simulated and the observed summaries, and drops those that are constant.
@@ -13,7 +13,7 @@ import (
 func (t *tables) standardise(j *job.Job) (unmatched []string, err error) {
 	s := t.summaries
 	scalings := make([]scaling, s.Width())
-	j.Pool.Run(len(scalings), func(_, column int) { scalings[column] = newScaling(sheet.Column(s.Rows, column)) })
+	j.Pool.Run(len(scalings), func(_, column int) { scalings[column] = newScaling(table.ColumnOf(s.Rows, column)) })
 	unmatched = make([]string, len(t.observed.Rows))
 	var varied []int
 	var constant []string

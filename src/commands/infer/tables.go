@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/surveys/suite"
 )
 
@@ -26,7 +26,7 @@ const (
 
 // tables is what the user gives, with a row of each for every usable simulation.
 type tables struct {
-	parameters, summaries, observed *sheet.Sheet
+	parameters, summaries, observed *table.Sheet
 	groups                          []string    // nil if none are given
 	drawn                           [][]float64 // the parameters as they were read, with those of the simulations that failed
 }
@@ -67,10 +67,10 @@ func readTables(j *job.Job) (t *tables, err error) {
 	if err := findTables(j); err != nil {
 		return nil, err
 	}
-	var sheets [3]*sheet.Sheet
+	var sheets [3]*table.Sheet
 	var failures [3]error
 	j.Pool.Run(len(sheets), func(_, i int) {
-		sheets[i], failures[i] = sheet.Read([]string{j.ParameterTable, j.SummaryTable, j.ObservedSummary}[i])
+		sheets[i], failures[i] = table.ReadSheet([]string{j.ParameterTable, j.SummaryTable, j.ObservedSummary}[i])
 	})
 	if err := errors.Join(failures[:]...); err != nil {
 		return nil, err
@@ -106,14 +106,14 @@ func pick[T any](values []T, places []int) []T {
 // dropFailures leaves out the summaries that most simulations lack, and then the simulations that lack any number.
 func (t *tables) dropFailures(j *job.Job) error {
 	for column := range t.parameters.Width() {
-		if !slices.ContainsFunc(sheet.Column(t.parameters.Rows, column), finite) {
+		if !slices.ContainsFunc(table.ColumnOf(t.parameters.Rows, column), finite) {
 			return fmt.Errorf("%s: the column %s has no number: fill or remove it", t.parameters.Path, t.parameters.Name(column))
 		}
 	}
 	s, all := t.summaries, len(t.summaries.Rows)
 	ran := slices.DeleteFunc(slices.Clone(s.Rows), func(row []float64) bool { return !slices.ContainsFunc(row, finite) })
 	for column := range s.Width() {
-		if 2*len(slices.DeleteFunc(sheet.Column(ran, column), finite)) > len(ran) {
+		if 2*len(slices.DeleteFunc(table.ColumnOf(ran, column), finite)) > len(ran) {
 			j.Printf("Left out the summary %s, which is not finite in most simulations", s.Name(column))
 			for _, row := range slices.Concat(ran, t.observed.Rows) {
 				row[column] = 0

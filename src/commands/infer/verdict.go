@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 )
 
 // checkEstimator refuses one that is wrong on the held-out simulations, or has learnt nothing.
@@ -37,11 +37,11 @@ func (c calibration) gainsInformation() bool {
 // anyCorrelation reports whether a summary follows any parameter by more than chance. With all simulations, it finds
 // a link that is too weak for the few that are held out.
 func (in *inputs) anyCorrelation() bool {
-	parameters, summaries := sheet.Transpose(in.tables.parameters.Rows), in.summaries
+	parameters, summaries := table.Transpose(in.tables.parameters.Rows), in.summaries
 	pairs := float64(len(parameters) * summaries.Width())
 	byChance := distuv.UnitNormal.Quantile(1-falseAlarms/(2*pairs)) / math.Sqrt(float64(len(summaries.Rows)))
 	for column := range summaries.Width() {
-		summary := sheet.Column(summaries.Rows, column)
+		summary := table.ColumnOf(summaries.Rows, column)
 		for _, parameter := range parameters {
 			if math.Abs(stat.Correlation(parameter, summary, nil)) > byChance {
 				return true

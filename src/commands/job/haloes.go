@@ -10,6 +10,7 @@ import (
 	"galaxynet/src/galaxies/emerge"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/haloes/trees"
 	"galaxynet/src/machine/spool"
 )
@@ -105,7 +106,7 @@ func (j *Job) NoteBaryonShare(c cosmology.Cosmology) {
 }
 
 // CommonFields are those that every snapshot has.
-func CommonFields(sources []*catalogue.Snapshot) catalogue.Fields {
+func CommonFields(sources []*catalogue.Snapshot) schema.Fields {
 	fields := sources[0].Fields
 	for _, s := range sources {
 		fields &= s.Fields

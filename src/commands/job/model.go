@@ -9,6 +9,7 @@ import (
 	"galaxynet/src/fitting/loss"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // ReadModel reads ModelFile.
@@ -37,7 +38,7 @@ func (j *Job) FittedModel() (*network.Model, error) {
 // CheckModel refuses haloes that lack one of a model's features, or define it in another way.
 func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) error {
 	name, fields := cmp.Or(j.ModelFile, "the network"), CommonFields(sources)
-	advice := func(fields catalogue.Fields) string {
+	advice := func(fields schema.Fields) string {
 		usable, _ := network.Available(model.Features, fields)
 		if len(usable) == 0 {
 			usable, _ = network.Available(network.DefaultFeatures(), fields)
@@ -47,7 +48,7 @@ func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) er
 	for _, s := range sources {
 		if err := s.Require(model.Fields(), name); err != nil {
 			if model.TrainedOn != nil && cmp.Or(model.TrainedOn.Definitions, network.TreeDefinitions) != network.DefinitionsOf(s.Header) {
-				fields &^= catalogue.DefinedTwice
+				fields &^= schema.DefinedTwice
 			}
 			return fmt.Errorf("%w. A model that is trained with this line would work:\n%s", err, advice(fields))
 		}
@@ -57,7 +58,7 @@ func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) er
 		return err
 	}
 
-	ambiguous := model.Fields() & catalogue.DefinedTwice
+	ambiguous := model.Fields() & schema.DefinedTwice
 	learnt, teacher := network.TreeDefinitions, name+" takes"
 	if model.TrainedOn != nil {
 		learnt, teacher = cmp.Or(model.TrainedOn.Definitions, network.TreeDefinitions), name+" learnt"
@@ -72,7 +73,7 @@ func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) er
 		conflict := fmt.Sprintf("%s %v as defined by %q, but %s defines them as %q does", teacher, ambiguous, learnt, s.Paths()[0], given)
 		if !j.MixDefinitions {
 			return fmt.Errorf("%s. Insist with MixDefinitions=yes, or train a model that suits both with:\n%s",
-				conflict, advice(fields&^catalogue.DefinedTwice))
+				conflict, advice(fields&^schema.DefinedTwice))
 		}
 		j.Printf("With MixDefinitions: %s", conflict)
 		return nil
@@ -82,7 +83,7 @@ func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) er
 
 // checkMassDefinition takes a stored model that records none to have the paper's, which is the virial mass.
 func (j *Job) checkMassDefinition(model *network.Model, name string, source *catalogue.Snapshot) error {
-	var learnt catalogue.MassDefinition
+	var learnt schema.MassDefinition
 	if model.TrainedOn != nil {
 		learnt = model.TrainedOn.MassDefinition
 	} else if j.ModelFile == "" { // it is still to be trained

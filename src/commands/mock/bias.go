@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"galaxynet/src/fitting/shard"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 )
 
@@ -21,9 +21,9 @@ type biasTally struct{ galaxies, sums shard.MassCounts }
 
 const biasUnit = 1e-6
 
-func (t *biasTally) add(family []catalogue.Row, bias float64) {
+func (t *biasTally) add(family []schema.Row, bias float64) {
 	for i := range family {
-		bin := shard.MassBin(family[i].Values[catalogue.StellarMass])
+		bin := shard.MassBin(family[i].Values[schema.StellarMass])
 		t.galaxies[bin]++
 		t.sums[bin] += int64(math.Round(bias / biasUnit))
 	}

@@ -7,8 +7,8 @@ import (
 
 	"galaxynet/src/formats/params"
 	"galaxynet/src/galaxies/emerge"
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
 )
 
@@ -20,7 +20,7 @@ const (
 // epoch is all that the haloes of one snapshot have in common. Snapshots share the density field,
 // but no halo: each has a history of its own, which ends there.
 type epoch struct {
-	catalogue.Header
+	schema.Header
 	*emerge.Timeline
 	web          web
 	massFunction massFunction
@@ -36,7 +36,7 @@ type epoch struct {
 	meanGrowth          []float64 // fall of (M / 1e12 Msun)^-0.1 in each step
 }
 
-func newEpoch(header catalogue.Header, keys params.Emerge, v variances, key random.Key, firstHost int64) *epoch {
+func newEpoch(header schema.Header, keys params.Emerge, v variances, key random.Key, firstHost int64) *epoch {
 	c, a := header.Cosmology, header.Scale
 	var scales []float64
 	for scale := a; scale > earliestScale; scale *= math.Exp(-lnScaleStep) {

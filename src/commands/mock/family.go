@@ -8,8 +8,8 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/galaxies/emerge"
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
 )
 
@@ -65,23 +65,23 @@ func (b *breeder) history(g *emerge.Galaxy, mass float64, last int) {
 
 // describe fills in all but the position and velocity. Radius is that at the step when the halo
 // was last seen.
-func (b *breeder) describe(g *emerge.Galaxy, kind, lastSeen int) (h catalogue.Row) {
+func (b *breeder) describe(g *emerge.Galaxy, kind, lastSeen int) (h schema.Row) {
 	g.Describe(&h)
 	v, seen := &h.Values, &b.Steps[lastSeen]
-	v[catalogue.HaloRadius] = float32(1e3 * cosmology.VirialRadius(g.HaloMass(lastSeen), seen.DynamicalTime))
+	v[schema.HaloRadius] = float32(1e3 * cosmology.VirialRadius(g.HaloMass(lastSeen), seen.DynamicalTime))
 	// Haloes that formed early are more concentrated.
-	v[catalogue.Concentration] = float32(3.1 * math.Pow(seen.Scale/b.Steps[g.HalfMassStep()].Scale, 1.4) * b.logNormal(0.12))
-	v[catalogue.HaloSpin], v[catalogue.Type] = float32(0.037*b.logNormal(0.25)), float32(kind)
+	v[schema.Concentration] = float32(3.1 * math.Pow(seen.Scale/b.Steps[g.HalfMassStep()].Scale, 1.4) * b.logNormal(0.12))
+	v[schema.HaloSpin], v[schema.Type] = float32(0.037*b.logNormal(0.25)), float32(kind)
 	return h
 }
 
 // family appends a host and its satellites.
-func (b *breeder) family(haloes []catalogue.Row, number int64) []catalogue.Row {
+func (b *breeder) family(haloes []schema.Row, number int64) []schema.Row {
 	b.stream = b.key.Stream(number)
 	now, first := len(b.Steps)-1, len(haloes)
 	mass, bias := b.massFunction.host(b.key.Uniform(number))
 	b.history(b.host, mass, now)
-	haloes = append(haloes, catalogue.Row{})
+	haloes = append(haloes, schema.Row{})
 
 	// All that ever fell in follows dN/dln x = 0.18 x^-0.91 exp(-6 x^3), in x = peak mass over host mass.
 	const slope = 0.91
@@ -92,7 +92,7 @@ func (b *breeder) family(haloes []catalogue.Row, number int64) []catalogue.Row {
 			haloes = b.fallIn(haloes, x)
 		}
 	}
-	haloes[first] = b.describe(b.host, catalogue.Central, now)
+	haloes[first] = b.describe(b.host, schema.Central, now)
 	b.place(haloes[first:], mass, bias)
 	b.biases.add(haloes[first:], linearBias(bias, b.growth))
 	hostID := (b.firstHost + number) << memberBits
@@ -105,7 +105,7 @@ func (b *breeder) family(haloes []catalogue.Row, number int64) []catalogue.Row {
 
 // fallIn follows a halo with the share x of the host's mass from its infall, and appends it if
 // it has neither merged nor been stripped.
-func (b *breeder) fallIn(haloes []catalogue.Row, x float64) []catalogue.Row {
+func (b *breeder) fallIn(haloes []schema.Row, x float64) []schema.Row {
 	now, g := b.host.Last, b.satellite
 	mass := x * b.host.HaloMass(now)
 	// Haloes arrive as the host gains its mass.
@@ -119,16 +119,16 @@ func (b *breeder) fallIn(haloes []catalogue.Row, x float64) []catalogue.Row {
 	mergingTime := arrival.DynamicalTime * emerge.MergingTime(hostThen/mass, b.stream)
 	strippingTime := 3.5 * arrival.DynamicalTime * b.logNormal(0.2)
 
-	kind, lastSeen := catalogue.Satellite, infall
+	kind, lastSeen := schema.Satellite, infall
 	for step := infall + 1; step <= now; step++ {
 		elapsed := b.Steps[step].Time - arrival.Time
 		remaining := mass * kernels.Exp(-elapsed/strippingTime)
 		if remaining < max(b.lostMass, 0.12*mass) {
-			kind = catalogue.Orphan
+			kind = schema.Orphan
 		} else {
 			lastSeen = step
 		}
-		if g.Grow(remaining, kind == catalogue.Orphan); g.Stripped {
+		if g.Grow(remaining, kind == schema.Orphan); g.Stripped {
 			return haloes
 		}
 		if elapsed > mergingTime {
@@ -138,30 +138,30 @@ func (b *breeder) fallIn(haloes []catalogue.Row, x float64) []catalogue.Row {
 	}
 	h := b.describe(g, kind, lastSeen)
 	// Until place moves it, X holds the share of its first distance that friction has left.
-	h.Values[catalogue.X] = float32(math.Sqrt(1 - (b.Steps[now].Time-arrival.Time)/mergingTime))
+	h.Values[schema.X] = float32(math.Sqrt(1 - (b.Steps[now].Time-arrival.Time)/mergingTime))
 	return append(haloes, h)
 }
 
 // place moves the host with the density field, and spreads its satellites through it.
-func (b *breeder) place(family []catalogue.Row, mass, bias float64) {
+func (b *breeder) place(family []schema.Row, mass, bias float64) {
 	centre, velocity := b.hostMotion(b.stream, mass, bias)
-	physicalRadius := float64(family[0].Values[catalogue.HaloRadius]) / 1e3
+	physicalRadius := float64(family[0].Values[schema.HaloRadius]) / 1e3
 	dispersion := math.Sqrt(cosmology.Gravity * mass / physicalRadius / 2)
 	for i := range family {
 		values := &family[i].Values
 		var offset, motion [3]float64
 		if i > 0 {
 			// An even spread in radius is a density that falls as r^-2.
-			distance := physicalRadius / b.Scale * float64(values[catalogue.X]) * (0.05 + 1.15*b.stream.Float64())
+			distance := physicalRadius / b.Scale * float64(values[schema.X]) * (0.05 + 1.15*b.stream.Float64())
 			direction := random.Direction(b.stream)
 			offset = [3]float64{distance * direction.X, distance * direction.Y, distance * direction.Z}
 			for axis := range motion {
 				motion[axis] = dispersion * b.stream.NormFloat64()
 			}
 		}
-		for axis := range catalogue.Field(3) {
-			values[catalogue.X+axis] = b.Wrap(centre[axis] + offset[axis])
-			values[catalogue.VX+axis] = float32(velocity[axis] + motion[axis])
+		for axis := range schema.Field(3) {
+			values[schema.X+axis] = b.Wrap(centre[axis] + offset[axis])
+			values[schema.VX+axis] = float32(velocity[axis] + motion[axis])
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"galaxynet/src/galaxies/published"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
 )
 
@@ -38,7 +39,7 @@ type Results struct {
 }
 
 // headers fills in the keys that were not given, and describes each snapshot.
-func headers(p *params.Parameters) ([]catalogue.Header, error) {
+func headers(p *params.Parameters) ([]schema.Header, error) {
 	preset := func(key *float64, value float64) float64 {
 		if math.IsNaN(*key) {
 			*key = value
@@ -58,13 +59,13 @@ func headers(p *params.Parameters) ([]catalogue.Header, error) {
 	case boxSize < leastBoxSize:
 		return nil, fmt.Errorf("the key BoxSize gives %.3g Mpc, but a mock needs at least %d", boxSize, leastBoxSize)
 	}
-	var all []catalogue.Header
+	var all []schema.Header
 	for _, z := range slices.Sorted(slices.Values(p.OutputRedshifts)) {
-		all = append(all, catalogue.Header{
+		all = append(all, schema.Header{
 			Scale: float64(float32(1 / (1 + z))), BoxSize: boxSize, Cosmology: c, MinStellarMass: math.Inf(-1), Synthetic: true,
 		})
 	}
-	return slices.CompactFunc(all, func(a, b catalogue.Header) bool { return a.Redshift() == b.Redshift() }), nil
+	return slices.CompactFunc(all, func(a, b schema.Header) bool { return a.Redshift() == b.Redshift() }), nil
 }
 
 func observationName(s obs.Statistic) string { return fmt.Sprintf("%s.%v.dat", setName, s) }
@@ -129,7 +130,7 @@ func Run(j *job.Job) (*Results, error) {
 }
 
 // newEpochs sets up each snapshot's hosts, without their web.
-func newEpochs(p *params.Parameters, snapshots []catalogue.Header, power cosmology.Power, key random.Key) (epochs []*epoch, err error) {
+func newEpochs(p *params.Parameters, snapshots []schema.Header, power cosmology.Power, key random.Key) (epochs []*epoch, err error) {
 	v := newVariances(snapshots[0].Cosmology, power, p.MockMassLimit)
 	var hosts int64
 	for _, header := range snapshots {
@@ -145,7 +146,7 @@ func newEpochs(p *params.Parameters, snapshots []catalogue.Header, power cosmolo
 	return epochs, nil
 }
 
-func newBox(j *job.Job, snapshots []catalogue.Header) ([]*epoch, error) {
+func newBox(j *job.Job, snapshots []schema.Header) ([]*epoch, error) {
 	defer j.Time("field")()
 	c := snapshots[0].Cosmology
 	power := c.WithNeutrinos(c.Spectrum(j.Sigma8, j.SpectralIndex).Power, j.NeutrinoMass)
@@ -175,13 +176,13 @@ func writeSnapshot(j *job.Job, e *epoch, clustering bool, set *obs.Set, results 
 	var truths []*published.Relations
 	var breeders []*breeder
 	for range j.Pool.Size() {
-		truths, breeders = append(truths, published.New(e.Header, catalogue.HaloFields)), append(breeders, e.newBreeder())
+		truths, breeders = append(truths, published.New(e.Header, schema.HaloFields)), append(breeders, e.newBreeder())
 	}
 	s := newSurvey(j, e.Header, truths[0].LogMass(j.MockMassLimit), clustering)
-	block, logs := new(catalogue.Block), new([kernels.Outputs][catalogue.BlockRows]float32)
-	fill := func(haloes []catalogue.Row) {
+	block, logs := new(schema.Block), new([kernels.Outputs][schema.BlockRows]float32)
+	fill := func(haloes []schema.Row) {
 		block.Rows = 0
-		block.Add(haloes, catalogue.HaloFields|catalogue.Labels)
+		block.Add(haloes, schema.HaloFields|schema.Labels)
 		j.Pool.Ranges(len(haloes), 256, func(thread, from, to int) {
 			s.errors.Observe(block, from, to)
 			for row := from; row < to; row++ {
@@ -191,11 +192,11 @@ func writeSnapshot(j *job.Job, e *epoch, clustering bool, set *obs.Set, results 
 		})
 	}
 
-	fields := (catalogue.HaloFields | catalogue.GalaxyFields) &^ catalogue.InRange.Set()
+	fields := (schema.HaloFields | schema.GalaxyFields) &^ schema.InRange.Set()
 	haloes, err := catalogue.Write(j.World, j.Stage(e.FileName(setName)), e.Header, fields, catalogue.UnknownRows,
-		func(emit func(*catalogue.Block) error) error {
-			families := make([][]catalogue.Row, 32*j.Pool.Size())
-			var all []catalogue.Row
+		func(emit func(*schema.Block) error) error {
+			families := make([][]schema.Row, 32*j.Pool.Size())
+			var all []schema.Row
 			for first, end := j.World.Share(e.hosts); first < end; first += int64(len(families) * hostsPerTask) {
 				j.Pool.Run(len(families), func(thread, task int) {
 					made, from := families[task][:0], first+int64(task*hostsPerTask)
@@ -208,7 +209,7 @@ func writeSnapshot(j *job.Job, e *epoch, clustering bool, set *obs.Set, results 
 				for _, made := range families {
 					all = append(all, made...)
 				}
-				for part := range slices.Chunk(all, catalogue.BlockRows) {
+				for part := range slices.Chunk(all, schema.BlockRows) {
 					fill(part)
 					s.add(block, logs)
 					if err := emit(block); err != nil {

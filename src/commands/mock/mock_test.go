@@ -8,21 +8,21 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"galaxynet/src/formats/params"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/threads"
 	"galaxynet/src/numerics/random"
 	"galaxynet/src/testkit"
 	"galaxynet/src/testkit/haloes"
 )
 
-func breed(z float64, keys ...string) (*epoch, []catalogue.Row) {
+func breed(z float64, keys ...string) (*epoch, []schema.Row) {
 	p := testkit.Must(params.Parse(keys))
 	p.OutputRedshifts = []float64{z}
 	header := testkit.Must(headers(p))[0]
 	spectrum := header.Cosmology.Spectrum(p.Sigma8, p.SpectralIndex)
 	e := newEpoch(header, p.Emerge, newVariances(header.Cosmology, spectrum.Power, p.MockMassLimit), random.NewKey(1, random.MockHalo), 0)
 	e.web = newField(threads.NewPool(1), spectrum.Power, header.BoxSize, p.MockLattice, random.NewKey(1, random.MockField))
-	var haloes []catalogue.Row
+	var haloes []schema.Row
 	b := e.newBreeder()
 	for number := range e.hosts {
 		haloes = b.family(haloes, number)
@@ -31,9 +31,9 @@ func breed(z float64, keys ...string) (*epoch, []catalogue.Row) {
 }
 
 // inMassRange gives the values of a field for haloes that the real box resolves well.
-func inMassRange(haloes []catalogue.Row, field catalogue.Field) (values []float64) {
+func inMassRange(haloes []schema.Row, field schema.Field) (values []float64) {
 	for _, h := range haloes {
-		if peak := h.Values[catalogue.HaloMassPeak]; 11.4 < peak && peak < 12.4 && h.Values[catalogue.Type] == catalogue.Central {
+		if peak := h.Values[schema.HaloMassPeak]; 11.4 < peak && peak < 12.4 && h.Values[schema.Type] == schema.Central {
 			values = append(values, float64(h.Values[field]))
 		}
 	}
@@ -48,20 +48,20 @@ func TestHaloesResembleThoseOfARealBox(t *testing.T) {
 		}
 		simulated := haloes.Rows(source)
 		e, made := breed(source.Redshift(), "BoxSize=60", "MockMassLimit=11")
-		density := func(haloes []catalogue.Row, boxSize float64) float64 {
-			return math.Log10(float64(len(inMassRange(haloes, catalogue.HaloMass))) / math.Pow(boxSize, 3))
+		density := func(haloes []schema.Row, boxSize float64) float64 {
+			return math.Log10(float64(len(inMassRange(haloes, schema.HaloMass))) / math.Pow(boxSize, 3))
 		}
 		testkit.Near(t, "log density", density(made, e.BoxSize), density(simulated, source.BoxSize), 0.12)
-		for field := range catalogue.StellarMassObs {
-			median := func(haloes []catalogue.Row) float64 {
+		for field := range schema.StellarMassObs {
+			median := func(haloes []schema.Row) float64 {
 				return stat.Quantile(0.5, stat.Empirical, inMassRange(haloes, field), nil)
 			}
 			got, want := median(made), median(simulated)
-			if field != catalogue.HaloMass && field != catalogue.HaloMassPeak && field != catalogue.StellarMass {
+			if field != schema.HaloMass && field != schema.HaloMassPeak && field != schema.StellarMass {
 				got, want = math.Log10(got), math.Log10(want)
 			}
 			tolerance := 0.25
-			if field == catalogue.SFR {
+			if field == schema.SFR {
 				tolerance = 0.5 // it rises as the fourth power of the halo's mass
 			}
 			testkit.Near(t, source.FileName(field.String()), got, want, tolerance)
@@ -75,11 +75,11 @@ func TestMassiveHaloesClusterMore(t *testing.T) {
 	var light, heavy [side * side * side]float64
 	for _, h := range haloes {
 		cell := 0
-		for _, x := range h.Values[catalogue.X : catalogue.Z+1] {
+		for _, x := range h.Values[schema.X : schema.Z+1] {
 			cell = cell*side + int(float64(x)/e.BoxSize*side)
 		}
-		switch mass := h.Values[catalogue.HaloMass]; {
-		case h.Values[catalogue.Type] != catalogue.Central:
+		switch mass := h.Values[schema.HaloMass]; {
+		case h.Values[schema.Type] != schema.Central:
 		case mass > 13:
 			heavy[cell]++
 		case mass < 12:

@@ -10,21 +10,22 @@ import (
 	"galaxynet/src/commands/job"
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/numerics/distributions"
 	"galaxynet/src/numerics/random"
 	"galaxynet/src/surveys/suite"
 )
 
-const hostFields = catalogue.Positions | 1<<catalogue.VX | 1<<catalogue.VY | 1<<catalogue.VZ |
-	1<<catalogue.HaloMass | 1<<catalogue.Concentration | 1<<catalogue.Type
+const hostFields = schema.Positions | 1<<schema.VX | 1<<schema.VY | 1<<schema.VZ |
+	1<<schema.HaloMass | 1<<schema.Concentration | 1<<schema.Type
 
 var cosmologicalKeys = []string{"NeutrinoMass", "Sigma8", "SpectralIndex", "HubbleParam", "Omega0", "OmegaBaryon"}
 
 // member is one box of a suite.
 type member struct {
 	keys      *params.Parameters
-	snapshots []catalogue.Header
+	snapshots []schema.Header
 	paths     []string // at which to write them
 }
 
@@ -94,12 +95,12 @@ func (m member) write(j *job.Job, number int64, results *Results) error {
 	if err != nil {
 		return err
 	}
-	structure, block := newField(j.Pool, power, epochs[0].BoxSize, p.MockLattice, random.NewKey(p.Seed, random.MockField).With(number)), new(catalogue.Block)
+	structure, block := newField(j.Pool, power, epochs[0].BoxSize, p.MockLattice, random.NewKey(p.Seed, random.MockField).With(number)), new(schema.Block)
 	for i, e := range epochs {
 		e.web, results.Haloes = structure, results.Haloes+e.hosts
-		if _, err := catalogue.Write(mpi.Self, m.paths[i], e.Header, hostFields, e.hosts, func(emit func(*catalogue.Block) error) (err error) {
-			for first := int64(0); first < e.hosts && err == nil; first += catalogue.BlockRows {
-				block.Rows = int(min(catalogue.BlockRows, e.hosts-first))
+		if _, err := catalogue.Write(mpi.Self, m.paths[i], e.Header, hostFields, e.hosts, func(emit func(*schema.Block) error) (err error) {
+			for first := int64(0); first < e.hosts && err == nil; first += schema.BlockRows {
+				block.Rows = int(min(schema.BlockRows, e.hosts-first))
 				j.Pool.Ranges(block.Rows, hostsPerTask, func(_, from, to int) { e.bareHosts(block, first, from, to) })
 				err = emit(block)
 			}
@@ -112,15 +113,15 @@ func (m member) write(j *job.Job, number int64, results *Results) error {
 }
 
 // bareHosts fills some rows of the block that starts with a host's number.
-func (e *epoch) bareHosts(block *catalogue.Block, first int64, from, to int) {
+func (e *epoch) bareHosts(block *schema.Block, first int64, from, to int) {
 	stream := e.key.Stream(first + int64(from))
 	for row := from; row < to; row++ {
 		mass, bias := e.massFunction.host(e.key.Uniform(first + int64(row)))
 		position, velocity := e.hostMotion(stream, mass, bias)
-		for axis := range catalogue.Field(3) {
-			block.Values[catalogue.X+axis][row], block.Values[catalogue.VX+axis][row] = e.Wrap(position[axis]), float32(velocity[axis])
+		for axis := range schema.Field(3) {
+			block.Values[schema.X+axis][row], block.Values[schema.VX+axis][row] = e.Wrap(position[axis]), float32(velocity[axis])
 		}
-		block.Values[catalogue.HaloMass][row] = catalogue.LogMass(mass)
-		block.Values[catalogue.Concentration][row] = float32(e.Cosmology.MeanConcentration(mass, e.Scale) * kernels.Exp(0.12*math.Ln10*stream.NormFloat64()))
+		block.Values[schema.HaloMass][row] = catalogue.LogMass(mass)
+		block.Values[schema.Concentration][row] = float32(e.Cosmology.MeanConcentration(mass, e.Scale) * kernels.Exp(0.12*math.Ln10*stream.NormFloat64()))
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"galaxynet/src/fitting/loss"
 	obs "galaxynet/src/fitting/observations"
 	"galaxynet/src/fitting/shard"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 const (
@@ -27,17 +27,17 @@ var wpMassEdges = []float64{9.8, 10.3, 10.8, 11.3, 11.8}
 // survey observes the true galaxies of one snapshot exactly as the loss would, without noise.
 type survey struct {
 	*job.Job
-	header   catalogue.Header
+	header   schema.Header
 	errors   loss.Errors
 	observer *loss.Observer
 	grid     *kernels.Grid
 	complete float64 // log mass above which the halo mass limit takes no galaxy away
 	samples  []loss.Sample
 	points   [][]pairs.Point
-	place    func(*catalogue.Block, int) pairs.Point
+	place    func(*schema.Block, int) pairs.Point
 }
 
-func newSurvey(j *job.Job, header catalogue.Header, leastLogMass float64, clustering bool) *survey {
+func newSurvey(j *job.Job, header schema.Header, leastLogMass float64, clustering bool) *survey {
 	s := &survey{
 		Job: j, header: header, errors: loss.NewErrors(header, j.Scatter, j.Seed), place: shard.RedshiftSpace(header),
 		observer: loss.NewObserver(header, j.Scatter, loss.Nodes(j.Loss)),
@@ -54,7 +54,7 @@ func newSurvey(j *job.Job, header catalogue.Header, leastLogMass float64, cluste
 }
 
 // add takes a block of haloes, with the true log mass and log SFR of each.
-func (s *survey) add(block *catalogue.Block, logs *[kernels.Outputs][catalogue.BlockRows]float32) {
+func (s *survey) add(block *schema.Block, logs *[kernels.Outputs][schema.BlockRows]float32) {
 	for from := 0; from < block.Rows; from += kernels.TileSize {
 		s.grid.Add((*kernels.Row)(logs[0][from:]), (*kernels.Row)(logs[1][from:]), min(kernels.TileSize, block.Rows-from), nil)
 	}

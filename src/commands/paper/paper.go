@@ -26,6 +26,7 @@ import (
 	"galaxynet/src/formats/textfile"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 )
 
 // Results joins the summary.
@@ -170,11 +171,11 @@ func (c *chain) plan() (wanted []step, err error) {
 // prepareHaloes turns trees and text into catalogues once, since every step would otherwise read them again.
 func (c *chain) prepareHaloes() (labelled bool, err error) {
 	paths, _ := catalogue.Expand("HaloFiles", c.HaloFiles) // features reports what is wrong with them
-	if signature, _ := catalogue.Signature(append(paths, "")[0]); signature != hdf5.Signature {
+	if signature, _ := hdf5.FirstBytes(append(paths, "")[0]); signature != hdf5.Signature {
 		if err := runner(func(j *job.Job) (*features.Results, error) {
 			results, err := features.Run(j)
 			for i := 0; err == nil && i < len(results.Snapshots); i++ {
-				c.grown = append(c.grown, c.Path(catalogue.Header{Scale: 1 / (1 + results.Snapshots[i].Redshift)}.FileName("features")))
+				c.grown = append(c.grown, c.Path(schema.Header{Scale: 1 / (1 + results.Snapshots[i].Redshift)}.FileName("features")))
 			}
 			return results, err
 		})(c, "features"); err != nil {
@@ -183,5 +184,5 @@ func (c *chain) prepareHaloes() (labelled bool, err error) {
 		paths = slices.Clone(c.grown)
 	}
 	sources, err := c.OpenCatalogues(paths)
-	return err == nil && job.CommonFields(sources)&catalogue.Labels == catalogue.Labels, err
+	return err == nil && job.CommonFields(sources)&schema.Labels == schema.Labels, err
 }

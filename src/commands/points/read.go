@@ -7,6 +7,7 @@ import (
 	"github.com/sbinet/npyio/npy"
 
 	"galaxynet/src/clustering/pairs"
+	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/ids"
 	"galaxynet/src/machine/mpi"
@@ -71,7 +72,7 @@ func (r *reader) noteUnnamed(columns int) {
 }
 
 func (r *reader) readShare() ([]pairs.Point, error) {
-	signature, err := catalogue.Signature(r.path)
+	signature, err := hdf5.FirstBytes(r.path)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"galaxynet/src/clustering/pairs"
+	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/formats/table"
 	"galaxynet/src/formats/textfile"
 	"galaxynet/src/haloes/catalogue"
@@ -31,7 +32,7 @@ type columns struct {
 
 // openText finds the columns by their names, or else takes the first three.
 func openText(path string) (*table.Table, columns, error) {
-	if err := catalogue.RefuseUnreadFormat(path); err != nil {
+	if err := hdf5.RefuseUnreadFormat(path); err != nil {
 		return nil, columns{}, err
 	}
 	t, err := table.Open(path, func(name string) bool { return coordinateName.MatchString(name) || skyName.MatchString(name) })

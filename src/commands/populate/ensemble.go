@@ -5,7 +5,7 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/device"
 )
 
@@ -18,14 +18,14 @@ type ensemble struct {
 func newEnsemble(model *network.Model) *ensemble {
 	e := new(ensemble)
 	for _, member := range model.Members() {
-		e.members, e.logs = append(e.members, member.Pack()), append(e.logs, make([][kernels.Outputs]kernels.Row, kernels.Tiles(catalogue.BlockRows)))
+		e.members, e.logs = append(e.members, member.Pack()), append(e.logs, make([][kernels.Outputs]kernels.Row, kernels.Tiles(schema.BlockRows)))
 	}
 	return e
 }
 
 // measure fills in the standard deviations of log mass and log SFR. No observation tells apart rates
 // below the least sSFR of the loss, so they count as that.
-func (e *ensemble) measure(d device.Device, block *catalogue.Block, features []kernels.Row, ceiling kernels.Ceiling) {
+func (e *ensemble) measure(d device.Device, block *schema.Block, features []kernels.Row, ceiling kernels.Ceiling) {
 	for i, member := range e.members {
 		d.Forward(member, device.Single, e.logs[i][:kernels.Tiles(block.Rows)], features)
 	}
@@ -42,7 +42,7 @@ func (e *ensemble) measure(d device.Device, block *catalogue.Block, features []k
 			}
 		}
 		n := float64(len(e.members))
-		for output, field := range []catalogue.Field{catalogue.StellarMassSpread, catalogue.SFRSpread} {
+		for output, field := range []schema.Field{schema.StellarMassSpread, schema.SFRSpread} {
 			for i, sum := range sums[output][:to-from] {
 				block.Values[field][from+i] = float32(math.Sqrt(max(0, squares[output][i]-sum*sum/n) / (n - 1)))
 			}

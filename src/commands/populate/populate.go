@@ -12,7 +12,7 @@ import (
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/fitting/verdict"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 const setName = "galaxies"
@@ -34,7 +34,7 @@ type Tally struct {
 
 // Run is the command populate.
 func Run(j *job.Job) (*Results, error) {
-	chosen, err := catalogue.ParseFields(j.OutputFields)
+	chosen, err := schema.ParseFields(j.OutputFields)
 	if err != nil {
 		return nil, fmt.Errorf("the key OutputFields: %w", err)
 	}
@@ -43,8 +43,8 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	if chosen&catalogue.Spreads != 0 && len(model.Ensemble) < 2 {
-		return nil, fmt.Errorf("the key OutputFields names %v, but %s has no ensemble: fit with Ensemble=20", chosen&catalogue.Spreads, j.ModelFile)
+	if chosen&schema.Spreads != 0 && len(model.Ensemble) < 2 {
+		return nil, fmt.Errorf("the key OutputFields names %v, but %s has no ensemble: fit with Ensemble=20", chosen&schema.Spreads, j.ModelFile)
 	}
 	sources, err := j.OpenHaloes(j.OutputRedshifts)
 	if err != nil {
@@ -58,7 +58,7 @@ func Run(j *job.Job) (*Results, error) {
 	}
 	var names []string
 	for _, source := range sources {
-		if err := cmp.Or(source.Require(catalogue.HaloID.Set(), "the observational errors"), source.Require(chosen&catalogue.HaloFields, "OutputFields"),
+		if err := cmp.Or(source.Require(schema.HaloID.Set(), "the observational errors"), source.Require(chosen&schema.HaloFields, "OutputFields"),
 			source.Require(shard.PeakMassField(source).Set(), "the range of complete masses")); err != nil {
 			return nil, err
 		}
@@ -92,7 +92,7 @@ func reportEarlier(j *job.Job, written []string) {
 	}
 }
 
-func reportDifferences(j *job.Job, trained *network.Domain, header catalogue.Header) {
+func reportDifferences(j *job.Job, trained *network.Domain, header schema.Header) {
 	a, b := trained.Cosmology, header.Cosmology
 	if max(math.Abs(a.H-b.H), math.Abs(a.OmegaMatter-b.OmegaMatter), math.Abs(a.OmegaLambda-b.OmegaLambda)) > 1e-3 {
 		j.Printf("The model learnt a cosmology with h = %g and Omega0 = %g; these haloes have h = %g and Omega0 = %g",

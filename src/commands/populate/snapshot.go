@@ -9,14 +9,15 @@ import (
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // populate writes one snapshot's galaxies, with the chosen fields or else all.
-func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, written catalogue.Fields) (Tally, error) {
+func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, written schema.Fields) (Tally, error) {
 	if written == 0 {
-		written = source.Fields&catalogue.HaloFields | catalogue.GalaxyFields
+		written = source.Fields&schema.HaloFields | schema.GalaxyFields
 		if len(model.Ensemble) > 1 {
-			written |= catalogue.Spreads
+			written |= schema.Spreads
 		}
 	}
 	p, path := newPainter(j, model, source, written), j.Stage(FileName(source.Header))
@@ -47,7 +48,7 @@ func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, writ
 	j.Printf("z = %g: %d galaxies, %v; %d of %d haloes lie outside the model's range",
 		tally.Redshift, galaxies, trusted, tally.OutOfRange, tally.Haloes)
 	reportHeaviest(j, differences)
-	if model.TrainedOn != nil && p.read.Has(catalogue.Type) {
+	if model.TrainedOn != nil && p.read.Has(schema.Type) {
 		reportOrphans(j, model.TrainedOn.Around(source.Redshift()), float64(j.World.Total(p.orphans))/float64(tally.Haloes))
 	}
 	return tally, nil
@@ -57,13 +58,13 @@ func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, writ
 func (p *painter) write(path string) (int64, error) {
 	header, rows := p.source.Header, p.source.Rows(p.World)
 	header.Synthetic = p.Synthetic()
-	header.Trusted = catalogue.MassRange{Known: true}
+	header.Trusted = schema.MassRange{Known: true}
 	header.MinStellarMass = p.leastStellarMass()
 	if !math.IsNaN(p.OutputMassThreshold) {
 		rows = catalogue.UnknownRows
 	}
-	return catalogue.Write(p.World, path, header, p.written, rows, func(emit func(*catalogue.Block) error) error {
-		return p.source.Read(p.World, p.read, func(block *catalogue.Block) error {
+	return catalogue.Write(p.World, path, header, p.written, rows, func(emit func(*schema.Block) error) error {
+		return p.source.Read(p.World, p.read, func(block *schema.Block) error {
 			if err := p.paint(block); err != nil {
 				return err
 			}
@@ -80,7 +81,7 @@ func (p *painter) leastStellarMass() float64 {
 }
 
 // trusted is the stellar masses at which the box is complete and the model valid. Every rank calls it.
-func (p *painter) trusted(trained *network.Domain, differences []network.Difference) catalogue.MassRange {
+func (p *painter) trusted(trained *network.Domain, differences []network.Difference) schema.MassRange {
 	p.masses.combine(p.World)
 	leastPeakMass, low, high := 0.0, math.Inf(-1), math.Inf(1)
 	if trained != nil {

@@ -7,7 +7,7 @@ import (
 	"galaxynet/src/fitting/loss"
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 )
 
@@ -28,11 +28,11 @@ func newMassCensus() massCensus {
 
 func massBin(logMass float32) int { return max(0, min(int(logMass*binsPerDex), massBins-1)) }
 
-func (c massCensus) add(block *catalogue.Block, haloMass catalogue.Field) {
+func (c massCensus) add(block *schema.Block, haloMass schema.Field) {
 	for row, mass := range block.Values[haloMass][:block.Rows] {
 		bin := massBin(mass)
 		c.haloes[bin]++
-		c.inRange[bin*massBins+massBin(block.Values[catalogue.StellarMass][row])] += int64(block.Values[catalogue.InRange][row])
+		c.inRange[bin*massBins+massBin(block.Values[schema.StellarMass][row])] += int64(block.Values[schema.InRange][row])
 	}
 }
 
@@ -61,7 +61,7 @@ func (c massCensus) quantile(from, to int, share float64) int {
 // trusted follows section 6 of the paper. Below lie galaxies of haloes that the box does not resolve or that are
 // lighter than a given log peak mass, and above lie those of haloes heavier than any that the model has met.
 // Each limit leaves room for one sigma of scatter.
-func (c massCensus) trusted(leastPeakMass float64) catalogue.MassRange {
+func (c massCensus) trusted(leastPeakMass float64) schema.MassRange {
 	var known []int
 	for bin := range massBins {
 		if shard.Sum(c.inRange[bin*massBins:][:massBins]) > 0 {
@@ -71,19 +71,19 @@ func (c massCensus) trusted(leastPeakMass float64) catalogue.MassRange {
 	complete := max(shard.FirstComplete(c.haloes, binsPerDex), int(math.Round(leastPeakMass*binsPerDex)))
 	first, _ := slices.BinarySearch(known, complete)
 	if first == len(known) {
-		return catalogue.MassRange{Known: true}
+		return schema.MassRange{Known: true}
 	}
 	heaviest := known[len(known)-1]
 	low, high := c.quantile(known[first], known[first]+2, 0.84)+1, c.quantile(0, massBins, 1)+1
 	if shard.Sum(c.haloes[heaviest+1:]) > 0 {
 		high = c.quantile(heaviest-1, heaviest+1, 0.16)
 	}
-	return catalogue.MassRange{Known: true, Low: float64(low) / binsPerDex, High: float64(high) / binsPerDex}
+	return schema.MassRange{Known: true, Low: float64(low) / binsPerDex, High: float64(high) / binsPerDex}
 }
 
 // learntFrom is the log peak mass above which the model's own box was complete. A model that does not record
 // that is taken to have resolved half of its haloes, and this box tells the mass at which there are so many.
-func (c massCensus) learntFrom(trained *network.Domain, header catalogue.Header) (logMass float64) {
+func (c massCensus) learntFrom(trained *network.Domain, header schema.Header) (logMass float64) {
 	for _, s := range trained.Around(header.Redshift()) {
 		from := s.CompleteFrom
 		if from == 0 {

@@ -11,6 +11,7 @@ import (
 	"galaxynet/src/commands/job"
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 const summaryName = "populate.json"
@@ -32,12 +33,12 @@ func Last(j *job.Job) (*Written, error) {
 }
 
 // FileName is that of a snapshot's galaxies.
-func FileName(header catalogue.Header) string { return header.FileName(setName) }
+func FileName(header schema.Header) string { return header.FileName(setName) }
 
 // Names lists the run's catalogues.
 func (w *Written) Names() (names []string) {
 	for _, s := range w.Snapshots {
-		names = append(names, FileName(catalogue.Header{Scale: 1 / (1 + s.Redshift)}))
+		names = append(names, FileName(schema.Header{Scale: 1 / (1 + s.Redshift)}))
 	}
 	return names
 }

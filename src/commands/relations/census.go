@@ -11,6 +11,7 @@ import (
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/galaxies/published"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/device"
 )
 
@@ -50,11 +51,11 @@ type galaxies struct {
 	pictures *[pictureCount]*picture
 }
 
-func newGalaxies(model *network.Model, header catalogue.Header, drawn bool) *galaxies {
-	g := &galaxies{logs: make(logs, kernels.Tiles(catalogue.BlockRows))}
+func newGalaxies(model *network.Model, header schema.Header, drawn bool) *galaxies {
+	g := &galaxies{logs: make(logs, kernels.Tiles(schema.BlockRows))}
 	if model != nil {
 		g.network, g.encoder, g.features = model.Pack(), model.Encoder(header), &shard.Tiles{Width: len(model.Features)}
-		g.features.Resize(catalogue.BlockRows)
+		g.features.Resize(schema.BlockRows)
 	}
 	if drawn {
 		g.pictures = &[pictureCount]*picture{
@@ -76,9 +77,9 @@ type census struct {
 	labels, supervised *galaxies   // the second may be nil
 	stated             *published.Relations
 	valid              network.Range
-	growth             catalogue.Field
-	inflow             [catalogue.BlockRows]float64 // log of fb dM/dt; NaN for a halo that is not growing at its peak
-	agreement          *[kernels.Outputs]*picture   // of the supervised network with the labels
+	growth             schema.Field
+	inflow             [schema.BlockRows]float64  // log of fb dM/dt; NaN for a halo that is not growing at its peak
+	agreement          *[kernels.Outputs]*picture // of the supervised network with the labels
 	haloes, outside    int64
 }
 
@@ -94,24 +95,24 @@ func newCensus(j *job.Job, source *catalogue.Snapshot, model, supervised *networ
 	if supervised != nil {
 		c.supervised = newGalaxies(supervised, source.Header, true)
 	}
-	if source.Fields&catalogue.Labels != catalogue.Labels {
+	if source.Fields&schema.Labels != schema.Labels {
 		c.stated = published.New(source.Header, source.Fields)
 	}
-	if c.growth = catalogue.HaloGrowthRate; !source.Fields.Has(c.growth) {
-		c.growth = catalogue.HaloGrowthPeak
+	if c.growth = schema.HaloGrowthRate; !source.Fields.Has(c.growth) {
+		c.growth = schema.HaloGrowthPeak
 	}
 	return c
 }
 
 // take makes no collective call.
 func (c *census) take() error {
-	const features = catalogue.Fields(1<<(catalogue.HaloSpin+1) - 1)
+	const features = schema.Fields(1<<(schema.HaloSpin+1) - 1)
 	all := append([]*galaxies{c.labels}, c.fitted...)
 	if c.supervised != nil {
 		all = append(all, c.supervised)
 	}
 	failed := make([]bool, len(all))
-	return c.source.Read(c.World, c.source.Fields&(features|catalogue.Labels), func(block *catalogue.Block) error {
+	return c.source.Read(c.World, c.source.Fields&(features|schema.Labels), func(block *schema.Block) error {
 		if c.stated != nil {
 			c.stated.Label(block)
 		}
@@ -140,21 +141,21 @@ func (c *census) take() error {
 	})
 }
 
-func (c *census) applyCeiling(g *galaxies, block *catalogue.Block) {
+func (c *census) applyCeiling(g *galaxies, block *schema.Block) {
 	ceiling := network.Ceiling(c.source.Header, block.Values[shard.PeakMassField(c.source)][:block.Rows])
 	for tile := range kernels.Tiles(block.Rows) {
 		ceiling.Apply(&g.logs[tile][1], tile)
 	}
 }
 
-func (c *census) prepare(block *catalogue.Block, from, to int) {
+func (c *census) prepare(block *schema.Block, from, to int) {
 	has, values, labels := c.source.Fields.Has, &block.Values, &c.labels.logs[from/kernels.TileSize]
 	for row := from; row < to; row++ {
-		labels[0][row-from] = max(values[catalogue.StellarMass][row], network.LeastLog)
-		labels[1][row-from] = float32(network.LogOrLeast(float64(values[catalogue.SFR][row])))
+		labels[0][row-from] = max(values[schema.StellarMass][row], network.LeastLog)
+		labels[1][row-from] = float32(network.LogOrLeast(float64(values[schema.SFR][row])))
 		// An hlist prints the scale factors and masses of now and of the peak with different digits.
-		past := has(catalogue.ScalePeakMass) && float64(values[catalogue.ScalePeakMass][row]) < c.source.Scale-1e-4 ||
-			has(catalogue.HaloMassPeak) && has(catalogue.HaloMass) && values[catalogue.HaloMass][row] < values[catalogue.HaloMassPeak][row]-1e-3
+		past := has(schema.ScalePeakMass) && float64(values[schema.ScalePeakMass][row]) < c.source.Scale-1e-4 ||
+			has(schema.HaloMassPeak) && has(schema.HaloMass) && values[schema.HaloMass][row] < values[schema.HaloMassPeak][row]-1e-3
 		if c.inflow[row] = math.NaN(); !past && has(c.growth) && values[c.growth][row] > 0 {
 			c.inflow[row] = kernels.Log10(c.source.Cosmology.BaryonShare() * float64(values[c.growth][row]))
 		}
@@ -162,14 +163,14 @@ func (c *census) prepare(block *catalogue.Block, from, to int) {
 }
 
 // count is false if a galaxy is not finite. The fitted model's count only within its range.
-func (c *census) count(g *galaxies, block *catalogue.Block) (finite bool) {
-	logBaryonShare, hasPeakTime := math.Log10(c.source.Cosmology.BaryonShare()), c.source.Fields.Has(catalogue.ScalePeakMass)
+func (c *census) count(g *galaxies, block *schema.Block) (finite bool) {
+	logBaryonShare, hasPeakTime := math.Log10(c.source.Cosmology.BaryonShare()), c.source.Fields.Has(schema.ScalePeakMass)
 	for row, peak := range block.Values[shard.PeakMassField(c.source)][:block.Rows] {
 		peakMass, mass, rate := float64(peak), g.at(row, 0), g.at(row, 1)
 		if sum := mass + rate; math.IsNaN(sum - sum) {
 			return false
 		}
-		if g.profiles != nil && block.Values[catalogue.InRange][row] == 0 {
+		if g.profiles != nil && block.Values[schema.InRange][row] == 0 {
 			continue
 		}
 		if g.profiles != nil {
@@ -185,7 +186,7 @@ func (c *census) count(g *galaxies, block *catalogue.Block) (finite bool) {
 		if rate = max(rate, leastRate); g.pictures != nil {
 			peakTime := 1.0
 			if hasPeakTime {
-				peakTime = float64(block.Values[catalogue.ScalePeakMass][row]) / c.source.Scale
+				peakTime = float64(block.Values[schema.ScalePeakMass][row]) / c.source.Scale
 			}
 			g.pictures[mainSequence].add(mass, rate, peakTime)
 			g.pictures[stellarMass].add(peakMass, mass, max(rate-mass, specificRates.Min))

@@ -11,7 +11,7 @@ import (
 	"galaxynet/kernels"
 	"galaxynet/src/commands/job"
 	"galaxynet/src/formats/figure"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // The stems of the figures, by their numbers in the paper.
@@ -54,7 +54,7 @@ type snapshotPictures struct {
 
 // pictures joins the ranks'. Every rank calls it.
 func (c *census) pictures() snapshotPictures {
-	p := snapshotPictures{redshift: c.source.Redshift(), hasPeakTime: c.source.Fields.Has(catalogue.ScalePeakMass)}
+	p := snapshotPictures{redshift: c.source.Redshift(), hasPeakTime: c.source.Fields.Has(schema.ScalePeakMass)}
 	for set, g := range []*galaxies{c.labels, c.supervised, c.fitted[0]} {
 		for kind := relationCount; kind < pictureCount && g != nil; kind++ {
 			p.sets[set][kind] = g.pictures[kind].density(c.World)

@@ -9,6 +9,7 @@ import (
 	"galaxynet/src/formats/figure"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // Results joins the summary.
@@ -65,7 +66,7 @@ func Run(j *job.Job) (*Results, error) {
 		return nil, err
 	}
 	for _, s := range sources {
-		if err := s.Require(catalogue.HaloMass.Set()|shard.PeakMassField(s).Set(), "the relations"); err != nil {
+		if err := s.Require(schema.HaloMass.Set()|shard.PeakMassField(s).Set(), "the relations"); err != nil {
 			return nil, err
 		}
 	}

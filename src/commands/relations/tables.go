@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/csvfile"
 	"galaxynet/src/formats/figure"
+	"galaxynet/src/formats/table"
 )
 
 const binsName, fitsName, trendsName = "relations.csv", "relations-fits.csv", "relations-evolution.csv"
@@ -26,7 +26,7 @@ func (e *Estimate) columns(gap string) []string {
 		return []string{"", "", "", "", gap}
 	}
 	low, high := ends(e.Band)
-	return append(csvfile.Numbers(e.Value, e.Error, low, high), "")
+	return append(table.Numbers(e.Value, e.Error, low, high), "")
 }
 
 func (r *Results) write(j *job.Job, figures []figure.Named) error {
@@ -38,7 +38,7 @@ func (r *Results) write(j *job.Job, figures []figure.Named) error {
 		for _, f := range relation.Fits {
 			for _, b := range f.bins {
 				low, high := ends(b.band)
-				row := append([]string{name}, csvfile.Numbers(f.Redshift, b.x, b.y, b.sigma, b.low, b.high, low, high)...)
+				row := append([]string{name}, table.Numbers(f.Redshift, b.x, b.y, b.sigma, b.low, b.high, low, high)...)
 				bins = append(bins, append(row, strconv.FormatInt(b.galaxies, 10), strconv.FormatBool(b.fitted)))
 			}
 			gap := f.Gap
@@ -46,7 +46,7 @@ func (r *Results) write(j *job.Job, figures []figure.Named) error {
 				gap = "unconstrained"
 			}
 			for _, p := range Parameters {
-				fits = append(fits, append([]string{name, csvfile.Number(f.Redshift), p}, f.Parameters[p].columns(gap)...))
+				fits = append(fits, append([]string{name, table.Number(f.Redshift), p}, f.Parameters[p].columns(gap)...))
 			}
 		}
 		for _, p := range Parameters {
@@ -62,7 +62,7 @@ func (r *Results) write(j *job.Job, figures []figure.Named) error {
 		}
 	}
 	for i, name := range []string{binsName, fitsName, trendsName} {
-		if err := j.Write(name, func() ([]byte, error) { return csvfile.Table([][][]string{bins, fits, trends}[i]) }); err != nil {
+		if err := j.Write(name, func() ([]byte, error) { return table.CSV([][][]string{bins, fits, trends}[i]) }); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"galaxynet/src/commands/job"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/machine/spool"
 	"galaxynet/src/surveys/halobox"
@@ -27,7 +28,7 @@ type library struct {
 	// fromTable says that BoxTable gives what some headers lack.
 	fromTable bool
 	model     *network.Model
-	required  catalogue.Fields // of a box, for what the keys and priors ask
+	required  schema.Fields // of a box, for what the keys and priors ask
 
 	held      int
 	snapshots []halobox.Snapshot

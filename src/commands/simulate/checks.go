@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/surveys/suite"
 )
@@ -141,9 +141,9 @@ func (s *simulator) tooFewGalaxies(short, all int) error {
 
 // checkSize bounds the tables, which every rank holds.
 func (s *simulator) checkSize() error {
-	if numbers := s.Simulations * len(s.plan.Entries); numbers > sheet.MostCells {
+	if numbers := s.Simulations * len(s.plan.Entries); numbers > table.MostCells {
 		return fmt.Errorf("%d simulations of %d summaries are over %d numbers, which infer cannot read: "+
-			"lower Simulations, or take fewer bins", s.Simulations, len(s.plan.Entries), sheet.MostCells)
+			"lower Simulations, or take fewer bins", s.Simulations, len(s.plan.Entries), table.MostCells)
 	}
 	return nil
 }

@@ -8,16 +8,17 @@ import (
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/surveys/halobox"
 	"galaxynet/src/surveys/suite"
 )
 
 // sampleFields are those that the cuts of a stellar sample need.
-func sampleFields(p *params.Parameters) (fields catalogue.Fields) {
+func sampleFields(p *params.Parameters) (fields schema.Fields) {
 	if !math.IsNaN(p.SampleLogSSFR) {
-		return catalogue.Labels
+		return schema.Labels
 	} else if !math.IsNaN(p.SampleLogMass) {
-		return catalogue.StellarMass.Set()
+		return schema.StellarMass.Set()
 	}
 	return 0
 }
@@ -36,9 +37,9 @@ func recordCuts(m *suite.Measurement, p *params.Parameters, varied []string) {
 func (l *library) chooseGalaxies(first *params.Parameters, varied []string) (err error) {
 	switch {
 	case l.GalaxyModel == "hod" && (l.HODAssemblyBias != 0 || slices.Contains(varied, "HOD_AssemblyBias")):
-		field, known := catalogue.FieldNamed(l.HODAssemblyProperty)
-		if l.required = field.Set(); !known || field >= catalogue.X {
-			return fmt.Errorf("the key HOD_AssemblyProperty is %q, but must be one of %v", l.HODAssemblyProperty, catalogue.HaloFields&(1<<catalogue.X-1))
+		field, known := schema.FieldNamed(l.HODAssemblyProperty)
+		if l.required = field.Set(); !known || field >= schema.X {
+			return fmt.Errorf("the key HOD_AssemblyProperty is %q, but must be one of %v", l.HODAssemblyProperty, schema.HaloFields&(1<<schema.X-1))
 		}
 	case l.GalaxyModel == "hod":
 	case math.IsNaN(first.SampleLogMass):
@@ -57,7 +58,7 @@ func (l *library) chooseGalaxies(first *params.Parameters, varied []string) (err
 }
 
 // stellarFields are those that a sample by stellar mass reads.
-func (l *library) stellarFields(source *catalogue.Snapshot) catalogue.Fields {
+func (l *library) stellarFields(source *catalogue.Snapshot) schema.Fields {
 	fields := halobox.Velocities | l.required
 	if l.model != nil && l.model.Capped {
 		fields |= shard.PeakMassField(source).Set()
@@ -66,7 +67,7 @@ func (l *library) stellarFields(source *catalogue.Snapshot) catalogue.Fields {
 }
 
 // painter gives haloes the network's galaxies, or is nil if there is none.
-func (l *library) painter(source *catalogue.Snapshot) func(*catalogue.Block) {
+func (l *library) painter(source *catalogue.Snapshot) func(*schema.Block) {
 	if l.model == nil {
 		return nil
 	}

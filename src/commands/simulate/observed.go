@@ -14,6 +14,7 @@ import (
 	"galaxynet/src/commands/points"
 	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
 	"galaxynet/src/surveys/halobox"
 	"galaxynet/src/surveys/kdtree"
@@ -70,7 +71,7 @@ func readGalaxies(j *job.Job, plan *summary.Plan) (galaxies observed, err error)
 
 // recognise goes by the file's format and columns, or else by the keys.
 func recognise(j *job.Job) (catalogueKind, error) {
-	signature, err := catalogue.Signature(j.GalaxyFile)
+	signature, err := hdf5.FirstBytes(j.GalaxyFile)
 	if err != nil {
 		return 0, err
 	}
@@ -120,7 +121,7 @@ func readSnapshot(j *job.Job, plan *summary.Plan) (galaxies observed, err error)
 	if sources[0].Synthetic {
 		j.MarkSynthetic()
 	}
-	box, err := halobox.Stellar(sources[0], catalogue.VZ.Set()|sampleFields(j.Parameters), nil)
+	box, err := halobox.Stellar(sources[0], schema.VZ.Set()|sampleFields(j.Parameters), nil)
 	if err != nil {
 		return galaxies, err
 	}

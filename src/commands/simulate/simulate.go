@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/csvfile"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/machine/threads"
 	"galaxynet/src/numerics/random"
 	"galaxynet/src/surveys/halobox"
@@ -79,7 +79,7 @@ func Run(j *job.Job) (*Results, error) {
 		err = j.Write(catalogueName(i), func() ([]byte, error) { return s.catalogue(i) })
 	}
 	// Without priors the table of parameters is blank, so that an earlier one is never taken for this run's.
-	return results, cmp.Or(err, writeTables(j, []table{
+	return results, cmp.Or(err, writeTables(j, []output{
 		{suite.ParametersName, s.names, s.parameters}, {suite.SummariesName, s.plan.Names(), summaries}, {suite.GroupsName, []string{"group"}, groups},
 	}))
 }
@@ -255,5 +255,5 @@ func (s *simulator) catalogue(simulation int) ([]byte, error) {
 	for _, p := range o.Places {
 		rows = append(rows, []float64{p.X, p.Y, p.Z})
 	}
-	return csvfile.Exact([]string{"x", "y", "z"}, rows)
+	return table.Exact([]string{"x", "y", "z"}, rows)
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/csvfile"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/surveys/suite"
 	"galaxynet/src/surveys/summary"
 )
@@ -64,7 +64,7 @@ func Summarise(j *job.Job) (*Summarised, error) {
 	if j.Printf("Measured %d numbers of %d galaxies", len(measured.Values), results.Galaxies); findsVoids[0] {
 		j.Printf("Found %d voids", results.Voids)
 	}
-	err = cmp.Or(j.Write(suite.ObservedName, func() ([]byte, error) { return csvfile.Exact(plan.Names(), [][]float64{measured.Values}) }),
+	err = cmp.Or(j.Write(suite.ObservedName, func() ([]byte, error) { return table.Exact(plan.Names(), [][]float64{measured.Values}) }),
 		j.Write(binsName, func() ([]byte, error) { return plan.Table(measured), nil }))
 	if err == nil && findsVoids[0] {
 		err = j.Write(voidsName, func() ([]byte, error) { return plan.VoidTable(measured) })

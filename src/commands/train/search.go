@@ -11,7 +11,7 @@ import (
 	"galaxynet/src/commands/job/checkpoint"
 	"galaxynet/src/formats/textfile"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/device"
 	"galaxynet/src/machine/threads"
 	"galaxynet/src/numerics/adam"
@@ -97,7 +97,7 @@ func untrained(j *job.Job, names []string) (models []*network.Model, err error) 
 	for _, name := range names {
 		keys := j.Training
 		keys.Layers = name
-		model, err := network.New(keys, catalogue.HaloFields, j.Seed)
+		model, err := network.New(keys, schema.HaloFields, j.Seed)
 		if err != nil {
 			return nil, fmt.Errorf("in SearchLayers: %w", err)
 		}

@@ -5,18 +5,19 @@ import (
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // CheckKeys finds a mistake in Layers or Features before any halo is read.
 func CheckKeys(j *job.Job) error {
-	_, err := network.New(j.Training, catalogue.HaloFields, j.Seed)
+	_, err := network.New(j.Training, schema.HaloFields, j.Seed)
 	return err
 }
 
 // Start makes a network for the features that the haloes have, and says what to load for it.
 func Start(j *job.Job, sources []*catalogue.Snapshot) (shard.Needs, error) {
 	// A feature that only some files lack is more likely a mistake than a choice, and is refused below.
-	var fields catalogue.Fields
+	var fields schema.Fields
 	for _, s := range sources {
 		fields |= s.Fields
 	}
@@ -28,7 +29,7 @@ func Start(j *job.Job, sources []*catalogue.Snapshot) (shard.Needs, error) {
 		j.Printf("The haloes lack %s, so the network takes %s", network.Names(absent), network.Names(model.Features))
 	}
 	j.Features = network.Names(model.Features)
-	needs := shard.Needs{Model: model, Labels: true, Published: fields&catalogue.Labels == 0, Sampling: true}
+	needs := shard.Needs{Model: model, Labels: true, Published: fields&schema.Labels == 0, Sampling: true}
 	if needs.Published {
 		j.Printf("The haloes have no labels, so they get those of the published relations (Moster et al. 2021, Table 5 and section 5)")
 		j.NoteBaryonShare(sources[0].Cosmology)

@@ -7,13 +7,13 @@ import (
 	obs "galaxynet/src/fitting/observations"
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/formats/params"
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
-func headerAt(z, boxSize float64) catalogue.Header {
-	return catalogue.Header{Scale: 1 / (1 + z), BoxSize: boxSize, Cosmology: cosmology.Paper, MinStellarMass: math.Inf(-1)}
+func headerAt(z, boxSize float64) schema.Header {
+	return schema.Header{Scale: 1 / (1 + z), BoxSize: boxSize, Cosmology: cosmology.Paper, MinStellarMass: math.Inf(-1)}
 }
 
 func TestPublishedObservationsFillTheKnownCells(t *testing.T) {

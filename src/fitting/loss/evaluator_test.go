@@ -11,7 +11,7 @@ import (
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/formats/params"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/device"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/machine/threads"
@@ -83,7 +83,7 @@ func TestLossOfTheRealBoxMatchesADirectSum(t *testing.T) {
 }
 
 func TestOutputsThatAreNotFiniteCostInfinitely(t *testing.T) {
-	model := testkit.Must(network.New(params.Defaults().Training, catalogue.HaloFields, 1))
+	model := testkit.Must(network.New(params.Defaults().Training, schema.HaloFields, 1))
 	e, _ := realBox(t, model)
 	before := e.Cells.Score(e.Model(model.Pack()))
 	broken := model.Pack()

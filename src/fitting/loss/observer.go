@@ -10,7 +10,7 @@ import (
 	"galaxynet/kernels"
 	obs "galaxynet/src/fitting/observations"
 	"galaxynet/src/formats/params"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
 )
 
@@ -34,7 +34,7 @@ type Errors struct {
 }
 
 // NewErrors returns the errors at a snapshot.
-func NewErrors(header catalogue.Header, keys params.Scatter, seed int64) Errors {
+func NewErrors(header schema.Header, keys params.Scatter, seed int64) Errors {
 	return Errors{
 		Sigma: keys.ObservationError0 + keys.ObservationErrorZ*min(max(1/header.Scale-1, 0), 4),
 		mass:  random.NewKey(seed, random.ObservedMass), sfr: random.NewKey(seed, random.ObservedSFR),
@@ -45,11 +45,11 @@ func NewErrors(header catalogue.Header, keys params.Scatter, seed int64) Errors 
 func (e Errors) Mass(haloID int64) float32 { return float32(e.Sigma * e.mass.Normal(haloID)) }
 
 // Observe fills in the observed masses and SFRs of the rows [from, to), from the true ones.
-func (e Errors) Observe(block *catalogue.Block, from, to int) {
+func (e Errors) Observe(block *schema.Block, from, to int) {
 	for row := from; row < to; row++ {
 		id := block.HaloID[row]
-		block.Values[catalogue.StellarMassObs][row] = block.Values[catalogue.StellarMass][row] + e.Mass(id)
-		block.Values[catalogue.SFRObs][row] = block.Values[catalogue.SFR][row] * float32(kernels.Exp(math.Ln10*e.Sigma*e.sfr.Normal(id)))
+		block.Values[schema.StellarMassObs][row] = block.Values[schema.StellarMass][row] + e.Mass(id)
+		block.Values[schema.SFRObs][row] = block.Values[schema.SFR][row] * float32(kernels.Exp(math.Ln10*e.Sigma*e.sfr.Normal(id)))
 	}
 }
 
@@ -70,7 +70,7 @@ type Observer struct {
 }
 
 // NewObserver computes the kernels.
-func NewObserver(header catalogue.Header, keys params.Scatter, nodes kernels.Axis) *Observer {
+func NewObserver(header schema.Header, keys params.Scatter, nodes kernels.Axis) *Observer {
 	sigma := max(NewErrors(header, keys, 0).Sigma, 1e-3)
 	o := &Observer{nodes: nodes, volume: math.Pow(header.BoxSize, 3)}
 	o.rowsPerNode = int(min(max(4, math.Ceil(round9(4*nodeStep/sigma))), 40))

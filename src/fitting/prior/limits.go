@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 )
 
 // limits are the greatest logs that a single galaxy may have.
@@ -20,7 +20,7 @@ const (
 )
 
 // limitsOf gives those of a halo with a log peak mass, at some scale factor.
-func (p *probes) limitsOf(header catalogue.Header, peakMass float32, scale float64) limits {
+func (p *probes) limitsOf(header schema.Header, peakMass float32, scale float64) limits {
 	header.Scale = scale
 	return limits{
 		mass: peakMass + float32(math.Log10(header.Cosmology.BaryonShare())-baryonsUnused),

@@ -8,6 +8,7 @@ import (
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/galaxies/published"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 )
 
@@ -16,19 +17,19 @@ type loader struct {
 	*Snapshot
 	Needs
 	source    *catalogue.Snapshot
-	fields    catalogue.Fields
+	fields    schema.Fields
 	encoder   *network.Encoder
 	relations *published.Relations
-	place     func(*catalogue.Block, int) pairs.Point
+	place     func(*schema.Block, int) pairs.Point
 	coverage  *catalogue.Coverage
-	ranges    map[catalogue.Field][2]float32
+	ranges    map[schema.Field][2]float32
 	orphans   int64
 }
 
-func newLoader(source *catalogue.Snapshot, needs Needs, fields catalogue.Fields) *loader {
+func newLoader(source *catalogue.Snapshot, needs Needs, fields schema.Fields) *loader {
 	l := &loader{
 		Snapshot: &Snapshot{Header: source.Header}, Needs: needs, source: source, fields: fields,
-		ranges: map[catalogue.Field][2]float32{},
+		ranges: map[schema.Field][2]float32{},
 	}
 	if needs.Model != nil {
 		l.Features.Width, l.encoder = len(needs.Model.Features), needs.Model.Encoder(source.Header)
@@ -48,7 +49,7 @@ func newLoader(source *catalogue.Snapshot, needs Needs, fields catalogue.Fields)
 	if source == needs.Clustering {
 		l.place = RedshiftSpace(source.Header)
 	}
-	if needs.WholeBox && fields.Has(catalogue.X) {
+	if needs.WholeBox && fields.Has(schema.X) {
 		l.coverage = catalogue.NewCoverage(source)
 	}
 	return l
@@ -59,7 +60,7 @@ func (l *loader) keepsPeakMass() bool { return l.Sampling || l.Model != nil && l
 func (l *loader) resize(n int) {
 	l.Features.Resize(n)
 	l.Snapshot.Labels.Resize(n)
-	if l.fields.Has(catalogue.HaloID) {
+	if l.fields.Has(schema.HaloID) {
 		l.ID = atLeast(l.ID, n)
 	}
 	if l.keepsPeakMass() {
@@ -72,7 +73,7 @@ func (l *loader) resize(n int) {
 
 func (l *loader) read(world mpi.Comm) error {
 	l.resize(int(max(0, l.source.Rows(world))))
-	err := l.source.Read(world, l.fields, func(block *catalogue.Block) error {
+	err := l.source.Read(world, l.fields, func(block *schema.Block) error {
 		l.resize(l.Haloes + block.Rows)
 		if l.relations != nil {
 			l.relations.Label(block)
@@ -88,7 +89,7 @@ func (l *loader) read(world mpi.Comm) error {
 	return err
 }
 
-func (l *loader) store(block *catalogue.Block) {
+func (l *loader) store(block *schema.Block) {
 	for from := 0; from < block.Rows; {
 		tile, lane := (l.Haloes+from)/kernels.TileSize, (l.Haloes+from)%kernels.TileSize
 		to := min(block.Rows, from+kernels.TileSize-lane)
@@ -97,8 +98,8 @@ func (l *loader) store(block *catalogue.Block) {
 		}
 		if labels := l.Snapshot.Labels.Tile(tile); len(labels) > 0 {
 			for i := range to - from {
-				labels[0][lane+i] = max(block.Values[catalogue.StellarMass][from+i], network.LeastLog)
-				labels[1][lane+i] = float32(network.LogOrLeast(float64(block.Values[catalogue.SFR][from+i])))
+				labels[0][lane+i] = max(block.Values[schema.StellarMass][from+i], network.LeastLog)
+				labels[1][lane+i] = float32(network.LogOrLeast(float64(block.Values[schema.SFR][from+i])))
 			}
 		}
 		from = to
@@ -117,7 +118,7 @@ func (l *loader) store(block *catalogue.Block) {
 }
 
 // survey notes where the haloes lie, in space and in their features.
-func (l *loader) survey(block *catalogue.Block) {
+func (l *loader) survey(block *schema.Block) {
 	if l.coverage != nil {
 		l.coverage.Add(block)
 	}
@@ -138,7 +139,7 @@ func (l *loader) survey(block *catalogue.Block) {
 			l.PeakMasses[MassBin(mass)]++
 		}
 	}
-	if l.fields.Has(catalogue.Type) {
+	if l.fields.Has(schema.Type) {
 		l.orphans += int64(block.Orphans())
 	}
 }
@@ -158,7 +159,7 @@ func (l *loader) combine(world mpi.Comm) error {
 		l.domain.Profile = moments.Profile(world)
 		l.domain.CompleteFrom = MassEdge(FirstComplete(l.PeakMasses[:], binsPerDex))
 	}
-	if l.fields.Has(catalogue.Type) {
+	if l.fields.Has(schema.Type) {
 		l.domain.OrphanShare = new(float64(world.Total(l.orphans)) / float64(l.Total))
 	}
 	for field := range l.fields.All() {

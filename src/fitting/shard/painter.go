@@ -6,6 +6,7 @@ import (
 	"galaxynet/kernels"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/device"
 )
 
@@ -17,7 +18,7 @@ type Painter struct {
 	device   device.Device
 	network  *kernels.Network
 	encoder  *network.Encoder
-	peakMass catalogue.Field
+	peakMass schema.Field
 	ceiling  kernels.Ceiling
 	logs     [][kernels.Outputs]kernels.Row
 }
@@ -27,20 +28,20 @@ func NewPainter(d device.Device, model *network.Model, source *catalogue.Snapsho
 	p := &Painter{
 		Features: Tiles{Width: len(model.Features)}, device: d, network: model.Pack(), encoder: model.Encoder(source.Header),
 		peakMass: PeakMassField(source), ceiling: network.Ceiling(source.Header, nil),
-		logs: make([][kernels.Outputs]kernels.Row, kernels.Tiles(catalogue.BlockRows)),
+		logs: make([][kernels.Outputs]kernels.Row, kernels.Tiles(schema.BlockRows)),
 	}
-	p.Features.Resize(catalogue.BlockRows)
+	p.Features.Resize(schema.BlockRows)
 	return p
 }
 
 // Ceiling is that of a block's haloes.
-func (p *Painter) Ceiling(block *catalogue.Block) kernels.Ceiling {
+func (p *Painter) Ceiling(block *schema.Block) kernels.Ceiling {
 	return kernels.Ceiling{PeakMasses: block.Values[p.peakMass][:block.Rows], LogRate: p.ceiling.LogRate}
 }
 
 // Paint fills in the stellar masses and SFRs. The block must hold the PeakMassField beside the features.
-func (p *Painter) Paint(block *catalogue.Block) {
-	pool, mass, sfr := p.device.Pool(), &block.Values[catalogue.StellarMass], &block.Values[catalogue.SFR]
+func (p *Painter) Paint(block *schema.Block) {
+	pool, mass, sfr := p.device.Pool(), &block.Values[schema.StellarMass], &block.Values[schema.SFR]
 	pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { p.encoder.Encode(p.Features.Tile(from/kernels.TileSize), 0, block, from, to) })
 	p.device.Forward(p.network, device.Single, p.logs[:kernels.Tiles(block.Rows)], p.Features.Rows)
 	pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) {

@@ -10,6 +10,7 @@ import (
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/galaxies/published"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/machine/threads"
 )
@@ -55,7 +56,7 @@ func (t Tiles) Pad(n int) {
 
 // Snapshot is one rank's haloes at one redshift. What was not asked for is empty.
 type Snapshot struct {
-	catalogue.Header
+	schema.Header
 	Total  int64 // haloes on all ranks
 	Haloes int
 
@@ -87,32 +88,32 @@ type Needs struct {
 }
 
 // fields are the columns to read. The error names any that are missing.
-func (n Needs) fields(source *catalogue.Snapshot) (fields catalogue.Fields, err error) {
-	require := func(wanted bool, more catalogue.Fields, purpose string) {
+func (n Needs) fields(source *catalogue.Snapshot) (fields schema.Fields, err error) {
+	require := func(wanted bool, more schema.Fields, purpose string) {
 		if wanted && err == nil {
 			fields, err = fields|more, source.Require(more, purpose)
 		}
 	}
 	if n.Model != nil {
 		require(true, n.Model.Fields(), "the network's features")
-		fields |= source.Fields & catalogue.Type.Set()
+		fields |= source.Fields & schema.Type.Set()
 	}
-	require(n.Labels && !n.Published, catalogue.Labels, "training, or for a loss without ModelFile")
+	require(n.Labels && !n.Published, schema.Labels, "training, or for a loss without ModelFile")
 	require(n.Published, published.Needs(source.Fields), "labels from the published relations")
-	require(n.Sampling, catalogue.HaloID.Set()|PeakMassField(source).Set(), "sampling the haloes")
+	require(n.Sampling, schema.HaloID.Set()|PeakMassField(source).Set(), "sampling the haloes")
 	require(n.Model != nil && n.Model.Capped, PeakMassField(source).Set(), "the ceiling on the SFR")
 	require(n.WholeBox, PeakMassField(source).Set()&source.Fields, "")
-	require(source == n.Clustering, catalogue.Positions|catalogue.VZ.Set()|catalogue.HaloID.Set(), "wp")
-	require(n.WholeBox && source.Fields&catalogue.Positions == catalogue.Positions, catalogue.Positions, "")
+	require(source == n.Clustering, schema.Positions|schema.VZ.Set()|schema.HaloID.Set(), "wp")
+	require(n.WholeBox && source.Fields&schema.Positions == schema.Positions, schema.Positions, "")
 	return fields, err
 }
 
 // PeakMassField is the peak mass, or else the present one.
-func PeakMassField(source *catalogue.Snapshot) catalogue.Field {
-	if source.Fields.Has(catalogue.HaloMassPeak) {
-		return catalogue.HaloMassPeak
+func PeakMassField(source *catalogue.Snapshot) schema.Field {
+	if source.Fields.Has(schema.HaloMassPeak) {
+		return schema.HaloMassPeak
 	}
-	return catalogue.HaloMass
+	return schema.HaloMass
 }
 
 // Load reads every rank's shard of each snapshot.
@@ -149,10 +150,10 @@ func tooMany(source *catalogue.Snapshot, rows int64) error {
 }
 
 // RedshiftSpace is the position of a row as an observer far along z sees it.
-func RedshiftSpace(header catalogue.Header) func(block *catalogue.Block, row int) pairs.Point {
+func RedshiftSpace(header schema.Header) func(block *schema.Block, row int) pairs.Point {
 	mpcPerKmS := 1 / (header.Scale * header.Cosmology.Hubble(header.Scale))
-	return func(block *catalogue.Block, row int) pairs.Point {
-		value := func(f catalogue.Field) float64 { return float64(block.Values[f][row]) }
-		return pairs.Place(value(catalogue.X), value(catalogue.Y), value(catalogue.Z)+value(catalogue.VZ)*mpcPerKmS, header.BoxSize)
+	return func(block *schema.Block, row int) pairs.Point {
+		value := func(f schema.Field) float64 { return float64(block.Values[f][row]) }
+		return pairs.Place(value(schema.X), value(schema.Y), value(schema.Z)+value(schema.VZ)*mpcPerKmS, header.BoxSize)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/csvfile"
+	"galaxynet/src/formats/table"
 )
 
 const dotsPerInch = 200
@@ -37,11 +37,11 @@ func (f Figure) CSV() ([]byte, error) {
 			name = strconv.Itoa(i + 1)
 		}
 		add := func(series, label string, values ...float64) {
-			row := []string{csvfile.Text(name), csvfile.Text(Plain(series))}
+			row := []string{table.Text(name), table.Text(Plain(series))}
 			for k := range 6 {
-				row = append(row, csvfile.Number(at(values, k)))
+				row = append(row, table.Number(at(values, k)))
 			}
-			rows = append(rows, append(row, csvfile.Text(Plain(label))))
+			rows = append(rows, append(row, table.Text(Plain(label))))
 		}
 		if panel.Gap != "" {
 			add("gap", panel.Gap)
@@ -67,7 +67,7 @@ func (f Figure) CSV() ([]byte, error) {
 			}
 		}
 	}
-	return csvfile.Table(rows)
+	return table.CSV(rows)
 }
 
 // Named is a figure with the stem of its files' names.

@@ -7,6 +7,7 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // Galaxy follows one halo's main branch, a step at a time.
@@ -85,12 +86,12 @@ func (g *Galaxy) Absorb(satellite *Galaxy) {
 }
 
 // Describe fills in the fields that follow from the history.
-func (g *Galaxy) Describe(row *catalogue.Row) {
+func (g *Galaxy) Describe(row *schema.Row) {
 	v := &row.Values
-	v[catalogue.HaloMass], v[catalogue.HaloGrowthRate] = catalogue.LogMass(g.haloMass[g.Last]), float32(g.GrowthRate)
-	v[catalogue.HaloMassPeak], v[catalogue.HaloGrowthPeak] = catalogue.LogMass(g.haloMass[g.Peak]), float32(g.PeakGrowthRate)
-	v[catalogue.ScalePeakMass], v[catalogue.ScaleHalfMass] = float32(g.Steps[g.Peak].Scale), float32(g.Steps[g.HalfMassStep()].Scale)
-	v[catalogue.StellarMass], v[catalogue.SFR] = catalogue.LogMass(g.StellarMass()), float32(g.SFR)
+	v[schema.HaloMass], v[schema.HaloGrowthRate] = catalogue.LogMass(g.haloMass[g.Last]), float32(g.GrowthRate)
+	v[schema.HaloMassPeak], v[schema.HaloGrowthPeak] = catalogue.LogMass(g.haloMass[g.Peak]), float32(g.PeakGrowthRate)
+	v[schema.ScalePeakMass], v[schema.ScaleHalfMass] = float32(g.Steps[g.Peak].Scale), float32(g.Steps[g.HalfMassStep()].Scale)
+	v[schema.StellarMass], v[schema.SFR] = catalogue.LogMass(g.StellarMass()), float32(g.SFR)
 }
 
 // HalfMassStep is the last step before the peak with at most half its mass, or else the first.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/haloes/trees"
 	"galaxynet/src/numerics/random"
 )
@@ -12,7 +13,7 @@ import (
 // grower takes trees from their leaves to their roots, one after another.
 type grower struct {
 	*plan
-	rows [][]catalogue.Row // by output
+	rows [][]schema.Row // by output
 
 	tree     []trees.Halo
 	galaxies []*Galaxy // by place in the tree
@@ -111,9 +112,9 @@ func (g *grower) handOver(from, to int, nextScale float32) error {
 	return nil
 }
 
-func (g *grower) record(from, to int, rows *[]catalogue.Row) {
-	add := func(h *catalogue.Found, galaxy *Galaxy) *catalogue.Row {
-		*rows = append(*rows, catalogue.Row{})
+func (g *grower) record(from, to int, rows *[]schema.Row) {
+	add := func(h *catalogue.Found, galaxy *Galaxy) *schema.Row {
+		*rows = append(*rows, schema.Row{})
 		row := &(*rows)[len(*rows)-1]
 		h.Describe(row)
 		galaxy.Describe(row)
@@ -127,7 +128,7 @@ func (g *grower) record(from, to int, rows *[]catalogue.Row) {
 	}
 	for i := range g.orphans {
 		o := &g.orphans[i]
-		add(new(o.found(&g.tree[o.target], &g.share.Header)), o.Galaxy).Values[catalogue.Type] = catalogue.Orphan
+		add(new(o.found(&g.tree[o.target], &g.share.Header)), o.Galaxy).Values[schema.Type] = schema.Orphan
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/haloes/trees"
 	"galaxynet/src/numerics/random"
 )
@@ -71,7 +72,7 @@ func (o *orphan) grow() {
 }
 
 // found is the orphan as a finder would see it: with its last shape, and its target's velocity.
-func (o *orphan) found(target *trees.Halo, header *catalogue.Header) catalogue.Found {
+func (o *orphan) found(target *trees.Halo, header *schema.Header) catalogue.Found {
 	h, at := o.lost.Found, o.position(target)
 	h.Position, h.Velocity = [3]float32{header.Wrap(at.X), header.Wrap(at.Y), header.Wrap(at.Z)}, target.Velocity
 	if h.ID, h.UpID = h.ID+OrphanIDs, target.UpID; h.UpID < 0 {

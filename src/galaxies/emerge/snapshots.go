@@ -8,6 +8,7 @@ import (
 
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/haloes/trees"
 	"galaxynet/src/machine/spool"
 	"galaxynet/src/machine/threads"
@@ -37,7 +38,7 @@ func NearestSteps(scales []float32, redshifts []float64) (steps []int, beyond []
 	slices.Sort(steps)
 	slices.Reverse(steps)
 	return slices.CompactFunc(steps, func(a, b int) bool {
-		return catalogue.Header{Scale: float64(scales[a])}.Redshift() == catalogue.Header{Scale: float64(scales[b])}.Redshift()
+		return schema.Header{Scale: float64(scales[a])}.Redshift() == schema.Header{Scale: float64(scales[b])}.Redshift()
 	}), beyond
 }
 
@@ -52,13 +53,13 @@ func Snapshots(share *trees.Share, steps []int, keys *params.Parameters, by cata
 		share: share, timeline: NewTimeline(share.Header.Cosmology, keys.Emerge, scales), outputs: slices.Repeat([]int{-1}, len(scales)),
 		orbits: random.NewKey(keys.Seed, random.Orbit), withOrphans: keys.Orphans,
 	}
-	var lists []*spool.List[catalogue.Row]
+	var lists []*spool.List[schema.Row]
 	var snapshots []*catalogue.Snapshot
 	for output, step := range steps {
 		header := share.Header
 		header.Scale, p.outputs[step] = scales[step], output
 		lists = append(lists, catalogue.NewRows(by.Scratch))
-		snapshots = append(snapshots, catalogue.Spooled(header, catalogue.HaloFields|catalogue.Labels, share.Paths, lists[output]))
+		snapshots = append(snapshots, catalogue.Spooled(header, schema.HaloFields|schema.Labels, share.Paths, lists[output]))
 	}
 
 	type batch struct {
@@ -74,7 +75,7 @@ func Snapshots(share *trees.Share, steps []int, keys *params.Parameters, by cata
 		return nil
 	}, func(b *batch) (err error) {
 		if b.plan == nil {
-			b.plan, b.rows = p, make([][]catalogue.Row, len(steps))
+			b.plan, b.rows = p, make([][]schema.Row, len(steps))
 		}
 		b.haloes, err = share.Haloes.Run(b.haloes[:0], b.number)
 		for first, i := 0, 0; i < len(b.haloes) && err == nil; i++ {

@@ -10,6 +10,7 @@ import (
 
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/haloes/trees"
 	"galaxynet/src/numerics/random"
 	"galaxynet/src/testkit"
@@ -24,17 +25,17 @@ func growBox(t *testing.T, keys ...string) []*catalogue.Snapshot {
 	return testkit.Must(Snapshots(share, steps, p, by))
 }
 
-func byID(s *catalogue.Snapshot) map[int64]catalogue.Row {
-	rows := map[int64]catalogue.Row{}
+func byID(s *catalogue.Snapshot) map[int64]schema.Row {
+	rows := map[int64]schema.Row{}
 	for _, row := range haloes.Rows(s) {
 		rows[row.HaloID] = row
 	}
 	return rows
 }
 
-func checkFields(t *testing.T, got, want catalogue.Row, fields catalogue.Fields) {
+func checkFields(t *testing.T, got, want schema.Row, fields schema.Fields) {
 	t.Helper()
-	for field := range (fields &^ catalogue.HaloID.Set() &^ catalogue.UpID.Set()).All() {
+	for field := range (fields &^ schema.HaloID.Set() &^ schema.UpID.Set()).All() {
 		if a, b := float64(got.Values[field]), float64(want.Values[field]); !(math.Abs(a-b) <= 1e-4*math.Abs(b)) || got.UpID != want.UpID {
 			t.Fatalf("halo %d in %d: %v is %g, want %g in %d", want.HaloID, got.UpID, field, a, b, want.UpID)
 		}
@@ -57,21 +58,21 @@ func TestTreesGiveEmergesFeaturesAndLabels(t *testing.T) {
 		var resolved, near float64
 		var orphans, masses [2][]float64 // EMERGE's, then ours
 		for _, want := range haloes.Rows(theirs) {
-			if masses[0] = append(masses[0], float64(want.Values[catalogue.StellarMass])); want.Values[catalogue.Type] == catalogue.Orphan {
-				orphans[0] = append(orphans[0], float64(want.Values[catalogue.HaloMass]))
+			if masses[0] = append(masses[0], float64(want.Values[schema.StellarMass])); want.Values[schema.Type] == schema.Orphan {
+				orphans[0] = append(orphans[0], float64(want.Values[schema.HaloMass]))
 				continue
 			}
 			got := rows[want.HaloID]
-			checkFields(t, got, want, catalogue.HaloFields)
-			if resolved++; math.Abs(float64(got.Values[catalogue.StellarMass]-want.Values[catalogue.StellarMass])) < 0.01 &&
-				math.Abs(float64(got.Values[catalogue.SFR]-want.Values[catalogue.SFR])) <= 1e-3*float64(want.Values[catalogue.SFR]) {
+			checkFields(t, got, want, schema.HaloFields)
+			if resolved++; math.Abs(float64(got.Values[schema.StellarMass]-want.Values[schema.StellarMass])) < 0.01 &&
+				math.Abs(float64(got.Values[schema.SFR]-want.Values[schema.SFR])) <= 1e-3*float64(want.Values[schema.SFR]) {
 				near++
 			}
 		}
 		for _, row := range rows {
-			if row.Values[catalogue.StellarMass] >= 7 {
-				if masses[1] = append(masses[1], float64(row.Values[catalogue.StellarMass])); row.Values[catalogue.Type] == catalogue.Orphan {
-					orphans[1] = append(orphans[1], float64(row.Values[catalogue.HaloMass]))
+			if row.Values[schema.StellarMass] >= 7 {
+				if masses[1] = append(masses[1], float64(row.Values[schema.StellarMass])); row.Values[schema.Type] == schema.Orphan {
+					orphans[1] = append(orphans[1], float64(row.Values[schema.HaloMass]))
 				}
 			}
 		}
@@ -94,7 +95,7 @@ func TestTreesAndHlistsAgreeWhereTheirDefinitionsDo(t *testing.T) {
 			t.Errorf("z = %g: %d haloes, and %d in the hlist", hlist.Redshift(), len(rows), len(listed))
 		}
 		for _, want := range listed {
-			checkFields(t, rows[want.HaloID], want, hlist.Fields&^catalogue.DefinedTwice)
+			checkFields(t, rows[want.HaloID], want, hlist.Fields&^schema.DefinedTwice)
 		}
 	}
 }
@@ -105,18 +106,18 @@ func TestOrphansKeepTheirIDsAndLieNearTheirHosts(t *testing.T) {
 	var radii []float64
 	followed := 0.0
 	for id, row := range now {
-		if (row.Values[catalogue.Type] == catalogue.Orphan) != (id >= OrphanIDs) {
+		if (row.Values[schema.Type] == schema.Orphan) != (id >= OrphanIDs) {
 			t.Fatalf("%+v", row)
 		} else if id < OrphanIDs {
 			continue
 		}
 		host, squared := now[row.UpID], 0.0
-		for axis := catalogue.X; axis <= catalogue.Z; axis++ {
+		for axis := schema.X; axis <= schema.Z; axis++ {
 			squared += math.Pow(math.Remainder(float64(row.Values[axis]-host.Values[axis]), box), 2)
 			testkit.Near(t, "position", float64(row.Values[axis]), box/2, box/2)
 		}
-		radii = append(radii, 1e3*math.Sqrt(squared)/float64(host.Values[catalogue.HaloRadius]))
-		if then, found := earlier[id]; found && then.Values[catalogue.HaloMassPeak] == row.Values[catalogue.HaloMassPeak] {
+		radii = append(radii, 1e3*math.Sqrt(squared)/float64(host.Values[schema.HaloRadius]))
+		if then, found := earlier[id]; found && then.Values[schema.HaloMassPeak] == row.Values[schema.HaloMassPeak] {
 			followed++
 		}
 	}

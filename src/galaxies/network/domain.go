@@ -3,8 +3,8 @@ package network
 import (
 	"math"
 
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 )
 
 // Domain records the haloes that a model was last trained or fitted on.
@@ -16,7 +16,7 @@ type Domain struct {
 	// Otherwise, or if it is absent, they were the trees'.
 	Definitions string `json:"definitions"`
 	// MassDefinition is the virial mass if it is absent.
-	MassDefinition catalogue.MassDefinition `json:"mass_definition"`
+	MassDefinition schema.MassDefinition `json:"mass_definition"`
 	// Verdict is that of the fit, and absent from a model that has only been trained.
 	Verdict   string           `json:"verdict,omitempty"`
 	Snapshots []SnapshotDomain `json:"snapshots"` // by rising redshift; none is empty
@@ -29,7 +29,7 @@ const (
 )
 
 // DefinitionsOf names the kind that a snapshot has.
-func DefinitionsOf(header catalogue.Header) string {
+func DefinitionsOf(header schema.Header) string {
 	if header.HlistDefinitions {
 		return HlistDefinitions
 	}
@@ -69,20 +69,20 @@ func (d *Domain) Around(z float64) []SnapshotDomain {
 // Range is the haloes of one snapshot for which a model is valid.
 type Range struct {
 	none   bool
-	limits map[catalogue.Field][2]float32
+	limits map[schema.Field][2]float32
 }
 
 // Range is the union of the ranges at the snapshots around this one, or the limits of the
 // scaling for a model that records none.
-func (m *Model) Range(header catalogue.Header) Range {
-	r := Range{limits: map[catalogue.Field][2]float32{}}
+func (m *Model) Range(header schema.Header) Range {
+	r := Range{limits: map[schema.Field][2]float32{}}
 	var around []SnapshotDomain
 	if m.TrainedOn != nil {
 		around = m.TrainedOn.Around(header.Redshift())
 		r.none = around == nil
 	}
 	for _, feature := range m.Features {
-		field, isColumn := catalogue.FieldNamed(feature.Name)
+		field, isColumn := schema.FieldNamed(feature.Name)
 		if !isColumn {
 			r.none = r.none || m.TrainedOn == nil && (header.Scale < feature.Min || header.Scale > feature.Max)
 			continue
@@ -95,7 +95,7 @@ func (m *Model) Range(header catalogue.Header) Range {
 				limits, recorded = seen, true
 			}
 		}
-		if !recorded && (field == catalogue.HaloGrowthRate || field == catalogue.HaloGrowthPeak) {
+		if !recorded && (field == schema.HaloGrowthRate || field == schema.HaloGrowthPeak) {
 			limits[0] = -math.MaxFloat32 // a rate of zero or less takes the minimum, by definition
 		}
 		r.limits[field] = limits
@@ -112,8 +112,8 @@ func (q Quantity) storedLimits() [2]float32 {
 }
 
 // Mark sets In_range for every row of a block, and counts the rows outside.
-func (r Range) Mark(block *catalogue.Block) (outside int) {
-	inRange := block.Values[catalogue.InRange][:block.Rows]
+func (r Range) Mark(block *schema.Block) (outside int) {
+	inRange := block.Values[schema.InRange][:block.Rows]
 	if r.none {
 		clear(inRange)
 		return len(inRange)

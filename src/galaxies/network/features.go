@@ -8,7 +8,7 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/formats/textfile"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // Quantity is an input or output, with the linear values that map to 0.01 and 1.
@@ -90,9 +90,9 @@ func parseFeatures(text string) (features []Quantity, err error) {
 func DefaultFeatures() []Quantity { return allFeatures[:8:8] }
 
 // Available splits features into those that a catalogue with these fields has, and those that it lacks.
-func Available(features []Quantity, fields catalogue.Fields) (present, absent []Quantity) {
+func Available(features []Quantity, fields schema.Fields) (present, absent []Quantity) {
 	for _, feature := range features {
-		if field, isColumn := catalogue.FieldNamed(feature.Name); isColumn && !fields.Has(field) {
+		if field, isColumn := schema.FieldNamed(feature.Name); isColumn && !fields.Has(field) {
 			absent = append(absent, feature)
 		} else {
 			present = append(present, feature)
@@ -102,9 +102,9 @@ func Available(features []Quantity, fields catalogue.Fields) (present, absent []
 }
 
 // Fields are the columns that the model reads.
-func (m *Model) Fields() (fields catalogue.Fields) {
+func (m *Model) Fields() (fields schema.Fields) {
 	for _, feature := range m.Features {
-		if field, isColumn := catalogue.FieldNamed(feature.Name); isColumn {
+		if field, isColumn := schema.FieldNamed(feature.Name); isColumn {
 			fields |= field.Set()
 		}
 	}
@@ -140,11 +140,11 @@ func (s Scaling) inverse() kernels.Affine {
 
 // storage says how a catalogue holds a feature: as a log, or else as a multiple of unit.
 func (q Quantity) storage() (asLog bool, unit float64) {
-	switch field, isColumn := catalogue.FieldNamed(q.Name); {
-	case isColumn && field == catalogue.HaloRadius:
+	switch field, isColumn := schema.FieldNamed(q.Name); {
+	case isColumn && field == schema.HaloRadius:
 		return false, 1e-3 // kpc, in Mpc
 	default:
-		return isColumn && (field == catalogue.HaloMass || field == catalogue.HaloMassPeak), 1
+		return isColumn && (field == schema.HaloMass || field == schema.HaloMassPeak), 1
 	}
 }
 
@@ -194,14 +194,14 @@ type Encoder struct {
 
 type input struct {
 	Scaling
-	field                         catalogue.Field
+	field                         schema.Field
 	isColumn, storedLog, wantsLog bool
 	unit, logUnit                 float64
 	least, most                   float64 // in the catalogue's unit
 }
 
 // Encoder returns the encoder for one snapshot.
-func (m *Model) Encoder(header catalogue.Header) *Encoder {
+func (m *Model) Encoder(header schema.Header) *Encoder {
 	e := new(Encoder)
 	for i := range e.scale {
 		e.scale[i] = float32(header.Scale)
@@ -210,7 +210,7 @@ func (m *Model) Encoder(header catalogue.Header) *Encoder {
 		feature := m.Features[i]
 		in := input{Scaling: feature.Scaling(), wantsLog: feature.Log}
 		in.atLow -= centre
-		in.field, in.isColumn = catalogue.FieldNamed(feature.Name)
+		in.field, in.isColumn = schema.FieldNamed(feature.Name)
 		in.storedLog, in.unit = feature.storage()
 		in.logUnit, in.least, in.most = math.Log10(in.unit), feature.Min/in.unit, feature.Max/in.unit
 		e.inputs = append(e.inputs, in)
@@ -220,7 +220,7 @@ func (m *Model) Encoder(header catalogue.Header) *Encoder {
 
 // Encode puts the block's rows [from, to) into one tile, which has a row for each feature,
 // starting at the given lane.
-func (e *Encoder) Encode(tile []kernels.Row, lane int, block *catalogue.Block, from, to int) {
+func (e *Encoder) Encode(tile []kernels.Row, lane int, block *schema.Block, from, to int) {
 	for row := range e.inputs {
 		in := &e.inputs[row]
 		values := e.scale[:to-from]

@@ -10,7 +10,7 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/formats/params"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
 )
 
@@ -43,7 +43,7 @@ func (m *Model) Members() (members []*Model) {
 
 // New returns an untrained model, with LeCun's normal initialisation. Its features are those that
 // the keys name, or else the default ones that are available.
-func New(keys params.Training, available catalogue.Fields, seed int64) (*Model, error) {
+func New(keys params.Training, available schema.Fields, seed int64) (*Model, error) {
 	features, err := parseFeatures(keys.Features)
 	if err != nil {
 		return nil, err

@@ -8,7 +8,7 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/formats/params"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -17,7 +17,7 @@ func TestArchitecturesHaveThePapersSizes(t *testing.T) {
 		layers, features string
 		parameters       int
 	}{{"4x16+2x8", "", 1202}, {"6x16+2x8", "", 1746}, {"4x16+2x8-S", "", 1186}, {"64 + 3", "scale, halo_spin", 399}} {
-		m := testkit.Must(New(params.Training{Layers: c.layers, Features: c.features}, catalogue.HaloFields, 1))
+		m := testkit.Must(New(params.Training{Layers: c.layers, Features: c.features}, schema.HaloFields, 1))
 		back := testkit.Must(Read(testkit.Write(t, "m.json", string(testkit.Must(m.JSON())))))
 		if len(m.Parameters) != c.parameters || !reflect.DeepEqual(back, m) {
 			t.Errorf("%s: %d parameters, or they changed in the file", c.layers, len(m.Parameters))
@@ -27,7 +27,7 @@ func TestArchitecturesHaveThePapersSizes(t *testing.T) {
 		{Layers: "2x65"}: "1 to 64 nodes", {Layers: "999999999x8"}: "1 to 32 hidden", {Layers: "4*16"}: "must look like",
 		{Layers: "8", Features: "Vmax"}: `no feature "Vmax"`, {Layers: "8", Features: "Scale,scale"}: "twice",
 	} {
-		_, err := New(keys, catalogue.HaloFields, 1)
+		_, err := New(keys, schema.HaloFields, 1)
 		testkit.Refused(t, err, message)
 	}
 }
@@ -40,18 +40,18 @@ const formatOne = `{"format": 1, "wide": true,
  "targets": [{"name": "Stellar_mass", "log": true, "min": 1e6, "max": 1e13}, {"name": "SFR", "log": true, "min": 1e-6, "max": 1e4}],
  "layers": [{"weights": [[0, 1, 0, 1]], "bias": [-1]}, {"weights": [[1, 0, 0, 0, 0], [0, 0, 1, 0, 0.1]], "bias": [0, 0]}]}`
 
-func testBlock() *catalogue.Block {
-	block := &catalogue.Block{Rows: 3}
-	copy(block.Values[catalogue.HaloMass][:], []float32{13, 17, 11})
-	copy(block.Values[catalogue.HaloGrowthRate][:], []float32{100, 100, -5})
-	copy(block.Values[catalogue.HaloRadius][:], []float32{100, 100, 100})
+func testBlock() *schema.Block {
+	block := &schema.Block{Rows: 3}
+	copy(block.Values[schema.HaloMass][:], []float32{13, 17, 11})
+	copy(block.Values[schema.HaloGrowthRate][:], []float32{100, 100, -5})
+	copy(block.Values[schema.HaloRadius][:], []float32{100, 100, 100})
 	return block
 }
 
 func TestModelByHand(t *testing.T) {
 	m := testkit.Must(Read(testkit.Write(t, "m.json", formatOne)))
 	tile := make([]kernels.Row, 4)
-	m.Encoder(catalogue.Header{Scale: 0.25}).Encode(tile, 0, testBlock(), 0, 3)
+	m.Encoder(schema.Header{Scale: 0.25}).Encode(tile, 0, testBlock(), 0, 3)
 	got := m.Pack().Forward(kernels.NewWorkspace(m.Shape), tile, nil)
 	const lambda, alpha = 1.0507009873554805, 1.6732632423543772
 	for halo, x := range [][2]float64{{0.505, 0.505}, {1, 0.505}, {0.175, 0.01}} {
@@ -65,8 +65,8 @@ func TestRangeMarksHaloes(t *testing.T) {
 	m := testkit.Must(Read(testkit.Write(t, "m.json", formatOne)))
 	marks := func(z float64) [3]float32 {
 		block := testBlock()
-		m.Range(catalogue.Header{Scale: 1 / (1 + z)}).Mark(block)
-		return [3]float32(block.Values[catalogue.InRange][:3])
+		m.Range(schema.Header{Scale: 1 / (1 + z)}).Mark(block)
+		return [3]float32(block.Values[schema.InRange][:3])
 	}
 	if got := marks(0); got != [3]float32{1, 0, 1} {
 		t.Errorf("by the scaling: %v", got)

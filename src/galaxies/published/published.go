@@ -11,6 +11,7 @@ import (
 	"galaxynet/src/galaxies/emerge"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 )
 
 // Law is the double power law with log M1, the normalisation, beta and gamma.
@@ -44,14 +45,14 @@ func ConversionEfficiency(a float64) (p [4]float64) {
 }
 
 // Needs are the fields that Galaxy reads, of those that a catalogue has.
-func Needs(available catalogue.Fields) catalogue.Fields {
-	return catalogue.HaloMass.Set() | available&catalogue.History&^catalogue.ScaleHalfMass.Set()
+func Needs(available schema.Fields) schema.Fields {
+	return schema.HaloMass.Set() | available&schema.History&^schema.ScaleHalfMass.Set()
 }
 
 // Relations are those at one snapshot. Only one goroutine may use them.
 type Relations struct {
 	cosmology cosmology.Cosmology
-	has       catalogue.Fields
+	has       schema.Fields
 	share     emerge.DoublePowerLaw
 	quenching params.Emerge
 	now       epoch
@@ -61,7 +62,7 @@ type Relations struct {
 type epoch struct{ scale, time, dynamicalTime float64 }
 
 // New prepares the relations for haloes that have these fields.
-func New(header catalogue.Header, has catalogue.Fields) *Relations {
+func New(header schema.Header, has schema.Fields) *Relations {
 	r := &Relations{
 		cosmology: header.Cosmology, has: has, share: Law(StellarShare(header.Redshift())),
 		quenching: params.Defaults().Emerge, epochs: map[float32]epoch{},
@@ -98,24 +99,24 @@ func (r *Relations) sfr(logPeakMass, peakScale, growthRate float64) float64 {
 // Galaxy keeps the SFR that it had at its halo's peak, until equation 7 quenches it. A halo
 // without a history is taken to be at its peak, and one whose growth rate there is unknown to
 // have had the mean rate.
-func (r *Relations) Galaxy(block *catalogue.Block, row int) (logMass, sfr float64) {
-	value := func(field catalogue.Field) float64 { return float64(block.Values[field][row]) }
-	logPeakMass, peak := value(catalogue.HaloMass), r.now
-	if r.has.Has(catalogue.HaloMassPeak) {
-		logPeakMass = value(catalogue.HaloMassPeak)
+func (r *Relations) Galaxy(block *schema.Block, row int) (logMass, sfr float64) {
+	value := func(field schema.Field) float64 { return float64(block.Values[field][row]) }
+	logPeakMass, peak := value(schema.HaloMass), r.now
+	if r.has.Has(schema.HaloMassPeak) {
+		logPeakMass = value(schema.HaloMassPeak)
 	}
 	// An hlist prints the scale factors of now and of the peak with different digits.
-	if scale := block.Values[catalogue.ScalePeakMass][row]; r.has.Has(catalogue.ScalePeakMass) && scale > 0 && float64(scale) < r.now.scale-1e-4 {
+	if scale := block.Values[schema.ScalePeakMass][row]; r.has.Has(schema.ScalePeakMass) && scale > 0 && float64(scale) < r.now.scale-1e-4 {
 		peak = r.at(scale)
 	}
 	logMass = r.LogMass(logPeakMass)
 	var growthRate float64
 	switch {
 	case peak != r.now && r.now.time-peak.time > emerge.QuenchingTime(r.quenching, math.Pow(10, logMass), peak.dynamicalTime):
-	case r.has.Has(catalogue.HaloGrowthPeak):
-		growthRate = value(catalogue.HaloGrowthPeak)
-	case r.has.Has(catalogue.HaloGrowthRate) && peak == r.now:
-		growthRate = value(catalogue.HaloGrowthRate)
+	case r.has.Has(schema.HaloGrowthPeak):
+		growthRate = value(schema.HaloGrowthPeak)
+	case r.has.Has(schema.HaloGrowthRate) && peak == r.now:
+		growthRate = value(schema.HaloGrowthRate)
 	default:
 		growthRate = r.cosmology.MeanGrowthRate(math.Pow(10, logPeakMass), peak.scale)
 	}
@@ -123,9 +124,9 @@ func (r *Relations) Galaxy(block *catalogue.Block, row int) (logMass, sfr float6
 }
 
 // Label fills in a block's stellar masses and SFRs.
-func (r *Relations) Label(block *catalogue.Block) {
+func (r *Relations) Label(block *schema.Block) {
 	for row := range block.Rows {
 		logMass, sfr := r.Galaxy(block, row)
-		block.Values[catalogue.StellarMass][row], block.Values[catalogue.SFR][row] = float32(logMass), float32(sfr)
+		block.Values[schema.StellarMass][row], block.Values[schema.SFR][row] = float32(logMass), float32(sfr)
 	}
 }

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/testkit"
 )
 
-func checkColumn(t *testing.T, all columns, field Field, want ...float64) {
+func checkColumn(t *testing.T, all columns, field schema.Field, want ...float64) {
 	t.Helper()
 	if !slices.EqualFunc(all[field], want, func(a, b float64) bool { return math.Abs(a-b) < 1e-5 }) {
 		t.Errorf("%v is %v, want %v", field, all[field], want)
@@ -28,7 +29,7 @@ func TestTheMainMassIsTheOneThatTheFinderRanWith(t *testing.T) {
 		"#ID M200c Mvir" + comments + "0 4e11 5e11\n":                                      "Mvir",
 	} {
 		snapshots := testkit.Must(open(testkit.Write(t, "haloes", text)))
-		checkColumn(t, everyRow(snapshots), HaloMass, 12)
+		checkColumn(t, everyRow(snapshots), schema.HaloMass, 12)
 		if got := snapshots[0].MassDefinition.String(); got != definition {
 			t.Errorf("%.30s has %s", text, got)
 		}
@@ -41,13 +42,13 @@ func TestTheMainMassIsTheOneThatTheFinderRanWith(t *testing.T) {
 
 func TestOtherPeoplesCatalogues(t *testing.T) {
 	hlist := testkit.Must(readAll(testkit.Data(t, "cases/m200b_hlist_1.00000.list"), 1))
-	checkColumn(t, hlist, HaloMass, 12)
-	checkColumn(t, hlist, HaloMassPeak, 12)
+	checkColumn(t, hlist, schema.HaloMass, 12)
+	checkColumn(t, hlist, schema.HaloMassPeak, 12)
 	for _, name := range []string{"m200b_out_1.list", "out_1.parents"} {
 		all := testkit.Must(readAll(testkit.Data(t, "cases/"+name), 2))
-		checkColumn(t, all, HaloMass, 14, 12)
-		checkColumn(t, all, Type, Central, Satellite)
-		checkColumn(t, all, Concentration, 7, 12)
+		checkColumn(t, all, schema.HaloMass, 14, 12)
+		checkColumn(t, all, schema.Type, schema.Central, schema.Satellite)
+		checkColumn(t, all, schema.Concentration, 7, 12)
 	}
 	for name, reason := range map[string]string{
 		"rockstar-binary/halos_0.0.bin": "Rockstar's binary", "abacus-compaso/halo_info_000.asdf": "is ASDF",
@@ -60,10 +61,10 @@ func TestOtherPeoplesCatalogues(t *testing.T) {
 // Both files were made with h5py, and hold 50 haloes.
 func TestHDF5WithAUserBlockOrAnUnknownFilter(t *testing.T) {
 	snapshots := testkit.Must(open("testdata/user-block.h5"))
-	if rows := len(everyRow(snapshots)[HaloID]); rows != 50 || snapshots[0].MassDefinition != "M200b" {
+	if rows := len(everyRow(snapshots)[schema.HaloID]); rows != 50 || snapshots[0].MassDefinition != "M200b" {
 		t.Errorf("%d rows, %+v", rows, snapshots[0].Header)
 	}
-	if all, err := readAll("testdata/lzf.h5", 1); len(all[HaloID]) != 50 { // unless this machine has the plugin
+	if all, err := readAll("testdata/lzf.h5", 1); len(all[schema.HaloID]) != 50 { // unless this machine has the plugin
 		testkit.Refused(t, err, "lzf.h5", `filter 32000 "lzf"`, "HDF5_PLUGIN_PATH")
 	}
 }
@@ -89,18 +90,18 @@ func TestImpossibleValuesInHDF5NameTheirRow(t *testing.T) {
 	good, bad := filepath.Join(t.TempDir(), "good.h5"), filepath.Join(t.TempDir(), "bad.h5")
 	write(t, good, testHeader, 0, 100, 100)
 	source := testkit.Must(open(good))[0]
-	impossible := map[Field][]float32{
-		HaloMass: {-1, 1e12}, ScalePeakMass: {-3, 0.6}, ScaleHalfMass: {0}, HaloRadius: {-1}, Concentration: {-1}, HaloSpin: {-1},
-		HaloGrowthPeak: {1e20}, StellarMass: {1e10}, SFR: {-2}, X: {1e6}, Z: {-51}, VZ: {-4e5}, Type: {3}, InRange: {2},
+	impossible := map[schema.Field][]float32{
+		schema.HaloMass: {-1, 1e12}, schema.ScalePeakMass: {-3, 0.6}, schema.ScaleHalfMass: {0}, schema.HaloRadius: {-1}, schema.Concentration: {-1}, schema.HaloSpin: {-1},
+		schema.HaloGrowthPeak: {1e20}, schema.StellarMass: {1e10}, schema.SFR: {-2}, schema.X: {1e6}, schema.Z: {-51}, schema.VZ: {-4e5}, schema.Type: {3}, schema.InRange: {2},
 	}
-	for field := range HaloID {
+	for field := range schema.HaloID {
 		values := impossible[field]
-		if !wholeNumbers.Has(field) && !Spreads.Has(field) {
+		if !wholeNumbers.Has(field) && !schema.Spreads.Has(field) {
 			values = append(values, float32(math.NaN()))
 		}
 		for _, value := range values {
-			testkit.Must(Write(mpi.Self, bad, testHeader, source.Fields, 100, func(emit func(*Block) error) error {
-				return source.Read(mpi.Self, source.Fields, func(b *Block) error {
+			testkit.Must(Write(mpi.Self, bad, testHeader, source.Fields, 100, func(emit func(*schema.Block) error) error {
+				return source.Read(mpi.Self, source.Fields, func(b *schema.Block) error {
 					b.Values[field][77] = value
 					return emit(b)
 				})

@@ -13,6 +13,7 @@ import (
 
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/machine/spool"
 	"galaxynet/src/testkit"
@@ -27,13 +28,13 @@ func open(glob string, keys ...string) ([]*Snapshot, error) {
 	return Open(paths, p.Input, &p.Simulation, Readers{World: mpi.Self, Threads: 2, Scratch: &spool.File{Folder: os.TempDir()}})
 }
 
-type columns [fieldCount][]float64
+type columns [schema.FieldCount][]float64
 
-func (c *columns) add(b *Block, fields Fields) {
+func (c *columns) add(b *schema.Block, fields schema.Fields) {
 	for f := range fields.All() {
 		for i := range b.Rows {
-			if f.isID() {
-				c[f] = append(c[f], float64(b.ids(f)[i]))
+			if f.IsID() {
+				c[f] = append(c[f], float64(b.IDs(f)[i]))
 			} else {
 				c[f] = append(c[f], float64(b.Values[f][i]))
 			}
@@ -46,7 +47,7 @@ func readAll(glob string, ranks int) (all columns, err error) {
 	snapshots, err := open(glob)
 	for rank := 0; rank < ranks && err == nil; rank++ {
 		s := snapshots[0]
-		err = s.Read(mpi.Comm{Rank: rank, Size: ranks}, s.Fields, func(b *Block) error { all.add(b, s.Fields); return nil })
+		err = s.Read(mpi.Comm{Rank: rank, Size: ranks}, s.Fields, func(b *schema.Block) error { all.add(b, s.Fields); return nil })
 	}
 	return all, err
 }
@@ -54,10 +55,10 @@ func readAll(glob string, ranks int) (all columns, err error) {
 func TestEmergesTextEqualsItsHDF5(t *testing.T) {
 	want := testkit.Must(readAll(testkit.Data(t, "box/emerge/galaxies.S50.h5"), 1))
 	got := testkit.Must(readAll(testkit.Data(t, "box/emerge/galaxies.S50.out.gz"), 3))
-	if len(want[HaloID]) != 2091 || want[HaloID][0] != 105298 || want[Type][0] != Orphan {
-		t.Fatalf("%d rows, the first with ID %v", len(want[HaloID]), want[HaloID][0])
+	if len(want[schema.HaloID]) != 2091 || want[schema.HaloID][0] != 105298 || want[schema.Type][0] != schema.Orphan {
+		t.Fatalf("%d rows, the first with ID %v", len(want[schema.HaloID]), want[schema.HaloID][0])
 	}
-	for f := range fieldCount {
+	for f := range schema.FieldCount {
 		for i, value := range want[f] {
 			testkit.Near(t, f.String(), got[f][i], value, 1e-6*(1+math.Abs(value)))
 		}
@@ -75,17 +76,17 @@ func TestTextAsPeopleSaveItOnAnyNumberOfRanks(t *testing.T) {
 		text.WriteString(textHeader)
 		for i := range rapid.SampledFrom([]int{0, 1, 2, 30, 5000}).Draw(t, "rows") {
 			fmt.Fprintf(&text, "%g -inf %e %d\n", 10+float64(i%40)/8, float64(i), i<<33)
-			want[HaloMass], want[SFR] = append(want[HaloMass], 10+float64(i%40)/8), append(want[SFR], float64(i))
-			want[HaloID] = append(want[HaloID], float64(i<<33))
+			want[schema.HaloMass], want[schema.SFR] = append(want[schema.HaloMass], 10+float64(i%40)/8), append(want[schema.SFR], float64(i))
+			want[schema.HaloID] = append(want[schema.HaloID], float64(i<<33))
 		}
 		ranks := rapid.IntRange(1, 40).Draw(t, "ranks")
-		if len(want[SFR]) > 100 {
+		if len(want[schema.SFR]) > 100 {
 			ranks = ranks%3 + 1
 		}
 		for name, form := range testkit.ResavedTable(text.String()) {
 			testkit.Must(0, os.WriteFile(path, []byte(form), 0o600))
 			if got, err := readAll(path, ranks); err != nil || !reflect.DeepEqual(got, want) {
-				t.Fatalf("%s: %d rows, %v", name, len(got[SFR]), err)
+				t.Fatalf("%s: %d rows, %v", name, len(got[schema.SFR]), err)
 			}
 		}
 	})
@@ -112,19 +113,19 @@ func TestBadTextNamesItsLine(t *testing.T) {
 	}
 }
 
-var testHeader = Header{Scale: 0.5, BoxSize: 100, Cosmology: cosmology.Paper, MinStellarMass: 7, Synthetic: true}
+var testHeader = schema.Header{Scale: 0.5, BoxSize: 100, Cosmology: cosmology.Paper, MinStellarMass: 7, Synthetic: true}
 
 // write makes a catalogue of rows that count from first.
-func write(t *testing.T, path string, header Header, first, rows int, announced int64) (written columns) {
+func write(t *testing.T, path string, header schema.Header, first, rows int, announced int64) (written columns) {
 	t.Helper()
-	const fields = HaloFields | GalaxyFields
-	testkit.Must(Write(mpi.Self, path, header, fields, announced, func(emit func(*Block) error) error {
-		block := &Block{Rows: rows}
+	const fields = schema.HaloFields | schema.GalaxyFields
+	testkit.Must(Write(mpi.Self, path, header, fields, announced, func(emit func(*schema.Block) error) error {
+		block := &schema.Block{Rows: rows}
 		for i := range rows {
 			for f := range block.Values {
 				block.Values[f][i] = float32(1+first+i+f) / 1024 // which every field allows
 			}
-			block.Values[Type][i], block.Values[InRange][i] = float32((first+i)%3), float32((first+i)%2)
+			block.Values[schema.Type][i], block.Values[schema.InRange][i] = float32((first+i)%3), float32((first+i)%2)
 			block.HaloID[i], block.UpID[i] = int64(first+i)<<40, -1
 		}
 		written.add(block, fields)
@@ -186,15 +187,15 @@ func TestHeadersAndKeysMustAgree(t *testing.T) {
 
 func TestMissingPartOfTheBoxIsFound(t *testing.T) {
 	check := func(name string, boxSize float64, keep func(x, y float64) bool) error {
-		c := NewCoverage(&Snapshot{Header: Header{Scale: 1, BoxSize: boxSize}, files: []*file{{Statement: NewStatement(name)}}})
-		block := &Block{Rows: 1}
+		c := NewCoverage(&Snapshot{Header: schema.Header{Scale: 1, BoxSize: boxSize}, files: []*file{{Statement: NewStatement(name)}}})
+		block := &schema.Block{Rows: 1}
 		first := 8
 		if strings.Contains(name, "hlist") {
 			first = 17
 		}
 		for _, row := range testkit.Table(testkit.Data(t, name)) {
 			if keep(row[first], row[first+1]) {
-				block.Values[X][0], block.Values[Y][0], block.Values[Z][0] = float32(row[first]), float32(row[first+1]), float32(row[first+2])
+				block.Values[schema.X][0], block.Values[schema.Y][0], block.Values[schema.Z][0] = float32(row[first]), float32(row[first+1]), float32(row[first+2])
 				c.Add(block)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"galaxynet/src/formats/table"
 	"galaxynet/src/formats/textfile"
+	"galaxynet/src/haloes/schema"
 )
 
 // finderNames are Rockstar's and Consistent Trees' names for attributes.
@@ -62,7 +63,7 @@ func parseUnit(quantity int, text string) (unit, error) {
 // ReadStatement finds the attributes and units in the comments of a text file.
 func ReadStatement(t *table.Table) (*Statement, error) {
 	s := NewStatement(t.Path)
-	s.massDefinition = definitionOf(mainOverdensity(t))
+	s.massDefinition = schema.DefinitionOf(mainOverdensity(t))
 	for _, line := range t.Comments {
 		if err := s.note(strings.ToLower(strings.Join(textfile.Fields(line.Text), " "))); err != nil {
 			return nil, fmt.Errorf("%s, line %d: %w", t.Path, line.Number, err)
@@ -81,7 +82,7 @@ func (s *Statement) note(line string) (err error) {
 	for match := assignment.FindStringSubmatch(line); match != nil; match = assignment.FindStringSubmatch(match[3]) {
 		name, number, rest := match[1], match[2], match[3]
 		if strings.EqualFold(name, massDefinitionAttribute) {
-			s.massDefinition, err = ParseMassDefinition(number)
+			s.massDefinition, err = schema.ParseMassDefinition(number)
 			return err
 		}
 		a, known := finderNames[name]

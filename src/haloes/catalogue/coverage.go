@@ -3,6 +3,7 @@ package catalogue
 import (
 	"fmt"
 
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 )
 
@@ -20,7 +21,7 @@ func NewCoverage(s *Snapshot) *Coverage {
 }
 
 // Add counts a block that holds positions.
-func (c *Coverage) Add(b *Block) {
+func (c *Coverage) Add(b *schema.Block) {
 	scale := float32(coverageCells / c.snapshot.BoxSize)
 	var wrapped [2 * coverageCells]int
 	for i := range wrapped {
@@ -28,9 +29,9 @@ func (c *Coverage) Add(b *Block) {
 	}
 	for i := range b.Rows {
 		// Positions up to half a box outside are taken as periodic images.
-		x := uint(int(b.Values[X][i]*scale + coverageCells/2))
-		y := uint(int(b.Values[Y][i]*scale + coverageCells/2))
-		z := uint(int(b.Values[Z][i]*scale + coverageCells/2))
+		x := uint(int(b.Values[schema.X][i]*scale + coverageCells/2))
+		y := uint(int(b.Values[schema.Y][i]*scale + coverageCells/2))
+		z := uint(int(b.Values[schema.Z][i]*scale + coverageCells/2))
 		if max(x, y, z) < 2*coverageCells {
 			*c.cells.at(wrapped[x], wrapped[y], wrapped[z])++
 			c.overlap[0][x]++

@@ -5,6 +5,7 @@ import (
 
 	"galaxynet/kernels"
 	"galaxynet/src/formats/table"
+	"galaxynet/src/haloes/schema"
 )
 
 // Found is a halo as a finder measures it at one snapshot. Convert brings it to the units below.
@@ -49,32 +50,32 @@ func LogMass(mass float64) float32 {
 }
 
 // Describe fills in the fields that need no history.
-func (h *Found) Describe(row *Row) {
+func (h *Found) Describe(row *schema.Row) {
 	v := &row.Values
-	v[HaloMass], v[HaloRadius], v[Concentration], v[HaloSpin] = LogMass(float64(h.Mass)), h.Radius, h.Concentration, h.Spin
-	*(*[3]float32)(v[X:]), *(*[3]float32)(v[VX:]) = h.Position, h.Velocity
-	if row.HaloID, row.UpID, v[Type] = h.ID, h.UpID, Central; h.UpID >= 0 {
-		v[Type] = Satellite
+	v[schema.HaloMass], v[schema.HaloRadius], v[schema.Concentration], v[schema.HaloSpin] = LogMass(float64(h.Mass)), h.Radius, h.Concentration, h.Spin
+	*(*[3]float32)(v[schema.X:]), *(*[3]float32)(v[schema.VX:]) = h.Position, h.Velocity
+	if row.HaloID, row.UpID, v[schema.Type] = h.ID, h.UpID, schema.Central; h.UpID >= 0 {
+		v[schema.Type] = schema.Satellite
 	}
 }
 
 // finderColumns names the column that gives each field, in Consistent Trees' and Rockstar's
 // files, with CosmoSim's name where it differs by more than its spelling.
-var finderColumns = map[Field][]string{
-	HaloMass: {"Mvir"}, HaloRadius: {"Rvir"}, Concentration: {"Rs"}, HaloSpin: {"Spin"},
-	X: {"x"}, Y: {"y"}, Z: {"z"}, VX: {"vx"}, VY: {"vy"}, VZ: {"vz"},
-	HaloID: {"rockstarId", "id"}, UpID: hostColumns, Type: hostColumns,
-	HaloMassPeak: {"Mpeak"}, ScalePeakMass: {"Mpeak_Scale"}, ScaleHalfMass: {"Halfmass_Scale"}, HaloGrowthRate: {"Acc_Rate_1*Tdyn"},
+var finderColumns = map[schema.Field][]string{
+	schema.HaloMass: {"Mvir"}, schema.HaloRadius: {"Rvir"}, schema.Concentration: {"Rs"}, schema.HaloSpin: {"Spin"},
+	schema.X: {"x"}, schema.Y: {"y"}, schema.Z: {"z"}, schema.VX: {"vx"}, schema.VY: {"vy"}, schema.VZ: {"vz"},
+	schema.HaloID: {"rockstarId", "id"}, schema.UpID: hostColumns, schema.Type: hostColumns,
+	schema.HaloMassPeak: {"Mpeak"}, schema.ScalePeakMass: {"Mpeak_Scale"}, schema.ScaleHalfMass: {"Halfmass_Scale"}, schema.HaloGrowthRate: {"Acc_Rate_1*Tdyn"},
 }
 
 var hostColumns = []string{"upid", "pid", "Parent_ID"}
 
 // FinderTable reads haloes from the rows of a halo finder's table.
 type FinderTable struct {
-	Fields Fields // that it has, or of those the ones to read
+	Fields schema.Fields // that it has, or of those the ones to read
 	Scale  table.Column
 
-	columns [fieldCount]table.Column
+	columns [schema.FieldCount]table.Column
 }
 
 // NewFinderTable looks for the columns.
@@ -86,34 +87,34 @@ func NewFinderTable(t *table.Table) FinderTable {
 	// What Rockstar calls Mvir in out_*.list, and so in all trees, is mbound_vir in its halos_*.ascii.
 	// The mvir beside that includes the particles that are not bound.
 	overdensity := mainOverdensity(t)
-	f.columns[HaloMass] = t.Column("mbound_"+overdensity, "M"+overdensity)
-	f.columns[HaloRadius] = t.Column("R" + overdensity)
+	f.columns[schema.HaloMass] = t.Column("mbound_"+overdensity, "M"+overdensity)
+	f.columns[schema.HaloRadius] = t.Column("R" + overdensity)
 	for field := range finderColumns {
 		if f.columns[field].Index >= 0 {
 			f.Fields |= field.Set()
 		}
 	}
-	if !f.Fields.Has(HaloRadius) {
-		f.Fields &^= Concentration.Set()
+	if !f.Fields.Has(schema.HaloRadius) {
+		f.Fields &^= schema.Concentration.Set()
 	}
 	return f
 }
 
 // HaloIDColumn is the column of IDs in a table of haloes or of their galaxies. Other tables have none.
 func HaloIDColumn(t *table.Table) table.Column {
-	if finder := NewFinderTable(t); finder.Fields.Has(HaloMass) && finder.Fields.Has(HaloRadius) {
-		return finder.columns[HaloID]
+	if finder := NewFinderTable(t); finder.Fields.Has(schema.HaloMass) && finder.Fields.Has(schema.HaloRadius) {
+		return finder.columns[schema.HaloID]
 	}
-	if t.Column(HaloMassPeak.String()).Index >= 0 {
-		return t.Column(HaloID.String())
+	if t.Column(schema.HaloMassPeak.String()).Index >= 0 {
+		return t.Column(schema.HaloID.String())
 	}
 	return table.Column{Index: -1}
 }
 
 // FinderNames names the columns that would give these fields.
-func FinderNames(fields Fields) (names []string) {
-	for field := range (fields &^ Type.Set()).All() {
-		if known := finderColumns[field]; field == HaloID {
+func FinderNames(fields schema.Fields) (names []string) {
+	for field := range (fields &^ schema.Type.Set()).All() {
+		if known := finderColumns[field]; field == schema.HaloID {
 			names = append(names, known[1])
 		} else if known != nil {
 			names = append(names, known[0])
@@ -123,12 +124,12 @@ func FinderNames(fields Fields) (names []string) {
 }
 
 // measure reads the wanted fields that are single numbers, as the file has them.
-func (f *FinderTable) measure(s *table.Scanner, values *[HaloID]float32) {
-	for wanted := f.Fields & (1<<Type - 1); wanted != 0; wanted &= wanted - 1 {
+func (f *FinderTable) measure(s *table.Scanner, values *[schema.HaloID]float32) {
+	for wanted := f.Fields & (1<<schema.Type - 1); wanted != 0; wanted &= wanted - 1 {
 		field := bits.TrailingZeros32(uint32(wanted))
 		values[field] = s.Finite(&f.columns[field])
 	}
-	for _, field := range [...]Field{HaloMass, HaloMassPeak, HaloRadius, Concentration} {
+	for _, field := range [...]schema.Field{schema.HaloMass, schema.HaloMassPeak, schema.HaloRadius, schema.Concentration} {
 		if values[field] < 0 {
 			s.Reject(&f.columns[field], "0 or more")
 		}
@@ -137,46 +138,46 @@ func (f *FinderTable) measure(s *table.Scanner, values *[HaloID]float32) {
 
 // Parse reads a halo, in our units, and refuses impossible values. The row gets the same halo, with an hlist's
 // history. The halo keeps its scale factor if there is no such column.
-func (f *FinderTable) Parse(s *table.Scanner, factors *Factors, limits *Limits, h *Found, row *Row) {
+func (f *FinderTable) Parse(s *table.Scanner, factors *Factors, limits *Limits, h *Found, row *schema.Row) {
 	v := &row.Values
 	f.parse(s, h, v)
 	factors.Convert(h)
 	h.Describe(row)
-	v[HaloMassPeak] = LogMass(float64(float32(float64(v[HaloMassPeak]) * factors[massUnit]))) // rounded as the mass is
-	v[HaloGrowthRate] = float32(float64(v[HaloGrowthRate]) * factors[rateUnit])
+	v[schema.HaloMassPeak] = LogMass(float64(float32(float64(v[schema.HaloMassPeak]) * factors[massUnit]))) // rounded as the mass is
+	v[schema.HaloGrowthRate] = float32(float64(v[schema.HaloGrowthRate]) * factors[rateUnit])
 	if impossible := limits.CheckRow(v, f.Fields, h.Scale); impossible != nil {
 		s.Reject(&f.columns[impossible.Field], impossible.Wanted)
 	}
 }
 
-func (f *FinderTable) parse(s *table.Scanner, h *Found, values *[HaloID]float32) {
+func (f *FinderTable) parse(s *table.Scanner, h *Found, values *[schema.HaloID]float32) {
 	if f.Scale.Index >= 0 {
 		if h.Scale = float32(s.Float(&f.Scale)); !IsScale(h.Scale) {
 			s.Reject(&f.Scale, "a scale factor")
 		}
 	}
-	if f.Fields.Has(HaloID) {
-		h.ID = s.Int(&f.columns[HaloID])
+	if f.Fields.Has(schema.HaloID) {
+		h.ID = s.Int(&f.columns[schema.HaloID])
 	}
-	if f.Fields&(Type.Set()|UpID.Set()) != 0 {
-		if h.UpID = s.Int(&f.columns[UpID]); h.UpID < -1 {
-			s.Reject(&f.columns[UpID], "a host's ID, or -1")
+	if f.Fields&(schema.Type.Set()|schema.UpID.Set()) != 0 {
+		if h.UpID = s.Int(&f.columns[schema.UpID]); h.UpID < -1 {
+			s.Reject(&f.columns[schema.UpID], "a host's ID, or -1")
 		}
 	}
 	f.measure(s, values)
-	h.Mass, h.Radius, h.Spin = values[HaloMass], values[HaloRadius], values[HaloSpin]
-	if scaleRadius := values[Concentration]; scaleRadius > 1e-30 { // or else no profile was fitted
+	h.Mass, h.Radius, h.Spin = values[schema.HaloMass], values[schema.HaloRadius], values[schema.HaloSpin]
+	if scaleRadius := values[schema.Concentration]; scaleRadius > 1e-30 { // or else no profile was fitted
 		h.Concentration = h.Radius / scaleRadius
 	}
-	h.Position, h.Velocity = [3]float32(values[X:]), [3]float32(values[VX:])
+	h.Position, h.Velocity = [3]float32(values[schema.X:]), [3]float32(values[schema.VX:])
 }
 
 // parser reads whole rows, with an hlist's history, and returns their scale factor.
-func (f FinderTable) parser(fields Fields, factors Factors, limits *Limits, scale float32) func(*table.Scanner, *Row) float32 {
-	if f.Fields = fields; fields.Has(Concentration) {
-		f.Fields |= HaloRadius.Set()
+func (f FinderTable) parser(fields schema.Fields, factors Factors, limits *Limits, scale float32) func(*table.Scanner, *schema.Row) float32 {
+	if f.Fields = fields; fields.Has(schema.Concentration) {
+		f.Fields |= schema.HaloRadius.Set()
 	}
-	return func(s *table.Scanner, row *Row) float32 {
+	return func(s *table.Scanner, row *schema.Row) float32 {
 		h := Found{Scale: scale}
 		f.Parse(s, &factors, limits, &h, row)
 		return h.Scale

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/testkit"
 )
@@ -15,16 +16,16 @@ var mdpl2 = []string{"HubbleParam=0.6777", "Omega0=0.307115", "OmegaLambda=0.692
 
 func everyRow(snapshots []*Snapshot) (all columns) {
 	for _, s := range snapshots {
-		testkit.Must(0, s.Read(mpi.Self, s.Fields, func(b *Block) error { all.add(b, s.Fields); return nil }))
+		testkit.Must(0, s.Read(mpi.Self, s.Fields, func(b *schema.Block) error { all.add(b, s.Fields); return nil }))
 	}
 	return all
 }
 
 func TestRealCataloguesHaveTheirKnownValues(t *testing.T) {
-	const rockstar, hlist = HaloFields &^ History &^ (1<<Type | 1<<UpID), HaloFields &^ (1 << HaloGrowthPeak)
+	const rockstar, hlist = schema.HaloFields &^ schema.History &^ (1<<schema.Type | 1<<schema.UpID), schema.HaloFields &^ (1 << schema.HaloGrowthPeak)
 	for _, c := range []struct {
 		name            string
-		fields          Fields
+		fields          schema.Fields
 		snapshots, rows int
 		h, least, most  float64
 	}{
@@ -42,7 +43,7 @@ func TestRealCataloguesHaveTheirKnownValues(t *testing.T) {
 			keys = mdpl2
 		}
 		snapshots := testkit.Must(open(testkit.Data(t, "haloes/"+c.name), keys...))
-		masses := everyRow(snapshots)[HaloMass]
+		masses := everyRow(snapshots)[schema.HaloMass]
 		if s := snapshots[0]; len(snapshots) != c.snapshots || len(masses) != c.rows || s.Cosmology.H != c.h || s.Fields != c.fields ||
 			s.HlistDefinitions != (c.fields == hlist) {
 			t.Fatalf("%s: %d snapshots, %d rows, %+v, %v", c.name, len(snapshots), len(masses), s.Header, s.Fields)
@@ -55,11 +56,11 @@ func TestRealCataloguesHaveTheirKnownValues(t *testing.T) {
 func TestSnapshotsComeInOrderOfTimeEvenIfEmpty(t *testing.T) {
 	snapshots := testkit.Must(open(testkit.Data(t, "haloes/rockstar-box100/out_*.list")))
 	all, earliest := everyRow(snapshots), snapshots[len(snapshots)-1]
-	if len(snapshots) != 65 || len(all[X]) != 12442 || earliest.Redshift() != 99 || everyRow(snapshots[64:])[X] != nil ||
+	if len(snapshots) != 65 || len(all[schema.X]) != 12442 || earliest.Redshift() != 99 || everyRow(snapshots[64:])[schema.X] != nil ||
 		!slices.IsSortedFunc(snapshots, func(a, b *Snapshot) int { return int(1000 * (a.Redshift() - b.Redshift())) }) {
-		t.Errorf("%d snapshots, %d rows, from z = %g", len(snapshots), len(all[X]), earliest.Redshift())
+		t.Errorf("%d snapshots, %d rows, from z = %g", len(snapshots), len(all[schema.X]), earliest.Redshift())
 	}
-	testkit.Near(t, "radius", all[HaloRadius][0], 666.894, 1e-3)
+	testkit.Near(t, "radius", all[schema.HaloRadius][0], 666.894, 1e-3)
 }
 
 func TestWhatADatabaseDoesNotStateIsAskedFor(t *testing.T) {
@@ -74,9 +75,9 @@ func TestWhatADatabaseDoesNotStateIsAskedFor(t *testing.T) {
 	_, err = open(path, mdpl2...)
 	testkit.Refused(t, err, "give ScaleFactor")
 	got := everyRow(testkit.Must(open(path, append(mdpl2, "ScaleFactor=0.5")...)))
-	testkit.Near(t, "mass", got[HaloMass][0], math.Log10(1.475579e12), 7e-7)
-	testkit.Near(t, "radius", got[HaloRadius][0], 100/0.6777, 1e-4)
-	testkit.Near(t, "ID", got[HaloID][0], 12345678901, 0)
+	testkit.Near(t, "mass", got[schema.HaloMass][0], math.Log10(1.475579e12), 7e-7)
+	testkit.Near(t, "radius", got[schema.HaloRadius][0], 100/0.6777, 1e-4)
+	testkit.Near(t, "ID", got[schema.HaloID][0], 12345678901, 0)
 }
 
 func TestFindersFilesAsPeopleSaveThem(t *testing.T) {
@@ -99,7 +100,7 @@ const smallHlist = "#scale(0) id(1) upid(2) Mvir(3) x(4)\n#Omega_M = 0.3; Omega_
 
 func TestUnitsComeFromTheHeader(t *testing.T) {
 	want := testkit.Must(readAll(testkit.Write(t, "a", smallHlist), 1))
-	if want[HaloMass][0] != 12 || want[X][0] != 40 || want[Type][0] != Satellite {
+	if want[schema.HaloMass][0] != 12 || want[schema.X][0] != 40 || want[schema.Type][0] != schema.Satellite {
 		t.Errorf("%v", want)
 	}
 	path := testkit.Write(t, "b", "Mvir at scale 0.5\n"+strings.NewReplacer("(Msun/h)", "(Msun)", "5e11 20", "1e12 2e4", "(Mpc/h", "(kpc / h", "100.0 Mpc/h", "2e5 kpc").Replace(smallHlist))

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"galaxynet/src/formats/hdf5"
+	"galaxynet/src/haloes/schema"
 )
 
 const dataset = "/Galaxies"
@@ -26,14 +27,14 @@ func (f *file) openHDF5() error {
 	}
 	name, found, err := data.TextAttribute(massDefinitionAttribute)
 	if found && err == nil {
-		f.massDefinition, err = ParseMassDefinition(name)
+		f.massDefinition, err = schema.ParseMassDefinition(name)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: cannot read the attribute %s: %w", f.Path, massDefinitionAttribute, err)
 	}
-	var members [fieldCount]hdf5.Member
+	var members [schema.FieldCount]hdf5.Member
 	for _, m := range data.Members {
-		if field, known := FieldNamed(m.Name); known && m.Kind != hdf5.Other && m.Size <= 8 {
+		if field, known := schema.FieldNamed(m.Name); known && m.Kind != hdf5.Other && m.Size <= 8 {
 			if f.fields.Has(field) {
 				return fmt.Errorf("%s has two fields named %v", f.Path, field)
 			}
@@ -45,35 +46,35 @@ func (f *file) openHDF5() error {
 		}
 	}
 	f.length, f.countsRows = data.Rows, true
-	f.read = func(from, to int64, fields Fields, block *Block, visit func() error) error {
+	f.read = func(from, to int64, fields schema.Fields, block *schema.Block, visit func() error) error {
 		return f.readHDF5(&members, from, to, fields, block, visit)
 	}
 	return nil
 }
 
-func (f *file) readHDF5(members *[fieldCount]hdf5.Member, from, to int64, fields Fields, block *Block, visit func() error) error {
+func (f *file) readHDF5(members *[schema.FieldCount]hdf5.Member, from, to int64, fields schema.Fields, block *schema.Block, visit func() error) error {
 	data, err := hdf5.Open(f.Path, dataset)
 	if err != nil {
 		return err
 	}
 	defer data.Close()
-	buffer := make([]byte, int(min(BlockRows, to-from))*data.RowSize)
-	for first := from; first < to; first += BlockRows {
-		block.Rows = int(min(BlockRows, to-first))
+	buffer := make([]byte, int(min(schema.BlockRows, to-from))*data.RowSize)
+	for first := from; first < to; first += schema.BlockRows {
+		block.Rows = int(min(schema.BlockRows, to-first))
 		rows := buffer[:block.Rows*data.RowSize]
 		if err := data.Read(rows, first); err != nil {
 			return fmt.Errorf("%s is cut off or damaged after row %d: %w", f.Path, first, err)
 		}
 		for field := range fields.All() {
-			if field.isID() {
-				unpack(block.ids(field)[:block.Rows], rows, members[field])
+			if field.IsID() {
+				unpack(block.IDs(field)[:block.Rows], rows, members[field])
 				continue
 			}
 			unpack(block.Values[field][:block.Rows], rows, members[field])
 		}
-		if fields.Has(Concentration) {
-			for row, value := range block.Values[Concentration][:block.Rows] {
-				block.Values[Concentration][row] = WithoutProfile(value)
+		if fields.Has(schema.Concentration) {
+			for row, value := range block.Values[schema.Concentration][:block.Rows] {
+				block.Values[schema.Concentration][row] = WithoutProfile(value)
 			}
 		}
 		if row, impossible := f.limits.CheckBlock(block, fields, float32(f.attributes[scaleFactor].value)); impossible != nil {

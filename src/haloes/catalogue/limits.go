@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+
+	"galaxynet/src/haloes/schema"
 )
 
 const leastScale, mostScale = 1e-3, 100
@@ -28,7 +30,7 @@ type limit struct {
 }
 
 // Limits are the values that the haloes of a box can have, in our units.
-type Limits [HaloID]limit
+type Limits [schema.HaloID]limit
 
 // NewLimits returns those of a box, whose side is in Mpc.
 func NewLimits(boxSize float64) *Limits {
@@ -42,19 +44,19 @@ func NewLimits(boxSize float64) *Limits {
 	position := limit{float32(-0.5 * boxSize), float32(1.5 * boxSize), fmt.Sprintf("a position in or near the box of %.6g Mpc", boxSize)}
 	velocity := limit{-speedOfLight, speedOfLight, "a velocity in km/s below that of light"}
 	return &Limits{
-		HaloMass: haloMass, HaloMassPeak: haloMass, HaloGrowthRate: growth, HaloGrowthPeak: growth,
-		ScalePeakMass: past, ScaleHalfMass: past,
-		HaloRadius: {0, mostRadius, "a halo's radius, of 0 to 100 Mpc"}, Concentration: notNegative, HaloSpin: notNegative,
-		StellarMass: stellarMass, StellarMassObs: stellarMass, SFR: sfr, SFRObs: sfr,
-		StellarMassSpread: notNegative, SFRSpread: notNegative,
-		X: position, Y: position, Z: position, VX: velocity, VY: velocity, VZ: velocity,
-		Type: {Central, Orphan, "0 (central), 1 (satellite) or 2 (orphan)"}, InRange: {0, 1, "0 or 1"},
+		schema.HaloMass: haloMass, schema.HaloMassPeak: haloMass, schema.HaloGrowthRate: growth, schema.HaloGrowthPeak: growth,
+		schema.ScalePeakMass: past, schema.ScaleHalfMass: past,
+		schema.HaloRadius: {0, mostRadius, "a halo's radius, of 0 to 100 Mpc"}, schema.Concentration: notNegative, schema.HaloSpin: notNegative,
+		schema.StellarMass: stellarMass, schema.StellarMassObs: stellarMass, schema.SFR: sfr, schema.SFRObs: sfr,
+		schema.StellarMassSpread: notNegative, schema.SFRSpread: notNegative,
+		schema.X: position, schema.Y: position, schema.Z: position, schema.VX: velocity, schema.VY: velocity, schema.VZ: velocity,
+		schema.Type: {schema.Central, schema.Orphan, "0 (central), 1 (satellite) or 2 (orphan)"}, schema.InRange: {0, 1, "0 or 1"},
 	}
 }
 
 // Impossible is a value that no halo can have.
 type Impossible struct {
-	Field  Field
+	Field  schema.Field
 	Value  float32
 	Wanted string
 }
@@ -65,15 +67,15 @@ func (i *Impossible) Error() string {
 
 // Sets of fields that have rules beside their limits.
 const (
-	pastScales   Fields = 1<<ScalePeakMass | 1<<ScaleHalfMass
-	wholeNumbers Fields = 1<<Type | 1<<InRange
-	bothMasses   Fields = 1<<HaloMass | 1<<HaloMassPeak
+	pastScales   schema.Fields = 1<<schema.ScalePeakMass | 1<<schema.ScaleHalfMass
+	wholeNumbers schema.Fields = 1<<schema.Type | 1<<schema.InRange
+	bothMasses   schema.Fields = 1<<schema.HaloMass | 1<<schema.HaloMassPeak
 )
 
 // CheckRow finds an impossible value among some fields of a halo at a scale factor, or returns nil.
-func (l *Limits) CheckRow(values *[HaloID]float32, fields Fields, scale float32) *Impossible {
-	for left := fields & (1<<HaloID - 1); left != 0; left &= left - 1 {
-		field := Field(bits.TrailingZeros32(uint32(left)))
+func (l *Limits) CheckRow(values *[schema.HaloID]float32, fields schema.Fields, scale float32) *Impossible {
+	for left := fields & (1<<schema.HaloID - 1); left != 0; left &= left - 1 {
+		field := schema.Field(bits.TrailingZeros32(uint32(left)))
 		value, allowed := values[field], &l[field]
 		if !(allowed.low <= value && value <= allowed.high) || wholeNumbers.Has(field) && !isWhole(value) {
 			return &Impossible{field, value, allowed.meaning}
@@ -82,8 +84,8 @@ func (l *Limits) CheckRow(values *[HaloID]float32, fields Fields, scale float32)
 			return &Impossible{field, value, fmt.Sprintf("a scale factor up to the snapshot's, %g", scale)}
 		}
 	}
-	if fields&bothMasses == bothMasses && belowMass(values[HaloMassPeak], values[HaloMass]) {
-		return &Impossible{HaloMassPeak, values[HaloMassPeak], "a peak mass: it lies far below the halo's mass"}
+	if fields&bothMasses == bothMasses && belowMass(values[schema.HaloMassPeak], values[schema.HaloMass]) {
+		return &Impossible{schema.HaloMassPeak, values[schema.HaloMassPeak], "a peak mass: it lies far below the halo's mass"}
 	}
 	return nil
 }
@@ -93,12 +95,12 @@ func isWhole(value float32) bool { return float32(int32(value)) == value }
 func belowMass(logPeak, logMass float32) bool { return logPeak < logMass-peakShortfall }
 
 // CheckBlock finds the first row with an impossible value, and that value, which is nil if there is none.
-func (l *Limits) CheckBlock(b *Block, fields Fields, scale float32) (row int, found *Impossible) {
-	fields &= 1<<HaloID - 1
+func (l *Limits) CheckBlock(b *schema.Block, fields schema.Fields, scale float32) (row int, found *Impossible) {
+	fields &= 1<<schema.HaloID - 1
 	if l.admitsColumns(b, fields, scale) {
 		return 0, nil
 	}
-	var values [HaloID]float32
+	var values [schema.HaloID]float32
 	for row := range b.Rows {
 		for field := range fields.All() {
 			values[field] = b.Values[field][row]
@@ -111,7 +113,7 @@ func (l *Limits) CheckBlock(b *Block, fields Fields, scale float32) (row int, fo
 }
 
 // admitsColumns applies the rules of CheckRow a column at a time, which is several times as quick.
-func (l *Limits) admitsColumns(b *Block, fields Fields, scale float32) bool {
+func (l *Limits) admitsColumns(b *schema.Block, fields schema.Fields, scale float32) bool {
 	for field := range fields.All() {
 		column, allowed := b.Values[field][:b.Rows], l[field]
 		if pastScales.Has(field) {
@@ -122,8 +124,8 @@ func (l *Limits) admitsColumns(b *Block, fields Fields, scale float32) bool {
 		}
 	}
 	if fields&bothMasses == bothMasses {
-		for row, logMass := range b.Values[HaloMass][:b.Rows] {
-			if belowMass(b.Values[HaloMassPeak][row], logMass) {
+		for row, logMass := range b.Values[schema.HaloMass][:b.Rows] {
+			if belowMass(b.Values[schema.HaloMassPeak][row], logMass) {
 				return false
 			}
 		}

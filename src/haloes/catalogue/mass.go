@@ -1,64 +1,22 @@
 package catalogue
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"galaxynet/src/formats/table"
+	"galaxynet/src/haloes/schema"
 )
 
-// MassDefinition names the overdensity within which masses and radii are measured, by the column of
-// that mass: M200b is within 200 times the mean density, and M200c within 200 times the critical one.
-// The zero value is the virial mass, which stands wherever none is stated.
-type MassDefinition string
-
-const (
-	virialName              = "Mvir"
-	massDefinitionAttribute = "Mass Definition"
-)
-
-var (
-	massColumn   = regexp.MustCompile(`^m(vir|\d+[bcm])$`)
-	radiusColumn = regexp.MustCompile(`^r\d+[bcm]$`)
-)
-
-// ParseMassDefinition reads the name of a mass, in any letter case.
-func ParseMassDefinition(name string) (MassDefinition, error) {
-	match := massColumn.FindStringSubmatch(strings.ToLower(name))
-	if match == nil {
-		return "", fmt.Errorf("%.40q is no definition of mass, such as Mvir, M200b or M200c", name)
-	}
-	return definitionOf(match[1]), nil
-}
-
-// definitionOf takes an overdensity as Rockstar spells it, for which 200m and 200b are one.
-func definitionOf(overdensity string) MassDefinition {
-	if overdensity == "vir" {
-		return ""
-	}
-	return MassDefinition("M" + strings.Replace(overdensity, "m", "b", 1))
-}
-
-func (d MassDefinition) String() string { return cmp.Or(string(d), virialName) }
-
-// MarshalText names the virial mass too.
-func (d MassDefinition) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
-
-// UnmarshalText reads such a name.
-func (d *MassDefinition) UnmarshalText(name []byte) (err error) {
-	*d, err = ParseMassDefinition(string(name))
-	return err
-}
+var radiusColumn = regexp.MustCompile(`^r\d+[bcm]$`)
 
 // mainOverdensity finds the mass that a halo finder was run with. The radius, the peak mass and the growth
 // rates follow that one, whatever other masses stand beside it.
 func mainOverdensity(t *table.Table) string {
 	var listed []string
 	for _, name := range t.Names {
-		if match := massColumn.FindStringSubmatch(name); match != nil {
+		if match := schema.MassColumn.FindStringSubmatch(name); match != nil {
 			listed = append(listed, match[1])
 		}
 	}
@@ -75,7 +33,7 @@ func mainOverdensity(t *table.Table) string {
 }
 
 // commonMassDefinition is the one that all files share.
-func commonMassDefinition(statements []*Statement) (MassDefinition, error) {
+func commonMassDefinition(statements []*Statement) (schema.MassDefinition, error) {
 	first := statements[0]
 	for _, s := range statements {
 		if s.massDefinition != first.massDefinition {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"galaxynet/src/formats/table"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/spool"
 )
 
@@ -15,11 +16,13 @@ import (
 const MostSnapshots = 2000
 
 // NewRows returns an empty list of a snapshot's rows.
-func NewRows(scratch *spool.File) *spool.List[Row] { return spool.NewList[Row](scratch, 1<<17) }
+func NewRows(scratch *spool.File) *spool.List[schema.Row] {
+	return spool.NewList[schema.Row](scratch, 1<<17)
+}
 
 // Spooled is a snapshot of which each rank already holds its rows. They came from the paths,
 // and their IDs are known to differ.
-func Spooled(header Header, fields Fields, paths []string, rows *spool.List[Row]) *Snapshot {
+func Spooled(header schema.Header, fields schema.Fields, paths []string, rows *spool.List[schema.Row]) *Snapshot {
 	s := &Snapshot{Header: header, Fields: fields, spooled: rows, distinct: true}
 	for _, path := range paths {
 		s.files = append(s.files, &file{Statement: NewStatement(path), fields: fields})
@@ -28,17 +31,17 @@ func Spooled(header Header, fields Fields, paths []string, rows *spool.List[Row]
 }
 
 type rowAtScale struct {
-	Row   [1]Row
+	Row   [1]schema.Row
 	scale uint32 // its bits, which make a quicker key
 }
 
 // sortOut reads tables that may mix snapshots, and sorts their rows by scale factor.
-func sortOut(files []*file, header Header, by Readers) (snapshots []*Snapshot, err error) {
+func sortOut(files []*file, header schema.Header, by Readers) (snapshots []*Snapshot, err error) {
 	type occurrence struct{ scale, file uint32 }
 	var seen []occurrence
-	lists := map[uint32]*spool.List[Row]{}
+	lists := map[uint32]*spool.List[schema.Row]{}
 	for i, part := range shares(by.World, files) {
-		f, inFile := files[i], map[uint32]*spool.List[Row]{}
+		f, inFile := files[i], map[uint32]*spool.List[schema.Row]{}
 		parse := f.finder.parser(f.fields, f.Factors(f.hubble), f.limits, 0)
 		err = table.Read(f.table, table.Range{From: part[0], To: part[1]}, by.Threads,
 			func(s *table.Scanner, row *rowAtScale) { row.scale = math.Float32bits(parse(s, &row.Row[0])) },
@@ -72,7 +75,7 @@ func sortOut(files []*file, header Header, by Readers) (snapshots []*Snapshot, e
 	}
 	for _, scale := range slices.Sorted(maps.Keys(lists)) {
 		header.Scale = float64(math.Float32frombits(scale))
-		s := &Snapshot{Header: header, Fields: HaloFields, spooled: lists[scale]}
+		s := &Snapshot{Header: header, Fields: schema.HaloFields, spooled: lists[scale]}
 		for i, f := range files {
 			if occurs[occurrence{scale, uint32(i)}] {
 				s.add(f)

@@ -1,3 +1,4 @@
+// Package catalogue reads catalogues of haloes and galaxies in every format, and writes them in EMERGE's.
 package catalogue
 
 import (
@@ -12,6 +13,7 @@ import (
 
 	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/formats/params"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/machine/spool"
 )
@@ -51,7 +53,7 @@ func Open(paths []string, input params.Input, simulation *params.Simulation, by 
 		}
 		s := byRedshift[header.Redshift()]
 		s.add(f)
-		s.dropOrphans = !input.Orphans && s.Fields.Has(Type) && f.finder == nil
+		s.dropOrphans = !input.Orphans && s.Fields.Has(schema.Type) && f.finder == nil
 	}
 	if snapshots == nil {
 		return nil, fmt.Errorf("%s holds no halo", paths[0])
@@ -70,7 +72,7 @@ func Open(paths []string, input params.Input, simulation *params.Simulation, by 
 	return snapshots, by.World.Agree(checkParts(snapshots))
 }
 
-func openFiles(paths []string, input params.Input, simulation *params.Simulation, threads int) (files []*file, header Header, err error) {
+func openFiles(paths []string, input params.Input, simulation *params.Simulation, threads int) (files []*file, header schema.Header, err error) {
 	var statements []*Statement
 	for _, path := range paths {
 		f, err := openFile(path, threads)
@@ -93,7 +95,7 @@ func openFiles(paths []string, input params.Input, simulation *params.Simulation
 
 func openFile(path string, threads int) (*file, error) {
 	f := &file{Statement: NewStatement(path)}
-	signature, err := Signature(path)
+	signature, err := hdf5.FirstBytes(path)
 	if signature == hdf5.Signature {
 		err = f.openHDF5()
 	} else if err == nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"galaxynet/src/haloes/ids"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/numerics/random"
 )
@@ -14,19 +15,19 @@ import (
 const chanceTwins = 1e-3
 
 // identifying are the fields that tell haloes apart: the ID, or else the position with any mass.
-func (s *Snapshot) identifying() Fields {
+func (s *Snapshot) identifying() schema.Fields {
 	switch {
-	case s.Fields.Has(HaloID):
-		return HaloID.Set()
-	case s.Fields&Positions == Positions:
-		return s.Fields & (Positions | HaloMass.Set() | StellarMass.Set())
+	case s.Fields.Has(schema.HaloID):
+		return schema.HaloID.Set()
+	case s.Fields&schema.Positions == schema.Positions:
+		return s.Fields & (schema.Positions | schema.HaloMass.Set() | schema.StellarMass.Set())
 	}
 	return 0
 }
 
 // identities are a block's IDs, or else a hash of each row's identifying fields.
-func (b *Block) identities(identifying Fields) []int64 {
-	if identifying.Has(HaloID) {
+func identities(b *schema.Block, identifying schema.Fields) []int64 {
+	if identifying.Has(schema.HaloID) {
 		return b.HaloID[:b.Rows]
 	}
 	hashes := make([]int64, b.Rows)
@@ -56,7 +57,7 @@ func (s *Snapshot) CheckRepeats(world mpi.Comm) error {
 	}
 	const remedy = "give each halo once: remove the repeated rows, or the copy of a file"
 	switch {
-	case repeats.Count > 0 && s.Fields.Has(HaloID):
+	case repeats.Count > 0 && s.Fields.Has(schema.HaloID):
 		return fmt.Errorf("%s: halo %d appears twice at z = %g: a duplicate ID (%d of %d rows repeat one); %s",
 			files, repeats.Least, s.Redshift(), repeats.Count, repeats.Of, remedy)
 	case float64(repeats.Count) > chanceTwins*float64(repeats.Of):
@@ -69,7 +70,7 @@ func (s *Snapshot) CheckRepeats(world mpi.Comm) error {
 
 // findRepeats reads a snapshot for nothing but that check. Every rank calls it.
 func (s *Snapshot) findRepeats(world mpi.Comm) error {
-	if err := world.Agree(s.Read(world, 0, func(*Block) error { return nil })); err != nil {
+	if err := world.Agree(s.Read(world, 0, func(*schema.Block) error { return nil })); err != nil {
 		return err
 	}
 	return s.CheckRepeats(world)

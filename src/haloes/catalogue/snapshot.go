@@ -6,6 +6,7 @@ import (
 
 	"galaxynet/src/formats/table"
 	"galaxynet/src/haloes/ids"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/machine/spool"
 )
@@ -13,14 +14,14 @@ import (
 // file is one catalogue file of any format.
 type file struct {
 	*Statement
-	fields Fields
+	fields schema.Fields
 	hubble float64
 	limits *Limits
 	// Ranks share a file by ranges of its length, which counts rows or else bytes. A compressed
 	// file is read whole, by one of them.
 	length            int64
 	countsRows, whole bool
-	read              func(from, to int64, fields Fields, block *Block, visit func() error) error
+	read              func(from, to int64, fields schema.Fields, block *schema.Block, visit func() error) error
 
 	table  *table.Table // if it is text
 	finder *FinderTable // if it is a halo finder's
@@ -29,11 +30,11 @@ type file struct {
 
 // Snapshot is the haloes at one redshift: in one file, in the parts of a set, or already read.
 type Snapshot struct {
-	Header
-	Fields Fields // that every file has
+	schema.Header
+	Fields schema.Fields // that every file has
 
 	files       []*file
-	spooled     *spool.List[Row] // this rank's rows, if the files need not be read again
+	spooled     *spool.List[schema.Row] // this rank's rows, if the files need not be read again
 	dropOrphans bool
 	// turn is a fraction that differs between snapshots, so that files which are read whole
 	// go to different ranks.
@@ -50,7 +51,7 @@ func (s *Snapshot) add(f *file) {
 	s.Synthetic = s.Synthetic || f.attributes[synthetic].value != 0
 	s.HlistDefinitions = s.HlistDefinitions || f.attributes[hlistDefinitions].value != 0
 	if low, high := f.attributes[completeMass], f.attributes[validMass]; low.path != "" && high.path != "" {
-		s.Trusted = MassRange{true, low.value, high.value}
+		s.Trusted = schema.MassRange{Known: true, Low: low.value, High: high.value}
 	}
 	if least := f.attributes[minStellarMass]; least.path != "" && least.value > s.MinStellarMass {
 		s.MinStellarMass = least.value
@@ -66,7 +67,7 @@ func (s *Snapshot) Paths() (paths []string) {
 }
 
 // Require names the first file that lacks any of the fields, which are needed for the purpose.
-func (s *Snapshot) Require(fields Fields, purpose string) error {
+func (s *Snapshot) Require(fields schema.Fields, purpose string) error {
 	for _, f := range s.files {
 		if missing := fields &^ f.fields; missing != 0 {
 			columns := ""
@@ -100,7 +101,7 @@ func (s *Snapshot) Rows(world mpi.Comm) (rows int64) {
 // Read passes this rank's rows to visit, a block at a time. The ranks' shares follow one another
 // in the order of the rows. It makes no collective call, so on several ranks only CheckRepeats
 // can tell afterwards whether a halo came twice.
-func (s *Snapshot) Read(world mpi.Comm, fields Fields, visit func(*Block) error) error {
+func (s *Snapshot) Read(world mpi.Comm, fields schema.Fields, visit func(*schema.Block) error) error {
 	if err := s.Require(fields, "this command"); err != nil {
 		return err
 	}
@@ -112,8 +113,8 @@ func (s *Snapshot) Read(world mpi.Comm, fields Fields, visit func(*Block) error)
 		s.register.Close()
 	}
 	s.register = ids.NewRegister(s.scratchFolder)
-	err := s.readShare(world, fields|identifying, func(block *Block) error {
-		if err := s.register.Add(block.identities(identifying)); err != nil {
+	err := s.readShare(world, fields|identifying, func(block *schema.Block) error {
+		if err := s.register.Add(identities(block, identifying)); err != nil {
 			return err
 		}
 		return visit(block)
@@ -124,19 +125,19 @@ func (s *Snapshot) Read(world mpi.Comm, fields Fields, visit func(*Block) error)
 	return s.CheckRepeats(world)
 }
 
-func (s *Snapshot) readShare(world mpi.Comm, fields Fields, visit func(*Block) error) error {
+func (s *Snapshot) readShare(world mpi.Comm, fields schema.Fields, visit func(*schema.Block) error) error {
 	if s.dropOrphans {
-		fields |= Type.Set()
+		fields |= schema.Type.Set()
 	}
-	block := new(Block)
+	block := new(schema.Block)
 	visitBlock := func() error {
 		if s.dropOrphans {
-			block.dropOrphans(fields)
+			block.DropOrphans(fields)
 		}
 		return visit(block)
 	}
 	if s.spooled != nil {
-		return pour(fields, block, visitBlock, s.emitSpooled)
+		return inBlocks(fields, block, visitBlock, s.emitSpooled)
 	}
 	for i, part := range shares(world, s.files) {
 		f, from, to := s.files[i], part[0], part[1]
@@ -152,7 +153,7 @@ func (s *Snapshot) readShare(world mpi.Comm, fields Fields, visit func(*Block) e
 	return nil
 }
 
-func (s *Snapshot) emitSpooled(emit func([]Row) error) error {
+func (s *Snapshot) emitSpooled(emit func([]schema.Row) error) error {
 	for rows, err := range s.spooled.All() {
 		if err == nil {
 			err = emit(rows)
@@ -171,4 +172,22 @@ func shares(world mpi.Comm, files []*file) [][2]int64 {
 		lengths = append(lengths, f.length)
 	}
 	return world.Shares(lengths)
+}
+
+// inBlocks passes the rows that produce emits to visit, in full blocks.
+func inBlocks(fields schema.Fields, block *schema.Block, visit func() error, produce func(emit func([]schema.Row) error) error) error {
+	block.Rows = 0
+	err := produce(func(rows []schema.Row) error {
+		for rows = block.Add(rows, fields); len(rows) > 0; rows = block.Add(rows, fields) {
+			if err := visit(); err != nil {
+				return err
+			}
+			block.Rows = 0
+		}
+		return nil
+	})
+	if err == nil && block.Rows > 0 {
+		return visit()
+	}
+	return err
 }

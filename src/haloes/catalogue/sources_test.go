@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/testkit"
 )
@@ -18,7 +19,7 @@ const oneChunk = "testdata/one-chunk.h5"
 func TestACompressedChunkIsUnpackedOnlyOnce(t *testing.T) {
 	path := testkit.Write(t, "g.h5", string(testkit.Must(os.ReadFile(oneChunk))))
 	var last int64
-	testkit.Check(t, testkit.Must(open(path))[0].Read(mpi.Self, HaloID.Set(), func(b *Block) error {
+	testkit.Check(t, testkit.Must(open(path))[0].Read(mpi.Self, schema.HaloID.Set(), func(b *schema.Block) error {
 		last = b.HaloID[b.Rows-1]
 		return os.Truncate(path, 0) // so that a second look at the file fails
 	}))
@@ -30,7 +31,7 @@ func TestACompressedChunkIsUnpackedOnlyOnce(t *testing.T) {
 func TestEmergesConcentrationWithoutAProfileIsZero(t *testing.T) {
 	text := testkit.Write(t, "g.out", strings.Replace(textHeader, "Other", "Concentration", 1)+"11 5 1 1\n11 inf 1 2\n")
 	for _, path := range []string{oneChunk, text} {
-		if c := testkit.Must(readAll(path, 1))[Concentration]; c[0] != 5 || c[len(c)-1] != 0 {
+		if c := testkit.Must(readAll(path, 1))[schema.Concentration]; c[0] != 5 || c[len(c)-1] != 0 {
 			t.Errorf("%s has concentrations from %v to %v", path, c[0], c[len(c)-1])
 		}
 	}
@@ -42,16 +43,16 @@ func TestRockstarsTwoFormatsGiveOneMass(t *testing.T) {
 		"halos_0.0.ascii": "#id num_p mvir mbound_vir rvir" + comments + "0 90 9.000e+11 5.000e+11 160\n",
 		"out_0.list":      "#ID DescID Mvir Rvir Mvir_all" + comments + "0 -1 5.0000e+11 160 9.0000e+11\n",
 	} {
-		testkit.Near(t, name, testkit.Must(readAll(testkit.Write(t, name, text), 1))[HaloMass][0], 12, 1e-6)
+		testkit.Near(t, name, testkit.Must(readAll(testkit.Write(t, name, text), 1))[schema.HaloMass][0], 12, 1e-6)
 	}
 }
 
 func TestHaloesOfALargerBoxAreToldFromPeriodicImages(t *testing.T) {
 	check := func(move func(x float64) float64) error {
-		c := NewCoverage(&Snapshot{Header: Header{Scale: 1, BoxSize: 100}, files: []*file{{Statement: NewStatement("g.h5")}}})
-		block, random := &Block{Rows: BlockRows}, rand.New(rand.NewPCG(1, 2))
-		for i := range 3 * BlockRows {
-			block.Values[X+Field(i%3)][i/3] = float32(move(100 * random.Float64()))
+		c := NewCoverage(&Snapshot{Header: schema.Header{Scale: 1, BoxSize: 100}, files: []*file{{Statement: NewStatement("g.h5")}}})
+		block, random := &schema.Block{Rows: schema.BlockRows}, rand.New(rand.NewPCG(1, 2))
+		for i := range 3 * schema.BlockRows {
+			block.Values[schema.X+schema.Field(i%3)][i/3] = float32(move(100 * random.Float64()))
 		}
 		c.Add(block)
 		return c.Check(mpi.Self)

@@ -8,6 +8,7 @@ import (
 
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 )
 
 // Statement is what one file says of its simulation.
@@ -16,7 +17,7 @@ type Statement struct {
 	attributes [attributeCount]stated
 	units      [unitCount]unit // of a halo finder's columns
 
-	massDefinition MassDefinition
+	massDefinition schema.MassDefinition
 }
 
 // NewStatement is that of a file which states nothing, and is in Rockstar's units.
@@ -67,7 +68,7 @@ func common(statements []*Statement, a attribute, h float64) (first stated, err 
 
 // Settle finds the box and cosmology that all files and the user's keys share, and fills in the
 // keys that were not given. The header has no scale factor yet.
-func Settle(statements []*Statement, given *params.Simulation) (Header, error) {
+func Settle(statements []*Statement, given *params.Simulation) (schema.Header, error) {
 	keys := []struct {
 		attribute
 		name  string
@@ -86,7 +87,7 @@ func Settle(statements []*Statement, given *params.Simulation) (Header, error) {
 		}
 		first, err := common(statements, key.attribute, values[hubble])
 		if err != nil {
-			return Header{}, err
+			return schema.Header{}, err
 		}
 		switch user := (stated{value: *key.value * unit}); {
 		case first.path == "" && math.IsNaN(*key.value) && key.attribute != omegaBaryon:
@@ -95,7 +96,7 @@ func Settle(statements []*Statement, given *params.Simulation) (Header, error) {
 		case first.path == "":
 			first = user
 		case !first.agrees(user):
-			return Header{}, fmt.Errorf("%s is %g, but %s has %s = %.7g%s, which is %s %.7g",
+			return schema.Header{}, fmt.Errorf("%s is %g, but %s has %s = %.7g%s, which is %s %.7g",
 				key.name, *key.value, first.path, name, first.value, unitName, key.name, first.value/unit)
 		}
 		if values[key.attribute] = first.value; math.IsNaN(*key.value) && (first.value > 0 || key.attribute == omegaLambda) {
@@ -103,16 +104,16 @@ func Settle(statements []*Statement, given *params.Simulation) (Header, error) {
 		}
 	}
 	if wanted != nil {
-		return Header{}, fmt.Errorf("%s does not state its %s: give %s", statements[0].Path, strings.Join(unstated, ", "), strings.Join(wanted, ", "))
+		return schema.Header{}, fmt.Errorf("%s does not state its %s: give %s", statements[0].Path, strings.Join(unstated, ", "), strings.Join(wanted, ", "))
 	}
 	if values[omegaBaryon] > values[omegaMatter] {
-		return Header{}, errors.New("OmegaBaryon exceeds Omega0, which includes it")
+		return schema.Header{}, errors.New("OmegaBaryon exceeds Omega0, which includes it")
 	}
 	definition, err := commonMassDefinition(statements)
 	if err != nil {
-		return Header{}, err
+		return schema.Header{}, err
 	}
-	return Header{BoxSize: values[boxSize], MinStellarMass: math.Inf(-1), MassDefinition: definition, Cosmology: cosmology.Cosmology{
+	return schema.Header{BoxSize: values[boxSize], MinStellarMass: math.Inf(-1), MassDefinition: definition, Cosmology: cosmology.Cosmology{
 		H: values[hubble], OmegaMatter: values[omegaMatter], OmegaLambda: values[omegaLambda], OmegaBaryon: values[omegaBaryon],
 	}}, nil
 }

@@ -6,13 +6,15 @@ import (
 	"slices"
 	"strconv"
 
+	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/formats/table"
 	"galaxynet/src/formats/textfile"
+	"galaxynet/src/haloes/schema"
 )
 
 var knownColumns = func() map[string]bool {
 	known := map[string]bool{"scale": true}
-	for f := range fieldCount {
+	for f := range schema.FieldCount {
 		for _, name := range append([]string{f.String()}, finderColumns[f]...) {
 			known[table.Normalise(name)] = true
 		}
@@ -22,7 +24,7 @@ var knownColumns = func() map[string]bool {
 
 // OpenTable reads the header of a text file of haloes, in any format.
 func OpenTable(path string) (*table.Table, error) {
-	if err := RefuseUnreadFormat(path); err != nil {
+	if err := hdf5.RefuseUnreadFormat(path); err != nil {
 		return nil, err
 	}
 	t, err := table.Open(path, func(name string) bool { return knownColumns[name] || radiusColumn.MatchString(name) })
@@ -59,42 +61,42 @@ func (f *file) openText(threads int) error {
 	}
 	f.length, f.whole, f.table = t.Size, !t.Direct, t
 	parser := f.openEmergeText()
-	if finder := NewFinderTable(t); finder.Fields.Has(HaloMass) && !f.fields.Has(HaloMass) || f.fields&(f.fields-1) == 0 {
+	if finder := NewFinderTable(t); finder.Fields.Has(schema.HaloMass) && !f.fields.Has(schema.HaloMass) || f.fields&(f.fields-1) == 0 {
 		parser = f.openFinderText(finder)
 	}
-	f.read = func(from, to int64, fields Fields, block *Block, visit func() error) error {
-		return pour(fields, block, visit, func(emit func([]Row) error) error {
-			return table.Read(t, table.Range{From: from, To: to}, threads, parser(fields), func(b *table.Batch[Row]) error { return emit(b.Rows) })
+	f.read = func(from, to int64, fields schema.Fields, block *schema.Block, visit func() error) error {
+		return inBlocks(fields, block, visit, func(emit func([]schema.Row) error) error {
+			return table.Read(t, table.Range{From: from, To: to}, threads, parser(fields), func(b *table.Batch[schema.Row]) error { return emit(b.Rows) })
 		})
 	}
 	return nil
 }
 
 // rowParser returns the function that reads some fields of a row.
-type rowParser func(Fields) func(*table.Scanner, *Row)
+type rowParser func(schema.Fields) func(*table.Scanner, *schema.Row)
 
 func (f *file) openEmergeText() rowParser {
-	var columns [fieldCount]table.Column
-	for field := range fieldCount {
+	var columns [schema.FieldCount]table.Column
+	for field := range schema.FieldCount {
 		if columns[field] = f.table.Column(field.String()); columns[field].Index >= 0 {
 			f.fields |= field.Set()
 		}
 	}
-	return func(fields Fields) func(*table.Scanner, *Row) {
+	return func(fields schema.Fields) func(*table.Scanner, *schema.Row) {
 		wanted := slices.Collect(fields.All())
 		scale := float32(f.attributes[scaleFactor].value)
-		return func(s *table.Scanner, row *Row) {
+		return func(s *table.Scanner, row *schema.Row) {
 			for _, field := range wanted {
 				switch column := &columns[field]; field {
-				case HaloID:
+				case schema.HaloID:
 					row.HaloID = s.Int(column)
-				case UpID:
+				case schema.UpID:
 					row.UpID = s.Int(column)
 				default:
 					row.Values[field] = float32(s.Float(column))
 				}
 			}
-			row.Values[Concentration] = WithoutProfile(row.Values[Concentration])
+			row.Values[schema.Concentration] = WithoutProfile(row.Values[schema.Concentration])
 			if impossible := f.limits.CheckRow(&row.Values, fields, scale); impossible != nil {
 				s.Reject(&columns[impossible.Field], impossible.Wanted)
 			}
@@ -106,7 +108,7 @@ var hlistName = regexp.MustCompile(`hlist_(\d+\.\d+)\.list[^/]*$`)
 
 func (f *file) openFinderText(finder FinderTable) rowParser {
 	f.fields, f.finder = finder.Fields, &finder
-	if f.fields&DefinedTwice != 0 {
+	if f.fields&schema.DefinedTwice != 0 {
 		f.attributes[hlistDefinitions] = stated{value: 1, path: f.Path}
 	}
 	// An hlist's header lacks the scale factor, which is in every row and in its name. A table
@@ -122,10 +124,10 @@ func (f *file) openFinderText(finder FinderTable) rowParser {
 			f.attributes[scaleFactor] = stated{value: scale, rounding: 5e-6, path: f.Path}
 		}
 	}
-	return func(fields Fields) func(*table.Scanner, *Row) {
+	return func(fields schema.Fields) func(*table.Scanner, *schema.Row) {
 		scale := float32(f.attributes[scaleFactor].value)
 		parse := finder.parser(fields, f.Factors(f.hubble), f.limits, scale)
-		return func(s *table.Scanner, row *Row) {
+		return func(s *table.Scanner, row *schema.Row) {
 			if parse(s, row) != scale {
 				s.Reject(&finder.Scale, fmt.Sprintf("%g as in the first row; an hlist holds one snapshot", scale))
 			}

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"galaxynet/src/formats/hdf5"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 )
 
@@ -18,15 +19,15 @@ import (
 // ranks' rows follow one another, and each rank writes its own at the same time as the others.
 // rows is this rank's number of them; with UnknownRows they wait in a scratch file until every
 // rank has counted. Write returns the total.
-func Write(world mpi.Comm, path string, header Header, fields Fields, rows int64,
-	produce func(emit func(*Block) error) error) (total int64, err error) {
+func Write(world mpi.Comm, path string, header schema.Header, fields schema.Fields, rows int64,
+	produce func(emit func(*schema.Block) error) error) (total int64, err error) {
 	members, rowSize := layOut(fields)
 	var packed []byte
 	var written int64
 	produceInto := func(out io.Writer) error {
-		return produce(func(block *Block) error {
+		return produce(func(block *schema.Block) error {
 			packed = slices.Grow(packed[:0], block.Rows*rowSize)[:block.Rows*rowSize]
-			block.pack(packed, fields, members, rowSize)
+			pack(block, packed, fields, members, rowSize)
 			written += int64(block.Rows)
 			_, err := out.Write(packed)
 			return err
@@ -57,7 +58,7 @@ func Write(world mpi.Comm, path string, header Header, fields Fields, rows int64
 	}
 	offset := []int64{0}
 	if err := world.OnRoot(func() (err error) {
-		offset[0], err = hdf5.Create(path, dataset, total, rowSize, members, header.attributes())
+		offset[0], err = hdf5.Create(path, dataset, total, rowSize, members, attributesOf(header))
 		return err
 	}); err != nil {
 		return 0, err
@@ -70,7 +71,7 @@ func Write(world mpi.Comm, path string, header Header, fields Fields, rows int64
 }
 
 // SetTrusted fills in the range of a file that was written with a Known one.
-func SetTrusted(path string, r MassRange) error {
+func SetTrusted(path string, r schema.MassRange) error {
 	return cmp.Or(hdf5.Amend(path, dataset, hdf5.Attribute{Name: attributeNames[completeMass], Value: r.Low}),
 		hdf5.Amend(path, dataset, hdf5.Attribute{Name: attributeNames[validMass], Value: r.High}))
 }
@@ -89,13 +90,13 @@ func writeAt(path string, offset int64, fill func(io.Writer) error) error {
 	return errors.Join(err, out.Close())
 }
 
-func layOut(fields Fields) (members []hdf5.Member, rowSize int) {
+func layOut(fields schema.Fields) (members []hdf5.Member, rowSize int) {
 	for f := range fields.All() {
 		m := hdf5.Member{Name: f.String(), Offset: rowSize, Size: 4, Kind: hdf5.Float}
 		switch {
-		case f.isID():
+		case f.IsID():
 			m.Size, m.Kind = 8, hdf5.Signed
-		case f == Type || f == InRange:
+		case f == schema.Type || f == schema.InRange:
 			m.Size, m.Kind = 2, hdf5.Unsigned
 		}
 		members, rowSize = append(members, m), rowSize+m.Size
@@ -103,14 +104,14 @@ func layOut(fields Fields) (members []hdf5.Member, rowSize int) {
 	return members, rowSize
 }
 
-func (b *Block) pack(rows []byte, fields Fields, members []hdf5.Member, rowSize int) {
+func pack(b *schema.Block, rows []byte, fields schema.Fields, members []hdf5.Member, rowSize int) {
 	// Filling a few rows at a time keeps them in the first-level cache.
 	for from := 0; from < b.Rows; from += 128 {
 		to, next := min(b.Rows, from+128), members
 		for f := range fields.All() {
 			switch place := rows[from*rowSize+next[0].Offset:]; next[0].Kind {
 			case hdf5.Signed:
-				scatter[int64](place, b.ids(f)[from:to], rowSize)
+				scatter[int64](place, b.IDs(f)[from:to], rowSize)
 			case hdf5.Unsigned:
 				scatter[uint16](place, b.Values[f][from:to], rowSize)
 			default:

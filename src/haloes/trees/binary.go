@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // EMERGE's file is four little-endian blocks, each between two 32-bit lengths: the number of trees,
@@ -160,7 +161,7 @@ func (r *record) check(limits *catalogue.Limits) error {
 	if err := r.checkSize(); err != nil {
 		return err
 	}
-	var row catalogue.Row
+	var row schema.Row
 	r.Describe(&row)
 	if impossible := limits.CheckRow(&row.Values, measured, r.Scale); impossible != nil {
 		return fmt.Errorf("halo %d: %w", r.ID, impossible)

@@ -9,6 +9,7 @@ import (
 	"galaxynet/src/formats/table"
 	"galaxynet/src/formats/textfile"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 )
 
 // isTrees tells Consistent Trees' tree_*.dat from its hlists, which begin with the same columns. A table
@@ -22,7 +23,7 @@ func isTrees(t *table.Table) bool {
 }
 
 // measured are the fields that the rows of a tree must give.
-const measured = catalogue.HaloFields &^ catalogue.History
+const measured = schema.HaloFields &^ schema.History
 
 type textFile struct {
 	*table.Table
@@ -68,7 +69,7 @@ func (t *textFile) read(from, to int64, how reading, visit func([]record) error)
 		return err
 	}
 	err := table.Read(t.Table, lines, how.threads, func(s *table.Scanner, r *record) {
-		t.finder.Parse(s, &how.factors, how.limits, &r.Found, new(catalogue.Row))
+		t.finder.Parse(s, &how.factors, how.limits, &r.Found, new(schema.Row))
 		if err := r.checkSize(); err != nil {
 			s.Fail(err)
 		}

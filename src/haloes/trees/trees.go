@@ -11,6 +11,7 @@ import (
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/ids"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/machine/spool"
 )
@@ -31,7 +32,7 @@ type Halo struct {
 
 // Share is one rank's trees.
 type Share struct {
-	Header catalogue.Header // without a scale factor
+	Header schema.Header // without a scale factor
 	Paths  []string
 	Scales []float32 // of all snapshots on all ranks, rising
 	Haloes *spool.List[Halo]
@@ -57,18 +58,18 @@ type reading struct {
 
 // Recognise reports whether a file holds merger trees.
 func Recognise(path string) bool {
-	if signature, _ := catalogue.Signature(path); isBinary(signature) || signature == hdf5.Signature {
+	if signature, _ := hdf5.FirstBytes(path); isBinary(signature) || signature == hdf5.Signature {
 		return isBinary(signature)
 	}
 	t, err := catalogue.OpenTable(path)
 	return err == nil && isTrees(t)
 }
 
-func openFiles(paths []string, simulation *params.Simulation) (files []*file, header catalogue.Header, err error) {
+func openFiles(paths []string, simulation *params.Simulation) (files []*file, header schema.Header, err error) {
 	var statements []*catalogue.Statement
 	for _, path := range paths {
 		var f *file
-		signature, err := catalogue.Signature(path)
+		signature, err := hdf5.FirstBytes(path)
 		if isBinary(signature) {
 			f, err = openBinary(path)
 		} else if err == nil {

@@ -11,12 +11,13 @@ import (
 
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/numerics/random"
 )
 
 // Velocities are the three fields.
-const Velocities catalogue.Fields = 1<<catalogue.VX | 1<<catalogue.VY | 1<<catalogue.VZ
+const Velocities schema.Fields = 1<<schema.VX | 1<<schema.VY | 1<<schema.VZ
 
 // Halo is where a halo lies, in comoving Mpc/h, and how it moves, in km/s.
 type Halo struct{ position, velocity [3]float32 }
@@ -32,21 +33,21 @@ func (h *Halo) Centre() Galaxy {
 }
 
 // At takes the halo in one row of a block.
-func At(block *catalogue.Block, row int, hubble float64) (h Halo) {
-	for axis := range catalogue.Field(3) {
-		h.position[axis], h.velocity[axis] = float32(float64(block.Values[catalogue.X+axis][row])*hubble), block.Values[catalogue.VX+axis][row]
+func At(block *schema.Block, row int, hubble float64) (h Halo) {
+	for axis := range schema.Field(3) {
+		h.position[axis], h.velocity[axis] = float32(float64(block.Values[schema.X+axis][row])*hubble), block.Values[schema.VX+axis][row]
 	}
 	return h
 }
 
 // Read visits a whole snapshot, with its positions and these fields, and refuses one that does not fill its box.
-func Read(source *catalogue.Snapshot, fields catalogue.Fields, purpose string, visit func(*catalogue.Block)) error {
-	fields |= catalogue.Positions
+func Read(source *catalogue.Snapshot, fields schema.Fields, purpose string, visit func(*schema.Block)) error {
+	fields |= schema.Positions
 	if err := source.Require(fields, purpose); err != nil {
 		return err
 	}
 	coverage := catalogue.NewCoverage(source)
-	err := source.Read(mpi.Self, fields, func(block *catalogue.Block) error {
+	err := source.Read(mpi.Self, fields, func(block *schema.Block) error {
 		coverage.Add(block)
 		visit(block)
 		return nil
@@ -56,7 +57,7 @@ func Read(source *catalogue.Snapshot, fields catalogue.Fields, purpose string, v
 
 // Snapshot is a box at one time.
 type Snapshot struct {
-	catalogue.Header
+	schema.Header
 	// Galaxies draws one sample. Any threads may call it at once.
 	Galaxies func(*params.Parameters, random.Key) (iter.Seq[Galaxy], error)
 	// Unresolved is the share of a halo occupation's galaxies whose hosts are too light for the box.
@@ -64,7 +65,7 @@ type Snapshot struct {
 }
 
 // Size is the side of a box in Mpc/h.
-func Size(h catalogue.Header) float64 { return h.BoxSize * h.Cosmology.H }
+func Size(h schema.Header) float64 { return h.BoxSize * h.Cosmology.H }
 
 type star struct {
 	Halo
@@ -73,15 +74,15 @@ type star struct {
 
 // Stellar reads a snapshot whose samples are cuts in stellar mass and SFR. Either those are among the
 // fields, or paint fills them in.
-func Stellar(source *catalogue.Snapshot, fields catalogue.Fields, paint func(*catalogue.Block)) (Snapshot, error) {
+func Stellar(source *catalogue.Snapshot, fields schema.Fields, paint func(*schema.Block)) (Snapshot, error) {
 	var stars []star
 	var notFinite error
-	err := Read(source, fields, "a sample of galaxies", func(block *catalogue.Block) {
+	err := Read(source, fields, "a sample of galaxies", func(block *schema.Block) {
 		if paint != nil {
 			paint(block)
 		}
-		for row, logMass := range block.Values[catalogue.StellarMass][:block.Rows] {
-			logSFR := math.Log10(max(0, float64(block.Values[catalogue.SFR][row])))
+		for row, logMass := range block.Values[schema.StellarMass][:block.Rows] {
+			logSFR := math.Log10(max(0, float64(block.Values[schema.SFR][row])))
 			if !(logMass <= math.MaxFloat32) {
 				notFinite = fmt.Errorf("a halo of %s gets a galaxy that is not finite", source.Paths()[0])
 			}
@@ -130,7 +131,7 @@ func Wrap(p r3.Vec, size float64) r3.Vec {
 }
 
 // InRedshiftSpace turns galaxies, and shifts them along z by v (1 + z) / H.
-func InRedshiftSpace(h catalogue.Header, galaxies iter.Seq[Galaxy], o Orientation) (places []r3.Vec) {
+func InRedshiftSpace(h schema.Header, galaxies iter.Seq[Galaxy], o Orientation) (places []r3.Vec) {
 	perVelocity, size := 1/(100*h.Scale*h.Cosmology.E(h.Scale)), Size(h)
 	for g := range galaxies {
 		places = append(places, Wrap(r3.Add(o.Turn(g.Position), r3.Vec{Z: perVelocity * o.Turn(g.Velocity).Z}), size))

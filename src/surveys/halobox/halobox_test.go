@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -24,7 +24,7 @@ func TestOrientationsAreAllDifferent(t *testing.T) {
 
 func TestRedshiftSpaceShiftsAlongZAndWraps(t *testing.T) {
 	// At z = 3 without a cosmological constant H is 800 h km/s/Mpc, so 600 km/s are 3 Mpc/h.
-	header := catalogue.Header{Scale: 0.25, BoxSize: 200, Cosmology: cosmology.Cosmology{H: 0.5, OmegaMatter: 1}}
+	header := schema.Header{Scale: 0.25, BoxSize: 200, Cosmology: cosmology.Cosmology{H: 0.5, OmegaMatter: 1}}
 	got := InRedshiftSpace(header, slices.Values([]Galaxy{{Position: r3.Vec{X: 1, Y: -1, Z: 99}, Velocity: r3.Vec{X: 50, Y: 50, Z: 600}}}), 0)
 	testkit.Near(t, "error", r3.Norm(r3.Sub(got[0], r3.Vec{X: 1, Y: 99, Z: 2})), 0, 1e-12)
 }

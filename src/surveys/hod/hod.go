@@ -16,6 +16,7 @@ import (
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
 	"galaxynet/src/surveys/halobox"
 )
@@ -37,23 +38,23 @@ type bin struct {
 }
 
 type hosts struct {
-	catalogue.Header
+	schema.Header
 	bins          []bin
 	dynamicalTime float64
 }
 
 // Load reads a snapshot's hosts. Assembly bias goes by the one field in property, and needs it.
-func Load(source *catalogue.Snapshot, property catalogue.Fields) (halobox.Snapshot, error) {
-	if err := source.Require(catalogue.Type.Set(), "telling hosts from subhaloes (Rockstar's find_parents adds it)"); err != nil {
+func Load(source *catalogue.Snapshot, property schema.Fields) (halobox.Snapshot, error) {
+	if err := source.Require(schema.Type.Set(), "telling hosts from subhaloes (Rockstar's find_parents adds it)"); err != nil {
 		return halobox.Snapshot{}, err
 	}
-	byMass, logH, ranked := map[int][]host{}, float32(math.Log10(source.Cosmology.H)), catalogue.Type
+	byMass, logH, ranked := map[int][]host{}, float32(math.Log10(source.Cosmology.H)), schema.Type
 	for ranked = range property.All() {
 		break
 	}
-	err := halobox.Read(source, halobox.Velocities|catalogue.HaloMass.Set()|catalogue.Type.Set()|property, "the halo occupation", func(b *catalogue.Block) {
-		for row, kind := range b.Values[catalogue.Type][:b.Rows] {
-			if logMass := b.Values[catalogue.HaloMass][row] + logH; kind == catalogue.Central {
+	err := halobox.Read(source, halobox.Velocities|schema.HaloMass.Set()|schema.Type.Set()|property, "the halo occupation", func(b *schema.Block) {
+		for row, kind := range b.Values[schema.Type][:b.Rows] {
+			if logMass := b.Values[schema.HaloMass][row] + logH; kind == schema.Central {
 				n := int(logMass / binWidth)
 				byMass[n] = append(byMass[n], host{halobox.At(b, row, source.Cosmology.H), logMass, b.Values[ranked][row]})
 			}
@@ -63,7 +64,7 @@ func Load(source *catalogue.Snapshot, property catalogue.Fields) (halobox.Snapsh
 	return halobox.Snapshot{Header: source.Header, Galaxies: h.galaxies, Unresolved: h.unresolved}, err
 }
 
-func newHosts(header catalogue.Header, byMass map[int][]host) *hosts {
+func newHosts(header schema.Header, byMass map[int][]host) *hosts {
 	h := &hosts{Header: header, dynamicalTime: header.Cosmology.DynamicalTime(header.Scale)}
 	for _, n := range slices.Sorted(maps.Keys(byMass)) {
 		members := byMass[n]

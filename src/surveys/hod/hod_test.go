@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"galaxynet/src/formats/params"
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
 	"galaxynet/src/surveys/halobox"
 	"galaxynet/src/testkit"
@@ -19,12 +19,12 @@ import (
 
 // box holds hosts of one mass at the origin. The higher half of their property moves at 1 km/s along x, which tells it apart.
 func box(logMass float32, count int) *hosts {
-	stream, block, members := rand.New(rand.NewPCG(1, 1)), new(catalogue.Block), []host{}
+	stream, block, members := rand.New(rand.NewPCG(1, 1)), new(schema.Block), []host{}
 	for i := range count {
-		block.Values[catalogue.VX][0] = float32(i % 2)
+		block.Values[schema.VX][0] = float32(i % 2)
 		members = append(members, host{halobox.At(block, 0, 1), logMass, float32(i%2) + stream.Float32()})
 	}
-	return newHosts(catalogue.Header{Scale: 0.5, BoxSize: 100, Cosmology: cosmology.Paper}, map[int][]host{0: members})
+	return newHosts(schema.Header{Scale: 0.5, BoxSize: 100, Cosmology: cosmology.Paper}, map[int][]host{0: members})
 }
 
 // count gives the galaxies per host: centrals and satellites, in the lower and the higher half.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"galaxynet/src/formats/params"
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
@@ -18,7 +18,7 @@ func TestUnresolvedShareOfAPowerLaw(t *testing.T) {
 			byMass[n][i].logMass = float32(12 + binWidth*(float64(n)+0.5))
 		}
 	}
-	h := newHosts(catalogue.Header{Scale: 1, Cosmology: cosmology.Paper}, byMass)
+	h := newHosts(schema.Header{Scale: 1, Cosmology: cosmology.Paper}, byMass)
 	for least, want := range map[string]float64{"12.5": 0, "11.8": 1 - math.Pow(10, -0.9*0.2), "11": 1 - math.Pow(10, -0.9)} {
 		keys := testkit.Must(params.Parse([]string{"HOD_LogMmin=" + least, "HOD_Sigma=0.001", "HOD_LogM0=17"}))
 		testkit.Near(t, least, h.unresolved(keys), want, 0.002)

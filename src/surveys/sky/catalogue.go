@@ -10,8 +10,6 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"galaxynet/src/formats/csvfile"
-	"galaxynet/src/formats/sheet"
 	"galaxynet/src/formats/table"
 	"galaxynet/src/formats/textfile"
 	"galaxynet/src/haloes/cosmology"
@@ -38,7 +36,7 @@ func CSV(objects []Object) ([]byte, error) {
 		ra, dec := Angles(o.Direction)
 		rows[i] = []float64{ra, dec, o.Redshift}
 	}
-	return csvfile.Exact([]string{"ra", "dec", "z"}, rows)
+	return table.Exact([]string{"ra", "dec", "z"}, rows)
 }
 
 // Header opens a table of galaxies, on the sky or in a box.
@@ -106,7 +104,7 @@ func Read(path string, threads int) (*Catalogue, error) {
 // skipUnits moves a table's first row past a row of units.
 func skipUnits(t *table.Table) error {
 	first := textfile.Fields(t.FirstRow.Text)
-	if !(sheet.Line{Cells: first}).HoldsUnits() {
+	if !(table.Line{Cells: first}).HoldsUnits() {
 		return nil
 	}
 	if slices.ContainsFunc(first, radians.MatchString) {

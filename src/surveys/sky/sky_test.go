@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"galaxynet/src/formats/params"
-	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/threads"
 	"galaxynet/src/numerics/random"
 	"galaxynet/src/surveys/halobox"
@@ -73,7 +73,7 @@ func inShell(objects []Object, low, high float64) (n float64) {
 
 // snapshot has unclustered galaxies, at rest.
 func snapshot(z, size float64, count int) halobox.Snapshot {
-	header := catalogue.Header{Scale: 1 / (1 + z), BoxSize: size / cosmology.Paper.H, Cosmology: cosmology.Paper}
+	header := schema.Header{Scale: 1 / (1 + z), BoxSize: size / cosmology.Paper.H, Cosmology: cosmology.Paper}
 	return halobox.Snapshot{Header: header, Galaxies: func(*params.Parameters, random.Key) (iter.Seq[halobox.Galaxy], error) {
 		return func(yield func(halobox.Galaxy) bool) {
 			stream := rand.New(rand.NewPCG(1, 1))

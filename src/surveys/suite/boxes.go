@@ -7,8 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"galaxynet/src/formats/csvfile"
-	"galaxynet/src/formats/sheet"
+	"galaxynet/src/formats/table"
 )
 
 const filesColumn = "HaloFiles"
@@ -31,7 +30,7 @@ func Read(path string) (*Boxes, error) {
 	}
 	b := &Boxes{Values: make([][]float64, len(rows))}
 	for column, name := range header {
-		hasNumber := func(row sheet.Line) bool { return row.Cells[column] != "" && !sheet.IsText(row.Cells[column]) }
+		hasNumber := func(row table.Line) bool { return row.Cells[column] != "" && !table.IsText(row.Cells[column]) }
 		switch {
 		case strings.EqualFold(name, filesColumn):
 			for _, row := range rows {
@@ -46,17 +45,17 @@ func Read(path string) (*Boxes, error) {
 	return b, nil
 }
 
-func readRows(path string) (header []string, rows []sheet.Line, err error) {
-	for line, err := range sheet.Lines(path) {
+func readRows(path string) (header []string, rows []table.Line, err error) {
+	for line, err := range table.Lines(path) {
 		switch {
 		case err != nil:
 			return nil, nil, err
 		case header == nil:
-			if sheet.Index(line.Cells, filesColumn) >= 0 {
+			if table.Index(line.Cells, filesColumn) >= 0 {
 				header = line.Cells
 			}
 		case line.Comment || line.Empty():
-		case rows == nil && len(line.Cells) == len(header) && holdsUnits(line, sheet.Index(header, filesColumn)):
+		case rows == nil && len(line.Cells) == len(header) && holdsUnits(line, table.Index(header, filesColumn)):
 		case len(line.Cells) != len(header):
 			return nil, nil, fmt.Errorf("%s, line %d: %d values stand under %d columns; put quotes around files with a space or a comma",
 				path, line.Number, len(line.Cells), len(header))
@@ -64,18 +63,18 @@ func readRows(path string) (header []string, rows []sheet.Line, err error) {
 			rows = append(rows, line)
 		}
 	}
-	if name := sheet.Repeated(strings.Split(strings.ToLower(strings.Join(header, "\n")), "\n")); name != "" {
+	if name := table.Repeated(strings.Split(strings.ToLower(strings.Join(header, "\n")), "\n")); name != "" {
 		return nil, nil, fmt.Errorf("%s has two columns named %s: give each its own name", path, name)
 	}
 	return header, rows, nil
 }
 
 // holdsUnits tells a row of units from a box, whose path may look like one.
-func holdsUnits(line sheet.Line, files int) bool {
+func holdsUnits(line table.Line, files int) bool {
 	return line.HoldsUnits() && !strings.ContainsAny(line.Cells[files], "./*")
 }
 
-func (b *Boxes) addParameter(name string, rows []sheet.Line, column int) error {
+func (b *Boxes) addParameter(name string, rows []table.Line, column int) error {
 	b.Names = append(b.Names, name)
 	for box, row := range rows {
 		value, err := strconv.ParseFloat(row.Cells[column], 64)
@@ -89,7 +88,7 @@ func (b *Boxes) addParameter(name string, rows []sheet.Line, column int) error {
 
 // CSV is the table as Read takes it.
 func (b *Boxes) CSV() ([]byte, error) {
-	text, err := csvfile.Table([][]string{append(slices.Clone(b.Names), filesColumn)})
+	text, err := table.CSV([][]string{append(slices.Clone(b.Names), filesColumn)})
 	for i, files := range b.Files {
 		for _, value := range b.Values[i] {
 			text = fmt.Append(text, value, ",")

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"galaxynet/src/formats/csvfile"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/surveys/suite"
 )
 
 // Measurement records all that bears on the meaning of the plan's numbers, for a table of them.
 func (p *Plan) Measurement(rows [][]float64) (*suite.Measurement, error) {
 	m := &suite.Measurement{Keys: map[string]string{"the geometry": "a periodic box"}}
-	table, err := csvfile.Exact(p.Names(), rows)
+	table, err := table.Exact(p.Names(), rows)
 	if err == nil {
 		m.Table, err = suite.Digest(bytes.NewReader(table))
 	}

@@ -3,7 +3,7 @@ package summary
 import (
 	"fmt"
 
-	"galaxynet/src/formats/csvfile"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/surveys/sky"
 )
 
@@ -41,5 +41,5 @@ func (p *Plan) VoidTable(r Result) ([]byte, error) {
 		}
 		rows = append(rows, row)
 	}
-	return csvfile.Exact(names, rows)
+	return table.Exact(names, rows)
 }

@@ -6,6 +6,7 @@ import (
 
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
 	"galaxynet/src/machine/spool"
 	"galaxynet/src/testkit"
@@ -23,10 +24,10 @@ func Open(glob string) []*catalogue.Snapshot {
 }
 
 // Rows reads a whole snapshot.
-func Rows(s *catalogue.Snapshot) (rows []catalogue.Row) {
-	testkit.Must(0, s.Read(mpi.Self, s.Fields, func(block *catalogue.Block) error {
+func Rows(s *catalogue.Snapshot) (rows []schema.Row) {
+	testkit.Must(0, s.Read(mpi.Self, s.Fields, func(block *schema.Block) error {
 		for i := range block.Rows {
-			row := catalogue.Row{HaloID: block.HaloID[i], UpID: block.UpID[i]}
+			row := schema.Row{HaloID: block.HaloID[i], UpID: block.UpID[i]}
 			for field := range row.Values {
 				row.Values[field] = block.Values[field][i]
 			}

@@ -9,14 +9,14 @@ import (
 	"galaxynet/kernels"
 	"galaxynet/src/formats/params"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/haloes/catalogue"
+	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
 )
 
 // Model is a small network that needs no training. Its galaxies grow with their haloes' peak mass,
 // and have sSFRs on both sides of the quenching threshold.
 func Model() *network.Model {
-	m := testkit.Must(network.New(params.Training{Layers: "5+3"}, catalogue.HaloFields, 1))
+	m := testkit.Must(network.New(params.Training{Layers: "5+3"}, schema.HaloFields, 1))
 	last := m.Layers()[2]
 	floats.Scale(0.02, last.Weights[0])
 	floats.Scale(0.02, last.Weights[1])

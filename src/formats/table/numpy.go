@@ -1,4 +1,4 @@
-package sheet
+package table
 
 import (
 	"bytes"
@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbinet/npyio/npy"
+	"galaxynet/src/formats/hdf5"
 
-	"galaxynet/src/haloes/catalogue"
+	"github.com/sbinet/npyio/npy"
 )
 
 // IsNumPy reports whether a file is an .npy array.
@@ -17,7 +17,7 @@ func IsNumPy(path string) (bool, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a pipe would lose its first bytes here
 		return false, fmt.Errorf("%s is not a plain file", path)
 	}
-	signature, err := catalogue.Signature(path)
+	signature, err := hdf5.FirstBytes(path)
 	return strings.HasPrefix(signature, string(npy.Magic[:])), err
 }
 

@@ -1,10 +1,9 @@
-package catalogue
+package schema
 
 import (
 	"fmt"
 	"math"
 
-	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/haloes/cosmology"
 )
 
@@ -51,42 +50,3 @@ func (h Header) Wrap(x float64) float32 {
 
 // FileName is the name of this snapshot's file in a set.
 func (h Header) FileName(set string) string { return fmt.Sprintf("%s.z%.3f.h5", set, h.Redshift()) }
-
-type attribute int
-
-const (
-	scaleFactor attribute = iota
-	hubble
-	omegaMatter
-	omegaLambda
-	omegaBaryon
-	boxSize
-	minStellarMass
-	synthetic
-	hlistDefinitions
-	completeMass
-	validMass
-	attributeCount
-)
-
-var attributeNames = [attributeCount]string{
-	"Scale Factor", "Hubble Parameter", "Omega_0", "Omega_Lambda", "Omega_Baryon", "Box Size", "Minimum Stellar Mass", "Synthetic",
-	"Hlist Definitions", "Complete From Stellar Mass", "Valid To Stellar Mass",
-}
-
-func (h Header) attributes() (attributes []hdf5.Attribute) {
-	values := [attributeCount]float64{
-		h.Scale, h.Cosmology.H, h.Cosmology.OmegaMatter, h.Cosmology.OmegaLambda, h.Cosmology.OmegaBaryon, h.BoxSize, h.MinStellarMass, 1, 1,
-		h.Trusted.Low, h.Trusted.High,
-	}
-	absent := [attributeCount]bool{
-		omegaBaryon: h.Cosmology.OmegaBaryon == 0, minStellarMass: math.IsInf(h.MinStellarMass, 0), synthetic: !h.Synthetic,
-		hlistDefinitions: !h.HlistDefinitions, completeMass: !h.Trusted.Known, validMass: !h.Trusted.Known,
-	}
-	for a, value := range values {
-		if !absent[a] {
-			attributes = append(attributes, hdf5.Attribute{Name: attributeNames[a], Value: value})
-		}
-	}
-	return append(attributes, hdf5.Attribute{Name: massDefinitionAttribute, Text: h.MassDefinition.String()})
-}

@@ -1,5 +1,4 @@
-// Package csvfile writes tables of results.
-package csvfile
+package table
 
 import (
 	"bytes"
@@ -9,8 +8,8 @@ import (
 	"strings"
 )
 
-// Table is a CSV file.
-func Table(rows [][]string) ([]byte, error) {
+// CSV is a CSV file.
+func CSV(rows [][]string) ([]byte, error) {
 	var file bytes.Buffer
 	err := csv.NewWriter(&file).WriteAll(rows)
 	return file.Bytes(), err
@@ -42,7 +41,7 @@ func Text(name string) string {
 
 // Exact is a header and rows of numbers with all their digits, for a later command to read.
 func Exact(names []string, rows [][]float64) ([]byte, error) {
-	all, err := Table([][]string{names})
+	all, err := CSV([][]string{names})
 	for _, row := range rows {
 		for i, value := range row {
 			if i > 0 {

@@ -1,4 +1,4 @@
-package sheet
+package table
 
 import (
 	"bytes"
@@ -25,7 +25,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	forms["text first"], forms["IDs last"] = "suite a b\nTNG 1.5 -2e3\nSIMBA nan 4\n", "a,b,sim_id\n1.5,-2e3,17\n,4,3\n"
 	forms["padded title"], forms["title with a number"] = "My runs,\n,\na,b\n1.5,-2e3\n,4\n", "Run 3\na b\n1.5 -2e3\nnan 4\n"
 	for form, text := range forms {
-		s := testkit.Must(Read(testkit.Write(t, "table", text)))
+		s := testkit.Must(ReadSheet(testkit.Write(t, "table", text)))
 		if got := strings.ToLower(fmt.Sprint(s.Names, s.Rows)); got != "[a b] [[1.5 -2000] [nan 4]]" {
 			t.Errorf("%s: %s", form, got)
 		}
@@ -38,7 +38,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		array.String(): "[[1 2 3] [4 5 6]]", byColumn: "[[1 3 5] [2 4 6]]",
 		"0,1\n0.5,2\n": "[[0.5 2]]", ",0,1\n0,0.5,2\n": "[[0.5 2]]", "a,b\n1,2\n,\n3,4\n": "[[1 2] [NaN NaN] [3 4]]",
 	} {
-		s := testkit.Must(Read(testkit.Write(t, "table", text)))
+		s := testkit.Must(ReadSheet(testkit.Write(t, "table", text)))
 		s.KeepBlanks()
 		if got := fmt.Sprint(s.Rows); got != want {
 			t.Errorf("%q gives %s", text, got)
@@ -49,7 +49,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"a,a\n1,2\n": "two columns named a", "a,b,c\n1,2\n": "3 names", "a,b\n1,\"2,5\"\n3,\"4,5\"\n": "line 2",
 		array.String()[:array.Len()-3]: "cut off", strings.Replace(array.String(), "<f8", "<c8", 1): "32 or 64 bits",
 	} {
-		_, err := Read(testkit.Write(t, "table", text))
+		_, err := ReadSheet(testkit.Write(t, "table", text))
 		testkit.Refused(t, err, words)
 	}
 }

@@ -1,4 +1,4 @@
-package catalogue
+package hdf5
 
 import (
 	"errors"
@@ -6,15 +6,14 @@ import (
 	"io"
 	"strings"
 
-	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/formats/textfile"
 )
 
 // leastUserBlock is the shortest text that may stand before an HDF5 file. Longer ones are powers of two.
 const leastUserBlock = 512
 
-// Signature is the first bytes of a file, by which its format is known. For HDF5 they follow any user block.
-func Signature(path string) (string, error) {
+// FirstBytes is the first bytes of a file, by which its format is known. For HDF5 they follow any user block.
+func FirstBytes(path string) (string, error) {
 	opened, err := textfile.OpenBytes(path)
 	if err != nil {
 		return "", err
@@ -25,11 +24,11 @@ func Signature(path string) (string, error) {
 		return "", err
 	}
 	at := func(offset int64) (string, error) {
-		bytes, err := io.ReadAll(io.NewSectionReader(opened, offset, int64(len(hdf5.Signature))))
+		bytes, err := io.ReadAll(io.NewSectionReader(opened, offset, int64(len(Signature))))
 		return string(bytes), err
 	}
 	for offset := int64(leastUserBlock); offset < info.Size(); offset *= 2 {
-		if signature, err := at(offset); err != nil || signature == hdf5.Signature {
+		if signature, err := at(offset); err != nil || signature == Signature {
 			return signature, err
 		}
 	}
@@ -38,7 +37,7 @@ func Signature(path string) (string, error) {
 
 // unreadFormats are what users may take for a table of haloes, by their first bytes after any gzip.
 var unreadFormats = map[string]string{
-	hdf5.Signature:                     "HDF5, which is read only as a catalogue of galaxies (HaloFiles), and not gzipped",
+	Signature:                          "HDF5, which is read only as a catalogue of galaxies (HaloFiles), and not gzipped",
 	"\xd0\xd0\xc0\xc0\xce\xda\xde\xfa": "Rockstar's binary output: give its out_*.list or halos_*.ascii",
 	"#ASDF":                            "ASDF, which is not read: save the haloes as text, with Rockstar's names and units",
 	"SIMPLE  =":                        "FITS, which is not read: save its columns as text",

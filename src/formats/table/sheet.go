@@ -1,6 +1,4 @@
-// Package sheet reads a small table whole, as people save it: text with titles, a header, units, labels and empty cells,
-// or an .npy array.
-package sheet
+package table
 
 import (
 	"fmt"
@@ -35,8 +33,8 @@ type Labels struct {
 	IsID  bool // its name, place or values say that it identifies the rows
 }
 
-// Read reads a table that has at least one number.
-func Read(path string) (*Sheet, error) {
+// ReadSheet reads a table that has at least one number.
+func ReadSheet(path string) (*Sheet, error) {
 	s := &Sheet{Path: path}
 	binary, err := IsNumPy(path)
 	if binary {
@@ -110,7 +108,7 @@ func (s *Sheet) setIDsApart() {
 		}
 	}
 	unnamed := s.Names != nil && s.Names[0] == "" && !slices.ContainsFunc(s.Labels, func(l Labels) bool { return l.Name == "" })
-	if unnamed || NamesRows(s.Name(0)) || countsRows(Column(s.Rows, 0)) {
+	if unnamed || NamesRows(s.Name(0)) || countsRows(ColumnOf(s.Rows, 0)) {
 		s.SetApart(0)
 	}
 }
@@ -174,8 +172,8 @@ func (s *Sheet) KeepBlanks() {
 	s.blanks = nil
 }
 
-// Column is one value of each row.
-func Column(rows [][]float64, column int) []float64 {
+// ColumnOf is one value of each row.
+func ColumnOf(rows [][]float64, column int) []float64 {
 	values := make([]float64, len(rows))
 	for i, row := range rows {
 		values[i] = row[column]
@@ -186,7 +184,7 @@ func Column(rows [][]float64, column int) []float64 {
 // Transpose is the columns of some rows.
 func Transpose(rows [][]float64) (columns [][]float64) {
 	for column := range rows[0] {
-		columns = append(columns, Column(rows, column))
+		columns = append(columns, ColumnOf(rows, column))
 	}
 	return columns
 }
