@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"galaxynet/src/commands/job/checkpoint"
+	"galaxynet/src/fitting/optimiser"
 	"galaxynet/src/testkit"
 )
 
@@ -12,7 +13,7 @@ import (
 // Every later release must read all of it.
 func TestCheckpointOfFormatOneOpensWhole(t *testing.T) {
 	const path, parameters = "testdata/format1.checkpoint", 12
-	file := testkit.Must(checkpoint.Decode[state](path, testkit.Must(os.ReadFile(path))))
+	file := testkit.Must(checkpoint.Decode[optimiser.State](path, testkit.Must(os.ReadFile(path))))
 	training, search, swarm := file.State.Training, file.State.Search, file.State.Search.Swarm
 	for i, n := range []int{
 		len(training.Parameters), len(training.Mean), len(training.MeanSquare), len(training.Best), len(search.Best), len(search.Anchor),
@@ -32,12 +33,12 @@ func TestCheckpointOfFormatOneOpensWhole(t *testing.T) {
 // The file is from `fit Layers=2 Features=Halo_mass TrainEpochs=1 GradientSteps=2 Ensemble=2`, after three steps.
 func TestCheckpointOfAGradientFitOpensWhole(t *testing.T) {
 	const path, parameters = "testdata/format1-gradient.checkpoint", 12
-	file := testkit.Must(checkpoint.Decode[state](path, testkit.Must(os.ReadFile(path))))
-	if file.Settings["Optimiser"] != "gradient" || file.State.stepsDone(2) != 3 {
+	file := testkit.Must(checkpoint.Decode[optimiser.State](path, testkit.Must(os.ReadFile(path))))
+	if file.Settings["Optimiser"] != "gradient" || file.State.StepsDone(2) != 3 {
 		t.Fatalf("%+v", file.State)
 	}
 	descent := file.State.Descent
-	for _, o := range []Outcome{file.State.Finished[0], descent.Outcome} {
+	for _, o := range []optimiser.Outcome{file.State.Finished[0], descent.Outcome} {
 		last := o.History[len(o.History)-1]
 		if len(o.Best) != parameters || len(o.Values) == 0 || last.Evaluations != o.Evaluations || o.Evaluations == 0 || !(last.Loss > 0) {
 			t.Errorf("%+v", o)

@@ -8,8 +8,10 @@ import (
 	"slices"
 
 	"galaxynet/src/commands/job"
+	"galaxynet/src/fitting/optimiser"
+	"galaxynet/src/fitting/overview"
 	"galaxynet/src/fitting/shard"
-	"galaxynet/src/formats/figure"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/machine/identity"
 )
@@ -50,33 +52,67 @@ func (m madeFrom) modelFile(model *network.Model) ([]byte, error) {
 	}{members, m}, jsontext.WithIndent(" "))
 }
 
-func (f *fitter) write(model *network.Model, best Outcome, tables map[string][]byte) error {
-	f.Supersede(heldOutName, spreadName, "member[0-9][0-9][0-9].json") // the earlier model is kept, and holds its members
-	from := madeFrom{
-		Haloes:       identity.SHA256([]byte(shard.Digest(f.World, f.snapshots))),
-		Observations: identity.SHA256(f.exact.Cells.Description()),
+func write(j *job.Job, in *inputs, startValues []float64, fitted *optimiser.Result) error {
+	j.Supersede(heldOutName, spreadName, "member[0-9][0-9][0-9].json") // the earlier model is kept, and holds its members
+	if err := writeModels(j, in, fitted.Model); err != nil {
+		return err
 	}
-	if err := f.WriteKeepingEarlier(network.FittedName, func() ([]byte, error) {
+	tables := map[string]func() ([]byte, error){
+		startName:   func() ([]byte, error) { return in.cells.CSV(startValues) },
+		historyName: func() ([]byte, error) { return historyTable(fitted.History) },
+	}
+	if fitted.Trials != nil {
+		tables[heldOutName] = func() ([]byte, error) { return in.cells.CSV(fitted.Trials[0].Predicted) }
+	}
+	if j.Ensemble > 1 {
+		tables[spreadName] = func() ([]byte, error) { return in.cells.BandCSV(fitted.Values, fitted.Spread) }
+	}
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		if err := j.Write(name, tables[name]); err != nil {
+			return err
+		}
+	}
+	comparison := overview.Comparison{Cells: in.cells, Model: fitted.Values}
+	for _, point := range fitted.History {
+		comparison.History = append(comparison.History, point.Loss)
+	}
+	return writeComparison(j, "fit", comparison)
+}
+
+func writeModels(j *job.Job, in *inputs, model *network.Model) error {
+	from := madeFrom{
+		Haloes:       identity.SHA256([]byte(shard.Digest(j.World, in.snapshots))),
+		Observations: identity.SHA256(in.cells.Description()),
+	}
+	if err := j.WriteKeepingEarlier(network.FittedName, func() ([]byte, error) {
 		file, err := from.modelFile(model)
-		f.NoteModel(identity.SHA256(file))
+		j.NoteModel(identity.SHA256(file))
 		return file, err
 	}); err != nil {
 		return err
 	}
 	for i, member := range model.Members() {
-		if err := f.Write(memberName(i), func() ([]byte, error) { return from.modelFile(member) }); err != nil {
+		if err := j.Write(memberName(i), func() ([]byte, error) { return from.modelFile(member) }); err != nil {
 			return err
 		}
 	}
-	comparison := figure.Comparison{Cells: f.exact.Cells, Model: best.Values}
-	tables[historyName] = []byte("evaluations,loss\n")
-	for _, p := range best.History {
-		tables[historyName], comparison.History = fmt.Appendf(tables[historyName], "%d,%g\n", p.Evaluations, p.Loss), append(comparison.History, p.Loss)
+	return nil
+}
+
+func historyTable(history []optimiser.Point) ([]byte, error) {
+	rows := [][]string{{"evaluations", "loss"}}
+	for _, point := range history {
+		rows = append(rows, []string{fmt.Sprint(point.Evaluations), fmt.Sprint(point.Loss)})
 	}
-	for _, name := range slices.Sorted(maps.Keys(tables)) {
-		if err := f.Write(name, func() ([]byte, error) { return tables[name], nil }); err != nil {
-			return err
-		}
+	return table.CSV(rows)
+}
+
+// writeComparison writes the table and the figure of model against observations.
+func writeComparison(j *job.Job, stem string, comparison overview.Comparison) error {
+	defer j.Time("figure")()
+	comparison.Synthetic = j.Synthetic()
+	if err := j.Write(stem+".csv", func() ([]byte, error) { return comparison.Cells.CSV(comparison.Model) }); err != nil {
+		return err
 	}
-	return writeComparison(f.Job, "fit", comparison)
+	return j.Write(stem+".png", comparison.PNG)
 }

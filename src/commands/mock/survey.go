@@ -26,7 +26,7 @@ var wpMassEdges = []float64{9.8, 10.3, 10.8, 11.3, 11.8}
 
 // survey observes the true galaxies of one snapshot exactly as the loss would, without noise.
 type survey struct {
-	*job.Job
+	job      *job.Job
 	header   schema.Header
 	errors   loss.Errors
 	observer *loss.Observer
@@ -39,7 +39,7 @@ type survey struct {
 
 func newSurvey(j *job.Job, header schema.Header, leastLogMass float64, clustering bool) *survey {
 	s := &survey{
-		Job: j, header: header, errors: loss.NewErrors(header, j.Scatter, j.Seed), place: shard.RedshiftSpace(header),
+		job: j, header: header, errors: loss.NewErrors(header, j.Scatter, j.Seed), place: shard.RedshiftSpace(header),
 		observer: loss.NewObserver(header, j.Scatter, loss.Nodes(j.Loss)),
 	}
 	s.grid = s.observer.NewGrid()
@@ -56,12 +56,12 @@ func newSurvey(j *job.Job, header schema.Header, leastLogMass float64, clusterin
 // add takes a block of haloes, with the true log mass and log SFR of each.
 func (s *survey) add(block *schema.Block, logs *[kernels.Outputs][schema.BlockRows]float32) {
 	for from := 0; from < block.Rows; from += kernels.TileSize {
-		s.grid.Add((*kernels.Row)(logs[0][from:]), (*kernels.Row)(logs[1][from:]), min(kernels.TileSize, block.Rows-from), nil)
+		s.grid.Add((*kernels.Row)(logs[kernels.LogMass][from:]), (*kernels.Row)(logs[kernels.LogSFR][from:]), min(kernels.TileSize, block.Rows-from), nil)
 	}
 	if s.samples == nil {
 		return
 	}
-	for row, logMass := range logs[0][:block.Rows] {
+	for row, logMass := range logs[kernels.LogMass][:block.Rows] {
 		observed := logMass + s.errors.Mass(block.HaloID[row])
 		for i, sample := range s.samples {
 			if sample.Holds(observed) {
@@ -73,33 +73,38 @@ func (s *survey) add(block *schema.Block, logs *[kernels.Outputs][schema.BlockRo
 
 // report adds the snapshot's blocks to a set. Every rank calls it.
 func (s *survey) report(set *obs.Set) error {
-	nodes, z := loss.Nodes(s.Loss), s.header.Redshift()
-	s.World.Sum(s.grid.Sums)
+	nodes, z := loss.Nodes(s.job.Loss), s.header.Redshift()
+	s.job.World.Sum(s.grid.Sums)
 	table := s.observer.NewTable()
 	table.Tabulate(s.grid, 0, nodes.Nodes)
-	var points [obs.WP][]obs.Point
+	var seen []int // nodes
 	for node := 1; node < nodes.Nodes; node += 2 {
 		if nodes.Node(node) >= s.complete && table.Galaxies(node) >= leastGalaxies {
-			for statistic := range obs.CSFRD {
-				points[statistic] = append(points[statistic],
-					obs.Point{Redshift: z, LogMass: nodes.Node(node), Value: table.Values[statistic][node], Sigma: statedError, Weight: 1})
+			seen = append(seen, node)
+		}
+	}
+	for statistic, values := range table.Values {
+		if seen == nil || len(values) == 0 {
+			continue
+		}
+		block := obs.Block{Source: source, RedshiftLow: z, RedshiftHigh: z}
+		if obs.Statistic(statistic).Traits().Axis == obs.WholeBox {
+			block.Points = []obs.Point{{Redshift: z, Value: values[0], Sigma: statedError, Weight: 1}}
+		} else {
+			for _, node := range seen {
+				block.Points = append(block.Points, obs.Point{Redshift: z, LogMass: nodes.Node(node), Value: values[node], Sigma: statedError, Weight: 1})
 			}
 		}
-	}
-	if points[obs.SMF] != nil {
-		points[obs.CSFRD] = []obs.Point{{Redshift: z, Value: table.Values[obs.CSFRD][0], Sigma: statedError, Weight: 1}}
-		for statistic, list := range points {
-			set[statistic] = append(set[statistic], obs.Block{Source: source, RedshiftLow: z, RedshiftHigh: z, Points: list})
-		}
+		set[statistic] = append(set[statistic], block)
 	}
 	for i, sample := range s.samples {
-		bins, err := pairs.NewRings(loss.RadialEdges(s.Loss, s.header.BoxSize), sample.PiMax, s.header.BoxSize)
+		bins, err := pairs.NewRings(loss.RadialEdges(s.job.Loss, s.header.BoxSize), sample.PiMax, s.header.BoxSize)
 		if err != nil {
 			return err
 		}
 		var tree pairs.Tree
-		tree.Build(s.Pool, s.World.Gather(nil, s.points[i]), bins)
-		counts := pairs.Count(s.World, s.Device, &tree, &tree, bins).Pairs
+		tree.Build(s.job.Pool, s.job.World.Gather(nil, s.points[i]), bins)
+		counts := pairs.Count(s.job.World, s.job.Device, &tree, &tree, bins).Pairs
 		block := obs.Block{Source: source, MassLow: sample.MassLow, MassHigh: sample.MassHigh, PiMax: sample.PiMax}
 		for bin, wp := range bins.Correlation(counts, tree.Points) {
 			if counts[bin] >= 2*leastPairs && wp > 0 {

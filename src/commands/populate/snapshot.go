@@ -2,11 +2,12 @@ package populate
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"galaxynet/src/commands/job"
-	"galaxynet/src/fitting/shard"
+	"galaxynet/src/fitting/population"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/schema"
@@ -20,81 +21,57 @@ func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, writ
 			written |= schema.Spreads
 		}
 	}
-	p, path := newPainter(j, model, source, written), j.Stage(FileName(source.Header))
-	galaxies, err := p.write(path)
+	order := population.Order{
+		Device: j.Device, Model: model, Source: source, Scatter: j.Scatter, Seed: j.Seed, Fields: written, LeastMass: j.OutputMassThreshold,
+	}
+	p, path := population.New(order, nil), j.Stage(FileName(source.Header))
+	galaxies, err := write(j, p, path)
 	if err != nil {
 		return Tally{}, err
 	}
 
 	// Only now is it known how the haloes are distributed. To learn that first would slow every run, and not just these.
-	differences := model.Differences(source.Redshift(), source.BoxSize, p.moments.Profile(j.World))
+	differences := p.Differences(j.World)
 	if slices.ContainsFunc(differences, func(d network.Difference) bool { return d.Feature != "" }) {
-		p = newPainter(j, model, source, written)
-		for _, d := range differences {
-			p.unlike[shard.ProfileBin(float32(d.LogMass))] = d.Feature != ""
-		}
-		if _, err := p.write(path); err != nil {
+		p = population.New(order, differences)
+		if _, err := write(j, p, path); err != nil {
 			return Tally{}, err
 		}
 	}
 
-	trusted, origin := p.trusted(model.TrainedOn, differences), j.Origin(source)
+	trusted := p.Trusted(j.World, differences)
+	origin := j.Origin(source)
 	if err := j.World.OnRoot(func() error {
 		return cmp.Or(catalogue.SetTrusted(path, trusted), catalogue.SetOrigin(path, origin))
 	}); err != nil {
 		return Tally{}, err
 	}
-	tally := Tally{source.Redshift(), j.World.Total(p.haloes), galaxies, j.World.Total(p.outOfRange), trusted.Low, trusted.High}
-	j.Printf("z = %g: %d galaxies, %v; %d of %d haloes lie outside the model's range",
-		tally.Redshift, galaxies, trusted, tally.OutOfRange, tally.Haloes)
+	haloes, outOfRange, orphans := j.World.Total(p.Haloes), j.World.Total(p.OutOfRange), j.World.Total(p.Orphans)
+	j.Printf("z = %g: %d galaxies, %v; %d of %d haloes lie outside the model's range", source.Redshift(), galaxies, trusted, outOfRange, haloes)
 	reportHeaviest(j, differences)
-	if model.TrainedOn != nil && p.read.Has(schema.Type) {
-		reportOrphans(j, model.TrainedOn.Around(source.Redshift()), float64(j.World.Total(p.orphans))/float64(tally.Haloes))
+	if model.TrainedOn != nil && p.Read.Has(schema.Type) {
+		reportOrphans(j, model.TrainedOn.Around(source.Redshift()), float64(orphans)/float64(haloes))
 	}
-	return tally, nil
+	return Tally{source.Redshift(), haloes, galaxies, outOfRange, trusted.Low, trusted.High}, nil
 }
 
 // write streams the haloes into a catalogue, and returns the number of its galaxies. Every rank calls it.
-func (p *painter) write(path string) (int64, error) {
-	header, rows := p.source.Header, p.source.Rows(p.World)
-	header.Synthetic = p.Synthetic()
+func write(j *job.Job, p *population.Population, path string) (int64, error) {
+	header, rows := p.Source.Header, p.Source.Rows(j.World)
+	header.Synthetic = j.Synthetic()
 	header.Trusted = schema.MassRange{Known: true}
-	header.MinStellarMass = p.leastStellarMass()
-	if !math.IsNaN(p.OutputMassThreshold) {
+	header.MinStellarMass = p.MinStellarMass()
+	if !math.IsNaN(p.LeastMass) {
 		rows = catalogue.UnknownRows
 	}
-	return catalogue.Write(p.World, path, header, p.written, rows, func(emit func(*schema.Block) error) error {
-		return p.source.Read(p.World, p.read, func(block *schema.Block) error {
-			if err := p.paint(block); err != nil {
-				return err
+	return catalogue.Write(j.World, path, header, p.Fields, rows, func(emit func(*schema.Block) error) error {
+		return p.Source.Read(j.World, p.Read, func(block *schema.Block) error {
+			if err := p.Add(block); err != nil {
+				return fmt.Errorf("%s: %s %w", p.Source.Paths()[0], j.ModelFile, err)
 			}
 			return emit(block)
 		})
 	})
-}
-
-func (p *painter) leastStellarMass() float64 {
-	if math.IsNaN(p.OutputMassThreshold) {
-		return p.source.MinStellarMass
-	}
-	return max(p.source.MinStellarMass, p.OutputMassThreshold)
-}
-
-// trusted is the stellar masses at which the box is complete and the model valid. Every rank calls it.
-func (p *painter) trusted(trained *network.Domain, differences []network.Difference) schema.MassRange {
-	p.masses.combine(p.World)
-	leastPeakMass, low, high := 0.0, math.Inf(-1), math.Inf(1)
-	if trained != nil {
-		leastPeakMass = p.masses.learntFrom(trained, p.source.Header)
-		low, high = fittedMasses(trained, p.source.Redshift())
-	}
-	for _, d := range differences {
-		leastPeakMass = max(leastPeakMass, d.LogMass+1.0/network.ProfileBinsPerDex)
-	}
-	r := p.masses.trusted(leastPeakMass)
-	r.Low = max(r.Low, low, p.leastStellarMass())
-	r.High = max(r.Low, min(r.High, high))
-	return r
 }
 
 // reportHeaviest names the difference that sets the trusted range.
@@ -104,11 +81,15 @@ func reportHeaviest(j *job.Job, differences []network.Difference) {
 	}
 	d := differences[len(differences)-1]
 	j.Printf("  Up to log peak mass %g the haloes are unlike those that the model learnt from: the %s there is %.3g against %.3g",
-		d.LogMass+1.0/network.ProfileBinsPerDex, cmp.Or(d.Feature, "number per Mpc^3"), d.Given, d.Learnt)
+		d.UpTo(), cmp.Or(d.Feature, "number per Mpc^3"), d.Given, d.Learnt)
 }
 
 func reportOrphans(j *job.Job, around []network.SnapshotDomain, share float64) {
-	if len(around) > 0 && around[0].OrphanShare != nil && math.Abs(share-*around[0].OrphanShare) > 0.05 {
-		j.Printf("  %.0f%% of these haloes are orphans, against %.0f%% of those that the model learnt from", 100*share, 100**around[0].OrphanShare)
+	const usualDifference = 0.05
+	if len(around) == 0 || around[0].OrphanShare == nil {
+		return
+	}
+	if learnt := *around[0].OrphanShare; math.Abs(share-learnt) > usualDifference {
+		j.Printf("  %.0f%% of these haloes are orphans, against %.0f%% of those that the model learnt from", 100*share, 100*learnt)
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 	"galaxynet/src/fitting/loss"
 	obs "galaxynet/src/fitting/observations"
+	"galaxynet/src/fitting/overview"
 	"galaxynet/src/fitting/verdict"
-	"galaxynet/src/formats/figure"
 	"galaxynet/src/galaxies/published"
 )
 
@@ -45,24 +45,14 @@ func (r *report) answers(c *comparison) {
 	// The answers fit on one screen, and their tables and figures follow.
 	details := &section{Title: "The answers in detail"}
 	for _, s := range r.Sections {
-		s.Items, details.Items = s.Items[:1], append(details.Items, s.Items[1:]...)
+		details.Items = append(details.Items, s.Items[1:]...)
+		s.Items = s.Items[:1]
 	}
 	r.Sections = append(r.Sections, details)
 }
 
 func (r *report) verdict(c *comparison) {
-	t := &table{Header: []string{"Statistic", "Cells", "Loss", "Per cell", "At the start", "Held out", cmp.Or(c.scored, "Labels"), "Paper's fit", "Paper's EMERGE"}}
-	for s := range obs.Statistics + 1 {
-		name := "Total"
-		if s < obs.Statistics {
-			name = figure.Statistics[s].Title
-		}
-		loss, n := c.loss(s, modelOf)
-		if scored, _ := c.loss(s, func(own cell) float64 { return own.others[ofScored] }); n > 0 {
-			t.add(name, strconv.Itoa(n), fixed(loss, 1), fixed(loss/float64(n), 2), fixed(c.Start.of(s), 1), fixed(c.HeldOut.of(s), 1), fixed(scored, 1),
-				fixed(published.Loss[s], 0), fixed(published.EmergeLoss[s], 0))
-		}
-	}
+	t := c.lossTable()
 	v := c.judge()
 	grade := [...]string{verdict.Yes: "good", verdict.Partly: "fair", verdict.No: "poor"}[v.Grade]
 	r.Verdict = v.String()
@@ -75,8 +65,27 @@ func (r *report) verdict(c *comparison) {
 	}
 	r.add(item{Table: t, Text: fmt.Sprintf("The paper had %d cells, of other haloes and in other bins, so compare per cell: it reached %.2f. "+
 		"A fit has worked up to %g per cell, and partly up to %d, unless one statistic misses on its own.",
-		published.Cells, published.Loss[obs.Statistics]/published.Cells, verdict.GoodLoss, verdict.FairLoss)})
-	r.draw(c.command, "overview", "", "All statistics at a glance. Cells are drawn at the centres of their bins.", figure.Overview(c.plain()))
+		published.Cells, published.Loss[total]/published.Cells, verdict.GoodLoss, verdict.FairLoss)})
+	r.draw(c.command, "overview", "", "All statistics at a glance. Cells are drawn at the centres of their bins.", overview.Draw(c.plain()))
+}
+
+func (c *comparison) lossTable() *table {
+	t := &table{Header: []string{
+		"Statistic", "Cells", "Loss", "Per cell", "At the start", "Held out", cmp.Or(c.scored, "Labels"), "Paper's fit", "Paper's EMERGE",
+	}}
+	add := func(title, name string) {
+		loss, n := c.loss(name, modelOf)
+		scored, _ := c.loss(name, func(own cell) float64 { return own.others[ofScored] })
+		if n > 0 {
+			t.add(title, strconv.Itoa(n), fixed(loss, 1), fixed(loss/float64(n), 2), fixed(c.Start.of(name), 1), fixed(c.HeldOut.of(name), 1),
+				fixed(scored, 1), fixed(cmp.Or(published.Loss[name], nan), 0), fixed(cmp.Or(published.EmergeLoss[name], nan), 0))
+		}
+	}
+	for s := range obs.Statistics {
+		add(s.Traits().Title, s.String())
+	}
+	add("Total", total)
+	return t
 }
 
 func (c *comparison) judge() verdict.Verdict {
@@ -92,7 +101,7 @@ func (c *comparison) judge() verdict.Verdict {
 		heldOut = new(loss.Score)
 		for s := range obs.Statistics {
 			if c.HeldOut[s.String()] != "" {
-				heldOut[s] = c.HeldOut.of(s)
+				heldOut[s] = c.HeldOut.of(s.String())
 			}
 		}
 	}
@@ -109,8 +118,8 @@ func (r *report) misses(c *comparison) {
 			far++
 		}
 		if i < mostMisses {
-			t.add(figure.Statistics[own.Statistic].Title, fmt.Sprint(own.redshift), fixed(own.logMass, 1), fixed(own.radius, 3), withError(own.Observed, own.Sigma),
-				fixed(own.Model, decimalsOf(own.Sigma)), fixed(math.Abs(own.pull()), 1)+map[bool]string{true: "σ too high", false: "σ too low"}[own.pull() > 0])
+			t.add(own.Statistic.Traits().Title, fmt.Sprint(own.redshift), fixed(own.logMass, 1), fixed(own.radius, 3), withError(own.Observed, own.Sigma),
+				fixed(own.Model, decimalsOf(own.Sigma)), own.miss())
 		}
 	}
 	text := fmt.Sprintf("Of %d cells, %d miss by more than 2σ and %d by more than 3σ. Chance alone would give %.1f and %.1f.",
@@ -123,8 +132,15 @@ func (r *report) misses(c *comparison) {
 	r.add(item{Table: t, Text: "The worst cells. Mass functions and rates are logarithms, in the units of the figures."})
 }
 
+func (c cell) miss() string {
+	if c.pull() > 0 {
+		return fixed(c.pull(), 1) + "σ too high"
+	}
+	return fixed(-c.pull(), 1) + "σ too low"
+}
+
 func (c cell) place() string {
-	title := figure.Statistics[c.Statistic].Title
+	title := c.Statistic.Traits().Title
 	text := fmt.Sprintf("the %s%s at z = %g", strings.ToLower(title[:1]), title[1:], c.redshift)
 	if !math.IsNaN(c.logMass) {
 		text += ", log stellar mass " + fixed(c.logMass, 1)

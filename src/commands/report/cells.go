@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	obs "galaxynet/src/fitting/observations"
-	"galaxynet/src/formats/figure"
+	"galaxynet/src/fitting/overview"
 	"galaxynet/src/formats/params"
 )
 
@@ -23,7 +23,7 @@ const (
 )
 
 type cell struct {
-	figure.Cell
+	overview.Cell
 	redshift, logMass, radius float64
 	others                    [otherValues]float64 // NaN where there is none
 }
@@ -67,7 +67,8 @@ func (r *report) readCells() *comparison {
 	} else if own := summary[fitSummary](r, "fit"); own != nil {
 		c.fitSummary = *own
 	}
-	if c.keys = r.keysOf(c.command); rows == nil {
+	c.keys = r.keysOf(c.command)
+	if rows == nil {
 		return nil
 	}
 	identity := func(row record) string {
@@ -75,19 +76,19 @@ func (r *report) readCells() *comparison {
 	}
 	index := map[string]int{}
 	for i, row := range rows {
-		statistic, n := obs.SMF, row.numbers
-		for statistic < obs.Statistics && statistic.String() != row.texts["statistic"] {
-			statistic++
-		}
-		own := cell{figure.NewCell(statistic, n["z"], n["log_mass"], n["rp"], n["observed"], n["sigma"], n["model"]), n["z"], n["log_mass"], n["rp"], [otherValues]float64{}}
-		if statistic == obs.Statistics || math.IsNaN(own.Group+own.X+own.redshift) {
+		statistic, known := obs.Named(row.texts["statistic"])
+		n := row.numbers
+		own := cell{redshift: n["z"], logMass: n["log_mass"], radius: n["rp"]}
+		own.Cell = overview.NewCell(statistic, own.redshift, own.logMass, own.radius, n["observed"], n["sigma"], n["model"])
+		if !known || math.IsNaN(own.Group+own.X+own.redshift) {
 			r.fail(fmt.Errorf("%s, row %d is no cell of a known statistic", r.Path(c.command+".csv"), i+1))
 			return nil
 		}
 		for k := range own.others {
 			own.others[k] = math.NaN()
 		}
-		c.cells, index[identity(row)] = append(c.cells, own), i
+		c.cells = append(c.cells, own)
+		index[identity(row)] = i
 	}
 	// An earlier run may have left a table, so one counts only if it is for the same cells.
 	join := func(wanted bool, command, name, columns, column string, slot int) bool {
@@ -112,24 +113,23 @@ func (r *report) readCells() *comparison {
 	join(refitted, "fit", "fit-spread.csv", "low high", "low", ofLow)
 	join(refitted, "fit", "fit-spread.csv", "low high", "high", ofHigh)
 	if join(true, "loss", "loss.csv", values, "model", ofScored) {
-		c.scored = map[bool]string{true: "Labels", false: "Model scored by loss"}[r.keysOf("loss").ModelFile == ""]
+		c.scored = "Model scored by loss"
+		if r.keysOf("loss").ModelFile == "" {
+			c.scored = "Labels"
+		}
 	}
 	return c
 }
 
-// part is a statistic's name, or "total" for the one after the last.
-func part(s obs.Statistic) string {
-	if s == obs.Statistics {
-		return "total"
-	}
-	return s.String()
-}
+// total stands for all statistics, where one is named.
+const total = "total"
 
-// loss is that of a statistic, or of all, with some value as the model's.
-func (c *comparison) loss(s obs.Statistic, value func(cell) float64) (loss float64, cells int) {
+// loss is that of a statistic, or the total, with some value as the model's.
+func (c *comparison) loss(name string, value func(cell) float64) (loss float64, cells int) {
 	for _, own := range c.cells {
-		if s == own.Statistic || s == obs.Statistics {
-			loss, cells = loss+math.Pow((value(own)-own.Observed)/own.Sigma, 2), cells+1
+		if name == own.Statistic.String() || name == total {
+			loss += math.Pow((value(own)-own.Observed)/own.Sigma, 2)
+			cells++
 		}
 	}
 	return loss, cells
@@ -137,12 +137,12 @@ func (c *comparison) loss(s obs.Statistic, value func(cell) float64) (loss float
 
 func modelOf(c cell) float64 { return c.Model }
 
-func (s scores) of(statistic obs.Statistic) float64 {
-	value, _ := cmp.Or(s[part(statistic)], "NaN").Float64() // which is infinite, with an error, if it is too large
+func (s scores) of(name string) float64 {
+	value, _ := cmp.Or(s[name], "NaN").Float64() // which is infinite, with an error, if it is too large
 	return value
 }
 
-func (c *comparison) plain() (cells []figure.Cell) {
+func (c *comparison) plain() (cells []overview.Cell) {
 	for _, own := range c.cells {
 		cells = append(cells, own.Cell)
 	}

@@ -97,7 +97,8 @@ func (r *report) acoustic(bins [][]record, redshifts []float64) {
 	if t.Rows == nil {
 		caption += " These separations do not reach the baryon acoustic peak, which takes a box of some Gpc."
 	}
-	if r.draw("cluster", "fig19-bao", "Figure 19", caption, f); t.Rows != nil {
+	r.draw("cluster", "fig19-bao", "Figure 19", caption, f)
+	if t.Rows != nil {
 		r.add(item{Table: t, Text: "The acoustic scales in redshift space."})
 	}
 }
@@ -131,16 +132,19 @@ func (r *report) bias(bins [][]record, redshifts []float64) {
 	for i := range max(len(bins), len(published.Table6)) {
 		row := slices.Repeat([]string{"–"}, len(t.Header))
 		if i < len(bins) {
-			points, b := figure.Series{Name: "log m_{∗} " + massName(bins[i]), Kind: figure.Points, Colour: figure.Ranked(i, len(bins))}, [3]float64{nan, nan, nan}
+			points := figure.Series{Name: "log m_{∗} " + massName(bins[i]), Kind: figure.Points, Colour: figure.Ranked(i, len(bins))}
+			b := [3]float64{nan, nan, nan}
 			for _, bias := range statistic(bins[i], "bias") {
 				if value, sigma := bias.numbers["value"], bias.numbers["error"]; !math.IsNaN(value) {
 					points.AddRange(bias.numbers["z"], value, value-sigma, value+sigma)
 					panel.Y.Max = max(panel.Y.Max, 1.15*value)
 				}
 			}
+			row[0] = massName(bins[i])
 			for k := range b {
 				term := statistic(bins[i], fmt.Sprint("bias_b", k))
-				if row[0], row[1+k] = massName(bins[i]), measured(term); len(term) > 0 {
+				row[1+k] = measured(term)
+				if len(term) > 0 {
 					b[k] = term[0].numbers["value"]
 				}
 			}
@@ -149,7 +153,8 @@ func (r *report) bias(bins [][]record, redshifts []float64) {
 			}
 		}
 		for k := 0; k < 3 && i < len(published.Table6); k++ {
-			row[4], row[5+k] = fmt.Sprint(i+1), fixed(published.Table6[i].Values[k], 2)+" ± "+fixed(published.Table6[i].Errors[k], 2)
+			row[4] = fmt.Sprint(i + 1)
+			row[5+k] = fixed(published.Table6[i].Values[k], 2) + " ± " + fixed(published.Table6[i].Errors[k], 2)
 		}
 		t.add(row...)
 	}
@@ -163,7 +168,8 @@ func (r *report) bias(bins [][]record, redshifts []float64) {
 
 func (r *report) projected(bins [][]record, redshifts []float64) {
 	redshifts = figure.FiveRedshifts(redshifts)
-	f, stride := figure.Figure{Title: "Projected correlation functions, by redshift and log m_{∗} [M_{☉}]", Columns: len(redshifts), Shared: true, Width: 2.1, Height: 1.7}, 1+(len(bins)-1)/mostMassBins
+	stride := 1 + (len(bins)-1)/mostMassBins
+	f := figure.Figure{Title: "Projected correlation functions, by redshift and log m_{∗} [M_{☉}]", Columns: len(redshifts), Shared: true, Width: 2.1, Height: 1.7}
 	for i := 0; i < len(bins); i += stride {
 		for _, z := range redshifts {
 			own := with(bins[i], "z", z)

@@ -23,7 +23,8 @@ func (r *report) features() {
 		if best := results.GridBest; best != nil {
 			text += fmt.Sprintf(" The best of the grid, on %d haloes, has %s.", results.GridHaloes, importance.Describe(best.Settings))
 		}
-		if text += " The paper's best had 96 trees, all features, minimum split 6 and no bootstrap."; results.PublishedLabels {
+		text += " The paper's best had 96 trees, all features, minimum split 6 and no bootstrap."
+		if results.PublishedLabels {
 			text += " " + noLabels
 		}
 		t := &table{Header: []string{"Feature", "Decrease in impurity", "Permutation", "Paper"}}
@@ -71,7 +72,9 @@ func (r *report) learning() {
 	if histories != nil && candidates != nil {
 		r.draw("search", "fig04-histories", "Figure 4", "How each architecture learnt. Errors are weighted mean absolute errors of the scaled targets; -S marks a plain stack.",
 			figure.Figure{Title: "Training histories", Width: 6, Panels: []figure.Panel{curves}})
-	} else if curves.Series, curves.Y.Label = nil, "Error [%]"; training != nil {
+	} else if training != nil {
+		curves.Series = nil
+		curves.Y.Label = "Error [%]"
 		curve(figure.Series{Name: "Training", Kind: figure.Dashed, Colour: figure.Blue}, training, "training_error")
 		curve(figure.Series{Name: "Validation", Colour: figure.Red}, training, "validation_error")
 		r.draw(trainer, "fig04-histories", "Figure 4",
@@ -111,7 +114,8 @@ func (r *report) candidates(candidates []record, errorLabel string) {
 			stated = percent(value) + map[string]string{"4x8+2x4": ", with four features"}[name]
 		}
 		if row.texts["chosen"] == "1" {
-			ring.X, ring.Y, name = point.X, point.Y, name+" (chosen)"
+			ring.X, ring.Y = point.X, point.Y
+			name += " (chosen)"
 		}
 		panel.Series = append(panel.Series, point)
 		t.add(name, row.texts["parameters"], row.texts["epochs"], percent(row.numbers["best_validation_error"]), stated)

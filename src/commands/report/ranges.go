@@ -7,7 +7,7 @@ import (
 
 	"galaxynet/src/commands/populate"
 	obs "galaxynet/src/fitting/observations"
-	"galaxynet/src/formats/figure"
+	"galaxynet/src/fitting/overview"
 	"galaxynet/src/galaxies/network"
 )
 
@@ -53,21 +53,16 @@ func (r *report) ranges(c *comparison) {
 	}
 }
 
-// quantities are what each statistic constrains.
-var quantities = [obs.Statistics]string{
-	obs.SMF: "stellar masses", obs.FQ: "quenched fractions", obs.SSFR: "galaxies' star formation rates",
-	obs.CSFRD: "the cosmic star formation rate", obs.WP: "clustering",
-}
-
 // reach says at which of the model's snapshots a cell constrains each quantity.
 func (c *comparison) reach(d *network.Domain) string {
 	var held, free []string
-	for statistic, quantity := range quantities {
+	for statistic := range obs.Statistics {
+		quantity := statistic.Traits().Constrains
 		var runs [][2]float64 // of snapshots without a gap
 		inRun := false
 		for _, s := range d.Snapshots {
 			z := s.Redshift
-			hasCell := slices.ContainsFunc(c.cells, func(own cell) bool { return own.Statistic == obs.Statistic(statistic) && own.redshift == z })
+			hasCell := slices.ContainsFunc(c.cells, func(own cell) bool { return own.Statistic == statistic && own.redshift == z })
 			if hasCell && inRun {
 				runs[len(runs)-1][1] = z
 			} else if hasCell {
@@ -110,7 +105,7 @@ func (r *report) learnt(c *comparison) *table {
 			}
 		}
 		if c != nil && c.command == "fit" {
-			if points, _ := figure.Curves(c.plain(), obs.SMF, s.Redshift); points.X != nil {
+			if points, _ := overview.Curves(c.plain(), obs.SMF, s.Redshift); points.X != nil {
 				observed = interval(slices.Min(points.X)-c.keys.DeltaMstar/2, slices.Max(points.X)+c.keys.DeltaMstar/2, 1)
 			}
 		}

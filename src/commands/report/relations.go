@@ -58,7 +58,8 @@ func fitsTable(fits []*relations.Fit, paper func(z float64, parameter int) strin
 	for _, f := range fits {
 		row := []string{fmt.Sprint(f.Redshift)}
 		for p, name := range relations.Parameters {
-			if row = append(row, estimate(f.Parameters[name]), paper(f.Redshift, p)); f.Gap != "" {
+			row = append(row, estimate(f.Parameters[name]), paper(f.Redshift, p))
+			if f.Gap != "" {
 				row[len(row)-2] = "no fit"
 			}
 		}

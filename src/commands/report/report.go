@@ -149,7 +149,8 @@ func (r *report) page(pictures map[string][]byte) (_ []byte, err error) {
 			if err != nil {
 				return nil, fmt.Errorf("%s.png: %w", r.Path(it.Stem), err)
 			}
-			it.Picture, it.Width = template.URL("data:image/png;base64,"+base64.StdEncoding.EncodeToString(picture)), size.Width*6/10
+			it.Picture = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(picture))
+			it.Width = size.Width * 6 / 10 // from 200 dots per inch to a screen's 120
 			r.Figures = append(r.Figures, it.Stem)
 		}
 	}

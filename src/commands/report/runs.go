@@ -51,11 +51,11 @@ func (r *report) readRuns() {
 	slices.SortStableFunc(r.Runs, func(a, b run) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, own := range r.Runs {
 		if own.Synthetic {
-			r.synthetic[own.Command], madeUp = true, append(madeUp, own.Command)
+			r.synthetic[own.Command] = true
+			madeUp = append(madeUp, own.Command)
 		}
 	}
 	if madeUp != nil {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("Synthetic haloes lie behind the results of %s. They are for trying GalaxyNet, not for science.", strings.Join(madeUp, ", ")))
 	}
-
 }

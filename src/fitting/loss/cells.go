@@ -13,7 +13,6 @@ import (
 	obs "galaxynet/src/fitting/observations"
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/formats/params"
-	"galaxynet/src/haloes/catalogue"
 )
 
 // Cell is the mean of the observed points in one bin, and one term of the loss.
@@ -26,7 +25,7 @@ type Cell struct {
 
 	points      []obs.Point
 	sample, bin int // wp's sample; the bin in mass, or for wp in radius
-	// The model value is the sum of the tabulated values times these weights.
+	// The model value is the sum of the tabulated values times these weights. A cell that counts pairs has none.
 	firstNode   int
 	nodeWeights []float64
 }
@@ -34,6 +33,8 @@ type Cell struct {
 // Cells are all terms of the loss, by statistic, redshift and bin.
 type Cells struct {
 	List []Cell
+	// Given are the statistics that were observed, whether or not any of their cells is left.
+	Given []obs.Statistic
 	// Dropped counts the cells that were left out, by reason.
 	Dropped map[string]int
 	// Unused counts the observed points that lie in no bin.
@@ -51,83 +52,9 @@ type Cells struct {
 // round9 settles comparisons of values that are equal but for rounding.
 func round9(x float64) float64 { return math.Round(x*1e9) / 1e9 }
 
-// Reach is the furthest in redshift that a snapshot stands for.
-func Reach(z float64) float64 { return 0.25 * (1 + z) }
-
-// closeSnapshots is the difference in ln a below which two snapshots see much the same universe.
-const closeSnapshots = 0.08
-
-// Owner is the snapshot whose redshift bin holds z, or -1. The snapshots' redshifts rise.
-func Owner(redshifts []float64, z float64) int {
-	for i, own := range redshifts {
-		below, above := outerReach(redshifts, own), outerReach(redshifts, own)
-		if i > 0 {
-			below = (own - redshifts[i-1]) / 2
-		}
-		if i < len(redshifts)-1 {
-			above = (redshifts[i+1] - own) / 2
-		}
-		if round9(own-min(below, Reach(own))) <= round9(z) && round9(z) < round9(own+min(above, Reach(own))) {
-			return i
-		}
-	}
-	return -1
-}
-
-// outerReach is how far the first or last snapshot's bin goes outwards: halfway to the nearest snapshot
-// that is not close to it. Close ones thus share the points that one of them would take alone.
-func outerReach(redshifts []float64, own float64) float64 {
-	reach := math.Inf(1)
-	for _, other := range redshifts {
-		if math.Abs(math.Log1p(other)-math.Log1p(own)) >= closeSnapshots {
-			reach = min(reach, math.Abs(other-own)/2)
-		}
-	}
-	return reach
-}
-
-// ClusteringSnapshot is the snapshot on which wp is measured, or nil.
-func ClusteringSnapshot(set obs.Set, sources []*catalogue.Snapshot) *catalogue.Snapshot {
-	var redshifts []float64
-	for _, s := range sources {
-		redshifts = append(redshifts, s.Redshift())
-	}
-	if i := wpOwner(set, redshifts); i >= 0 {
-		return sources[i]
-	}
-	return nil
-}
-
-func wpOwner(set obs.Set, redshifts []float64) int {
-	for _, b := range set[obs.WP] {
-		if len(b.Points) > 0 {
-			return Owner(redshifts, b.Points[0].Redshift)
-		}
-	}
-	return -1
-}
-
 // Nodes are the masses at which the one-point statistics are tabulated.
 func Nodes(keys params.Loss) kernels.Axis {
 	return kernels.Axis{First: keys.MstarMin, Step: nodeStep, Nodes: int((keys.MstarMax-keys.MstarMin)/nodeStep) + 3}
-}
-
-func (c *Cells) massEdge(bin int) float64 {
-	return round9(c.keys.MstarMin + float64(bin)*c.keys.DeltaMstar)
-}
-
-func (c *Cells) massBins() int {
-	return int(round9((c.keys.MstarMax - c.keys.MstarMin) / c.keys.DeltaMstar))
-}
-
-// overlap is the width in dex that a bin shares with a range of log mass.
-func (c *Cells) overlap(bin int, low, high float64) float64 {
-	return max(0, min(high, c.massEdge(bin+1))-max(low, c.massEdge(bin)))
-}
-
-func (c *Cells) massBin(logMass float64) (bin int, found bool) {
-	bin = int(math.Floor(round9((logMass - c.keys.MstarMin) / c.keys.DeltaMstar)))
-	return bin, logMass < 100 && bin >= 0 && c.massEdge(bin+1) <= c.keys.MstarMax
 }
 
 // NewCells bins the observations, which hold their global errors, and keeps the cells that the
@@ -138,11 +65,17 @@ func NewCells(set obs.Set, keys params.Loss, snapshots []*shard.Snapshot) (*Cell
 		redshifts = append(redshifts, s.Redshift())
 	}
 	c := &Cells{Dropped: map[string]int{}, keys: keys, nodes: Nodes(keys), wpSnapshot: wpOwner(set, redshifts)}
+	for statistic := range obs.Statistics {
+		if set[statistic] != nil {
+			c.Given = append(c.Given, statistic)
+		}
+	}
 	c.binOnePoint(set, redshifts)
 	c.binClustering(set[obs.WP], redshifts, snapshots[0].BoxSize)
 	c.keepMeasurable(snapshots)
 	if len(c.List) == 0 {
-		return nil, fmt.Errorf("no cell is left to fit at z = %v (a snapshot takes points up to halfway to its neighbour): %s", redshifts, c.Omissions())
+		return nil, fmt.Errorf("no cell is left to fit at z = %v (a snapshot takes points up to halfway to its neighbour): %s",
+			redshifts, c.Omissions())
 	}
 	return c, nil
 }
@@ -153,6 +86,8 @@ type cellKey struct {
 }
 
 func (cell *Cell) key() cellKey { return cellKey{cell.Statistic, cell.Snapshot, cell.sample, cell.bin} }
+
+func (cell *Cell) axis() obs.Axis { return cell.Statistic.Traits().Axis }
 
 // addCells averages groups of points, and returns the new cells.
 func (c *Cells) addCells(groups map[cellKey][]obs.Point, redshifts []float64) []Cell {
@@ -177,11 +112,14 @@ func inverseVariance(p obs.Point) float64 { return p.Weight / (p.Sigma * p.Sigma
 
 func (c *Cells) binOnePoint(set obs.Set, redshifts []float64) {
 	groups := map[cellKey][]obs.Point{}
-	for statistic := range obs.WP {
+	for statistic := range obs.Statistics {
+		if statistic.OnePoint() == nil {
+			continue
+		}
 		for _, b := range set[statistic] {
 			for _, p := range b.Points {
 				key, found := cellKey{statistic: statistic, snapshot: Owner(redshifts, p.Redshift)}, true
-				if statistic != obs.CSFRD {
+				if statistic.Traits().Axis == obs.ByMass {
 					key.bin, found = c.massBin(p.LogMass)
 				}
 				if found && key.snapshot >= 0 && p.Weight > 0 {
@@ -194,16 +132,21 @@ func (c *Cells) binOnePoint(set obs.Set, redshifts []float64) {
 	}
 	cells := c.addCells(groups, redshifts)
 	for i := range cells {
-		if cell := &cells[i]; cell.Statistic != obs.CSFRD {
+		cell := &cells[i]
+		if cell.axis() == obs.ByMass {
 			cell.LogMass = round9(c.massEdge(cell.bin) + c.keys.DeltaMstar/2)
-			c.interpolate(cell)
 		}
+		c.interpolate(cell)
 	}
 }
 
 // interpolate finds the weights that take the tabulated model to each point's mass, and average
 // it as the points were averaged.
 func (c *Cells) interpolate(cell *Cell) {
+	if cell.axis() == obs.WholeBox {
+		cell.nodeWeights = []float64{1}
+		return
+	}
 	weights := make([]float64, c.nodes.Nodes)
 	for _, p := range cell.points {
 		node, fraction := math.Modf(max(0, (p.LogMass-c.nodes.First)/c.nodes.Step))
@@ -243,24 +186,4 @@ func (c *Cells) Omissions() string {
 		reasons = append(reasons, fmt.Sprintf("%d cells dropped %s", c.Dropped[reason], reason))
 	}
 	return strings.Join(append(reasons, fmt.Sprintf("%d observed points lie in no bin", c.Unused)), "; ")
-}
-
-// MassRange is the log stellar masses that the SMF's cells cover at a snapshot, or in a fit without
-// any SMF the other cells. It is nil if there are none.
-func (c *Cells) MassRange(z float64) *[2]float64 {
-	hasSMF := c.Count()[obs.SMF] > 0
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, cell := range c.List {
-		switch {
-		case cell.Redshift != z || cell.Statistic == obs.CSFRD || hasSMF && cell.Statistic != obs.SMF:
-		case cell.Statistic == obs.WP:
-			low, high = min(low, c.samples[cell.sample].MassLow), max(high, c.samples[cell.sample].MassHigh)
-		default:
-			low, high = min(low, c.massEdge(cell.bin)), max(high, c.massEdge(cell.bin+1))
-		}
-	}
-	if low > high {
-		return nil
-	}
-	return &[2]float64{low, high}
 }

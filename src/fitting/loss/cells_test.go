@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -103,9 +104,11 @@ func TestTrendsContinueWhatWasObserved(t *testing.T) {
 	}
 	cells := testkit.Must(NewCells(obs.Set{obs.CSFRD: {{Points: []obs.Point{point(1), point(7), point(15)}}}}, params.Defaults().Loss, snapshots))
 	cells.Watch(snapshots)
-	penalty := func(values ...float64) float64 { return cells.Trends().Penalty(append(make([]float64, 3), values...)) }
+	penalty := func(values ...float64) float64 {
+		return cells.Target().Trends().Penalty(append(make([]float64, 3), values...))
+	}
 	testkit.Near(t, "on the trend", penalty(-1.5, -1, 0, 1, 9), 0, 1e-9)
-	width := math.Hypot(curvatures[obs.CSFRD]*math.Ln2*2*math.Ln2/2, leastWidth)
+	width := math.Hypot(obs.CSFRD.Traits().Curvature*math.Ln2*2*math.Ln2/2, leastWidth)
 	testkit.Near(t, "off it at z = 0", penalty(-2.5, -1, 0, 1, 9), 1/(width*width), 1e-9)
 }
 
@@ -148,4 +151,11 @@ func TestCellsByHand(t *testing.T) {
 	snapshot.Total = 0
 	_, err := NewCells(set, params.Defaults().Loss, []*shard.Snapshot{snapshot})
 	testkit.Refused(t, err, "no cell is left", emptySnapshot)
+}
+
+func ExampleNewCells() {
+	set := obs.Set{obs.CSFRD: {{Points: []obs.Point{{Redshift: 1, Value: -1.2, Sigma: 0.1, Weight: 1}}}}}
+	cells, _ := NewCells(set, params.Defaults().Loss, []*shard.Snapshot{{Header: headerAt(1, 100), Total: 1e5}})
+	fmt.Printf("%.1f\n", cells.Score([]float64{-1.4}).Total()) // a miss of two sigma
+	// Output: 4.0
 }

@@ -27,7 +27,7 @@ func newPairCounter(world mpi.Comm, d device.Device, cells *Cells, s *shard.Snap
 		bins: make([]*pairs.Bins, n), trees: make([]pairs.Tree, n),
 	}
 	for _, cell := range cells.List {
-		if cell.Statistic == obs.WP {
+		if cell.axis() == obs.ByRadius {
 			sample := cells.samples[cell.sample]
 			bins, err := pairs.NewRings(RadialEdges(cells.keys, s.BoxSize), sample.PiMax, s.BoxSize)
 			if err != nil {

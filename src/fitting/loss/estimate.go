@@ -1,8 +1,6 @@
 package loss
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"galaxynet/kernels"
@@ -13,22 +11,22 @@ import (
 	"galaxynet/src/machine/threads"
 )
 
-// anchored ties a stand-in for the loss to the exact one.
+// anchored ties a surrogate of the loss to the exact one.
 type anchored struct {
 	exact   *Evaluator
-	offsets []float64 // exact less the stand-in's values, at the anchor
+	offsets []float64 // exact less the surrogate's values, at the anchor
 }
 
-// tie returns a network's exact model values. If they are finite, it sets the offsets from the stand-in's.
-func (a *anchored) tie(network *kernels.Network, standIn func() []float64) []float64 {
-	model := a.exact.Model(network)
-	if !math.IsInf(model[0], 0) {
-		a.offsets = floats.SubTo(make([]float64, len(model)), model, standIn())
+// tie returns a model's exact values. If they are finite, it sets the offsets from the surrogate's.
+func (a *anchored) tie(model Model, surrogate func() []float64) []float64 {
+	values := a.exact.Values(model)
+	if !Failed(values) {
+		a.offsets = floats.SubTo(make([]float64, len(values)), values, surrogate())
 	}
-	return model
+	return values
 }
 
-// Estimate is a cheap stand-in for the loss during a search. It evaluates a thinned sample of
+// Estimate is a cheap surrogate of the loss during a search. It evaluates a thinned sample of
 // the haloes, which every rank holds, so that ranks and threads can each take whole networks and
 // exchange nothing but losses.
 //
@@ -45,7 +43,7 @@ type Estimate struct {
 func NewEstimate(exact *Evaluator, thinned []*shard.Snapshot, keys params.Scatter, seed int64) *Estimate {
 	cells := exact.Cells
 	massErrors := cells.massErrors(exact.pool, thinned, keys, seed)
-	e := &Estimate{anchored: anchored{exact: exact}, census: exact.device.NewCensus(exact.populations(thinned, massErrors), true)}
+	e := &Estimate{anchored: anchored{exact: exact}, census: exact.device.NewCensus(exact.populations(thinned, massErrors, featuresOf), true)}
 	if exact.counter != nil && int64(thinned[cells.wpSnapshot].Haloes) < thinned[cells.wpSnapshot].Total {
 		e.neighbours = &neighbourTable{world: exact.world, haloes: thinned[cells.wpSnapshot], massErrors: massErrors, anchor: exact.counter}
 	}
@@ -60,18 +58,20 @@ func NewEstimate(exact *Evaluator, thinned []*shard.Snapshot, keys params.Scatte
 }
 
 // Anchor makes the estimate exact for a network, and returns its model values.
-func (e *Estimate) Anchor(network *kernels.Network) []float64 {
+func (e *Estimate) Anchor(network Network) []float64 {
 	return e.tie(network, func() (thinned []float64) {
 		if e.neighbours != nil {
 			e.neighbours.fill(network)
 		}
-		e.census.Take([]*kernels.Network{network}, device.Half, func(thread, _ int, tally *device.Tally) { thinned = e.readers[thread].read(tally) })
+		e.census.Take([]*kernels.Network{network.Packed}, device.Half, func(thread, _ int, tally *device.Tally) {
+			thinned = e.readers[thread].read(tally)
+		})
 		return thinned
 	})
 }
 
 // Losses estimates the loss of each network. Every rank calls it with the same ones.
-func (e *Estimate) Losses(networks []*kernels.Network, target *Cells) []float64 {
+func (e *Estimate) Losses(networks []*kernels.Network, target Target) []float64 {
 	losses := make([]float64, len(networks))
 	from, to := e.exact.world.Share(int64(len(networks)))
 	e.census.Take(networks[from:to], device.Half, func(thread, i int, tally *device.Tally) {

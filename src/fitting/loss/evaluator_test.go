@@ -2,11 +2,13 @@ package loss
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"galaxynet/kernels"
 	obs "galaxynet/src/fitting/observations"
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/formats/params"
@@ -21,10 +23,15 @@ import (
 
 var pool = threads.NewPool(2)
 
+func onCPU(packed *kernels.Network, sums []float64) Network {
+	return Network{device.CPU(pool), packed, sums}
+}
+
 func realBox(t *testing.T, model *network.Model) (*Evaluator, []*shard.Snapshot) {
 	t.Helper()
 	p := params.Defaults()
-	sources, set := haloes.Open(testkit.Data(t, "box/emerge/galaxies.S*.h5")), testkit.Must(obs.Read(testkit.Observations(t), 0.6777))
+	sources := haloes.Open(testkit.Data(t, "box/emerge/galaxies.S*.h5"))
+	set := testkit.Must(obs.Read(testkit.Observations(t), 0.6777))
 	set.AddGlobalErrors(p.Loss)
 	snapshots := testkit.Must(shard.Load(mpi.Self, pool, sources,
 		shard.Needs{Model: model, Labels: true, Sampling: true, WholeBox: true, Clustering: ClusteringSnapshot(set, sources)}))
@@ -55,7 +62,7 @@ func exactly(statistic obs.Statistic, s *shard.Snapshot, node float64) float64 {
 
 func TestLossOfTheRealBoxMatchesADirectSum(t *testing.T) {
 	e, snapshots := realBox(t, nil)
-	got := e.Model(nil)
+	got := e.Values(Labels{})
 	want := append([]float64(nil), got...)
 	for i, cell := range e.Cells.List {
 		if cell.Statistic == obs.WP {
@@ -76,7 +83,7 @@ func TestLossOfTheRealBoxMatchesADirectSum(t *testing.T) {
 		}
 		want[i] = sum / weights
 	}
-	for statistic := range obs.WP {
+	for statistic := range obs.Statistics {
 		exact := e.Cells.Score(want)[statistic]
 		testkit.Near(t, statistic.String(), e.Cells.Score(got)[statistic], exact, 0.001*exact)
 	}
@@ -85,13 +92,25 @@ func TestLossOfTheRealBoxMatchesADirectSum(t *testing.T) {
 func TestOutputsThatAreNotFiniteCostInfinitely(t *testing.T) {
 	model := testkit.Must(network.New(params.Defaults().Training, schema.HaloFields, 1))
 	e, _ := realBox(t, model)
-	before := e.Cells.Score(e.Model(model.Pack()))
+	before := e.Cells.Score(e.Values(onCPU(model.Pack(), nil)))
 	broken := model.Pack()
 	broken.SetParameters(append([]float64{math.NaN()}, model.Parameters[1:]...))
-	if got := e.Cells.Score(e.Model(broken)).Total(); !math.IsInf(got, 1) {
+	if got := e.Cells.Score(e.Values(onCPU(broken, nil))).Total(); !math.IsInf(got, 1) {
 		t.Errorf("the loss is %v", got)
 	}
-	if after := e.Cells.Score(e.Model(model.Pack())); after != before || !(before.Total() < math.Inf(1)) {
+	if after := e.Cells.Score(e.Values(onCPU(model.Pack(), nil))); after != before || !(before.Total() < math.Inf(1)) {
 		t.Errorf("the failure changed the next loss from %v to %v", before, after)
+	}
+}
+
+// inTurn hides that a model is a network, which the evaluator would run in a pass of its own.
+type inTurn struct{ Model }
+
+func TestAnyModelGetsTheValuesThatANetworkDoes(t *testing.T) {
+	model := haloes.Model()
+	model.Capped = true
+	e, _ := realBox(t, model)
+	if packed := onCPU(model.Pack(), nil); !slices.Equal(e.Values(inTurn{packed}), e.Values(packed)) {
+		t.Error("the values differ")
 	}
 }

@@ -24,13 +24,16 @@ const lightShare = 0.25
 
 // census takes the observed SMF as far as that goes, and elsewhere the published relations' galaxies in these haloes.
 func (c *Cells) census(index int, s *shard.Snapshot) census {
-	n := census{galaxies: slices.Repeat([]float64{math.NaN()}, c.massBins()), completeFrom: round9(s.MinStellarMass + 0.2), starFormers: math.NaN()}
+	n := census{
+		galaxies: slices.Repeat([]float64{math.NaN()}, c.massBins()), completeFrom: round9(s.MinStellarMass + Window), starFormers: math.NaN(),
+	}
 	cumulative, observedFrom := 0.0, math.Inf(1)
 	for _, cell := range slices.Backward(c.List) {
 		if cell.Statistic != obs.SMF || cell.Snapshot != index {
 			continue
 		}
-		n.observed, observedFrom = true, c.massEdge(cell.bin)
+		n.observed = true
+		observedFrom = c.massEdge(cell.bin)
 		n.galaxies[cell.bin] = math.Pow(10, cell.Observed) * c.keys.DeltaMstar * math.Pow(s.BoxSize, 3)
 		cumulative += n.galaxies[cell.bin]
 		if cumulative > float64(s.Total) {

@@ -35,19 +35,17 @@ func (c *Cells) keepMeasurable(snapshots []*shard.Snapshot) {
 		switch n := c.censuses[cell.Snapshot]; {
 		case snapshots[cell.Snapshot].Total == 0:
 			reason = emptySnapshot
-		case cell.Statistic == obs.WP:
+		case cell.axis() == obs.ByRadius:
 			noise, reason = c.pairNoise(&cell, snapshots)
-		case cell.Statistic == obs.CSFRD:
-			noise, reason = n.csfrdNoise()
+		case cell.axis() == obs.WholeBox:
+			noise, reason = n.wholeBoxNoise(cell.Statistic)
 		case c.massEdge(cell.bin) < n.completeFrom:
 			reason = incomplete
 		case math.IsNaN(n.galaxies[cell.bin]):
 		case n.galaxies[cell.bin] < 1:
 			reason = noGalaxy
-		case cell.Statistic == obs.FQ:
-			noise = 0.5 / math.Sqrt(n.galaxies[cell.bin])
 		default:
-			noise = math.Log10(1 + 1/math.Sqrt(n.galaxies[cell.bin]))
+			noise = cell.Statistic.OnePoint().Noise(n.galaxies[cell.bin])
 		}
 		if reason != "" {
 			c.Dropped[reason]++
@@ -59,14 +57,14 @@ func (c *Cells) keepMeasurable(snapshots []*shard.Snapshot) {
 	c.List, c.computed = kept, kept
 }
 
-func (n census) csfrdNoise() (noise float64, reason string) {
+func (n census) wholeBoxNoise(statistic obs.Statistic) (noise float64, reason string) {
 	switch {
 	case n.completeFrom > mostIncomplete:
 		return 0, incomplete
 	case n.starFormers < leastStarFormers:
 		return 0, oneGalaxy
 	case n.starFormers < fewStarFormers:
-		return -math.Log10(1 - 1/math.Sqrt(n.starFormers)), "" // the lower side, on which a small box usually errs
+		return statistic.OnePoint().Noise(n.starFormers), ""
 	}
 	return 0, ""
 }

@@ -3,10 +3,8 @@ package loss
 import (
 	"slices"
 
-	"galaxynet/kernels"
 	"galaxynet/src/clustering/pairs"
 	"galaxynet/src/fitting/shard"
-	"galaxynet/src/machine/device"
 	"galaxynet/src/machine/mpi"
 )
 
@@ -27,9 +25,8 @@ type neighbourTable struct {
 }
 
 // fill counts the neighbours in the samples of the exact evaluation that has just been made.
-func (t *neighbourTable) fill(network *kernels.Network) {
-	logs := make([][kernels.Outputs]kernels.Row, kernels.Tiles(t.haloes.Haloes))
-	t.anchor.device.Forward(network, device.Single, logs, t.haloes.Features.Rows)
+func (t *neighbourTable) fill(model Model) {
+	galaxies := predict(model, t.haloes)
 	world, pool := t.world, t.anchor.device.Pool()
 	t.rows, t.counts = make([][]int32, len(t.anchor.samples)), make([][]int32, len(t.anchor.samples))
 	for sample, bins := range t.anchor.bins {
@@ -41,8 +38,9 @@ func (t *neighbourTable) fill(network *kernels.Network) {
 		near.MassLow, near.MassHigh = near.MassLow-neighbourReach, near.MassHigh+neighbourReach
 		var points []pairs.Point
 		for halo, massError := range t.massErrors {
-			if near.Holds(logs[halo/kernels.TileSize][0][halo%kernels.TileSize] + massError) {
-				t.rows[sample][halo], points = int32(len(points)), append(points, t.haloes.Points[halo])
+			if near.Holds(*logMassOf(galaxies, halo) + massError) {
+				t.rows[sample][halo] = int32(len(points))
+				points = append(points, t.haloes.Points[halo])
 			}
 		}
 		from, to := world.Share(int64(len(points)))

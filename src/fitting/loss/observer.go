@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"galaxynet/kernels"
-	obs "galaxynet/src/fitting/observations"
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
@@ -18,10 +17,6 @@ const (
 	nodeStep = 0.1 // dex between the masses at which statistics are tabulated
 	// Window is the width in dex, around a node, of the observed masses that it counts.
 	Window = 2 * nodeStep
-
-	// These keep the statistics of an empty window finite, and expensive.
-	leastGalaxies = 0.01
-	leastSSFR     = 1e-14
 
 	tailSigmas = 7.5 // beyond which a Gaussian is taken to vanish
 	columns    = kernels.GridColumns
@@ -91,7 +86,9 @@ func NewObserver(header schema.Header, keys params.Scatter, nodes kernels.Axis) 
 
 func (o *Observer) integrateKernels(sigma, threshold float64) {
 	rows, step, normal := 2*o.reach+1, o.mass.Step, distuv.Normal{Sigma: sigma}
-	o.inWindow, o.ssfrSeen, o.quenched = make([]float64, rows), make([]float64, rows), make([]float64, rows*columns)
+	o.inWindow = make([]float64, rows)
+	o.ssfrSeen = make([]float64, rows)
+	o.quenched = make([]float64, rows*columns)
 	meanFactor := math.Exp(math.Pow(math.Ln10*sigma, 2) / 2) // E[10^e2]
 
 	// e1 is integrated a row's width at a time. Each slice then counts for all the rows that it
@@ -105,7 +102,8 @@ func (o *Observer) integrateKernels(sigma, threshold float64) {
 		for i, offset := range offsets {
 			e1 := float64(slice)*step + offset
 			p := weights[i] * normal.Prob(e1)
-			probability, factor = probability+p, factor+p*meanFactor*math.Pow(10, -e1)
+			probability += p
+			factor += p * meanFactor * math.Pow(10, -e1)
 			for column := range quenched {
 				quenched[column] += p * normal.CDF(threshold-o.ssfr.Node(column)+e1)
 			}
@@ -136,64 +134,8 @@ func sharpen(kernel []float64, stride int) {
 	}
 }
 
-// Table holds one snapshot's statistics.
-type Table struct {
-	// Values are smf, fq and ssfr at every node, and then csfrd alone.
-	Values [obs.WP][]float64
-
-	observer             *Observer
-	counts, inRow, ssfrs []float64
-}
-
-// NewTable returns an empty table.
-func (o *Observer) NewTable() *Table {
-	t := &Table{
-		observer: o,
-		counts:   make([]float64, o.mass.Nodes*columns), inRow: make([]float64, o.mass.Nodes), ssfrs: make([]float64, o.mass.Nodes),
-	}
-	for s := range obs.CSFRD {
-		t.Values[s] = make([]float64, o.nodes.Nodes)
-	}
-	t.Values[obs.CSFRD] = []float64{0}
-	return t
-}
-
 // NewGrid returns an empty grid for the true galaxies.
 func (o *Observer) NewGrid() *kernels.Grid { return kernels.NewGrid(o.mass, o.ssfr) }
 
-// Tabulate computes the values and empties the grid. fq, which costs the most, is computed
-// only for the nodes in [fqFrom, fqTo).
-func (t *Table) Tabulate(grid *kernels.Grid, fqFrom, fqTo int) {
-	o := t.observer
-	for row := range o.mass.Nodes {
-		sums := (*[kernels.GridStride]int64)(grid.Sums[row*kernels.GridStride:])
-		var inRow int64
-		for i := 0; i < columns; i += 4 {
-			inRow += sums[i] + sums[i+1] + sums[i+2] + sums[i+3]
-		}
-		if fqFrom < fqTo && (inRow != 0 || t.inRow[row] != 0) {
-			counts := (*[columns]float64)(t.counts[row*columns:])
-			for i := range counts {
-				counts[i] = float64(sums[i])
-			}
-		}
-		t.inRow[row], t.ssfrs[row] = float64(inRow), float64(sums[columns])
-	}
-	clear(grid.Sums)
-	for node := range o.nodes.Nodes {
-		from := o.firstNodeRow + node*o.rowsPerNode - o.reach
-		to := from + len(o.inWindow)
-		n := floats.Dot(o.inWindow, t.inRow[from:to])*kernels.CountUnit + leastGalaxies
-		t.Values[obs.SMF][node] = math.Log10(n / (Window * o.volume))
-		t.Values[obs.SSFR][node] = math.Log10((floats.Dot(o.ssfrSeen, t.ssfrs[from:to])*kernels.SSFRUnit + leastSSFR) / n)
-		if fqFrom <= node && node < fqTo {
-			t.Values[obs.FQ][node] = floats.Dot(o.quenched, t.counts[from*columns:to*columns]) * kernels.CountUnit / n
-		}
-	}
-	t.Values[obs.CSFRD][0] = math.Log10((floats.Dot(o.sfrSeen, t.ssfrs)*kernels.SSFRUnit + 1e-30) / o.volume)
-}
-
-// Galaxies is the number expected in a node's window, after Tabulate.
-func (t *Table) Galaxies(node int) float64 {
-	return math.Pow(10, t.Values[obs.SMF][node])*Window*t.observer.volume - leastGalaxies
-}
+// firstRow is the first of the grid's that is within reach of a node.
+func (o *Observer) firstRow(node int) int { return o.firstNodeRow + node*o.rowsPerNode - o.reach }

@@ -19,9 +19,10 @@ func (s Sample) Holds(observedLogMass float32) bool {
 
 // measuredSamples leaves those without a cell empty.
 func (c *Cells) measuredSamples() []device.Sample {
-	samples := slices.Repeat([]device.Sample{{Low: 99}}, len(c.samples))
+	beyondAllGalaxies := device.Sample{Low: 99}
+	samples := slices.Repeat([]device.Sample{beyondAllGalaxies}, len(c.samples))
 	for _, cell := range c.List {
-		if cell.Statistic == obs.WP {
+		if cell.axis() == obs.ByRadius {
 			samples[cell.sample] = device.Sample{Low: c.samples[cell.sample].MassLow, High: c.samples[cell.sample].MassHigh}
 		}
 	}
@@ -64,7 +65,8 @@ func (c *Cells) binClustering(blocks []obs.Block, redshifts []float64, boxSize f
 	cells := c.addCells(groups, redshifts)
 	for i := range cells {
 		cell, sample := &cells[i], c.samples[cells[i].sample]
-		cell.LogMass, cell.Radius = round9((sample.MassLow+sample.MassHigh)/2), math.Sqrt(edges[cell.bin]*edges[cell.bin+1])
+		cell.LogMass = round9((sample.MassLow + sample.MassHigh) / 2)
+		cell.Radius = math.Sqrt(edges[cell.bin] * edges[cell.bin+1])
 		cell.Sigma = math.Hypot(cell.Sigma, c.keys.GlobalSigmaWP*cell.Observed)
 	}
 }

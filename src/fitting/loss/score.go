@@ -3,34 +3,18 @@ package loss
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	obs "galaxynet/src/fitting/observations"
+	"galaxynet/src/formats/table"
 )
 
 // Score is the loss of each statistic.
 type Score [obs.Statistics]float64
 
-// Score sums ((observed - model) / error)^2.
-func (c *Cells) Score(model []float64) (score Score) {
-	for i := range c.List {
-		cell := &c.List[i]
-		score[cell.Statistic] += math.Pow((cell.Observed-model[i])/cell.Sigma, 2)
-	}
-	return score
-}
-
-// Altered is a copy of the cells with other observed values or errors, as a target for a refit.
-func (c *Cells) Altered(alter func(index int, cell *Cell)) *Cells {
-	altered := *c
-	altered.List = slices.Clone(c.List)
-	for i := range altered.List {
-		alter(i, &altered.List[i])
-	}
-	return &altered
-}
+// Score is that of some model values against the observations.
+func (c *Cells) Score(model []float64) Score { return c.Target().Score(model) }
 
 // Total is the loss.
 func (s Score) Total() (total float64) {
@@ -63,25 +47,29 @@ func (c *Cells) Description() []byte {
 }
 
 // CSV has a row for each cell.
-func (c *Cells) CSV(model []float64) []byte {
-	return c.table("observed,sigma,model", func(i int) []float64 { return []float64{c.List[i].Observed, c.List[i].Sigma, model[i]} })
+func (c *Cells) CSV(model []float64) ([]byte, error) {
+	return c.table([]string{"observed", "sigma", "model"}, func(i int) []float64 {
+		return []float64{c.List[i].Observed, c.List[i].Sigma, model[i]}
+	})
 }
 
 // BandCSV has a row for each cell, with the ends of a band around the model.
-func (c *Cells) BandCSV(model, halfWidth []float64) []byte {
-	return c.table("low,high", func(i int) []float64 { return []float64{model[i] - halfWidth[i], model[i] + halfWidth[i]} })
+func (c *Cells) BandCSV(model, halfWidth []float64) ([]byte, error) {
+	return c.table([]string{"low", "high"}, func(i int) []float64 { return []float64{model[i] - halfWidth[i], model[i] + halfWidth[i]} })
 }
 
-func (c *Cells) table(names string, columns func(cell int) []float64) []byte {
-	text := []byte("statistic,z,log_mass,rp," + names + "\n")
+func (c *Cells) table(names []string, columns func(cell int) []float64) ([]byte, error) {
+	rows := [][]string{append([]string{"statistic", "z", "log_mass", "rp"}, names...)}
 	for i, cell := range c.List {
-		text = append(text, cell.Statistic.String()...)
+		row := []string{cell.Statistic.String()}
 		for _, value := range append([]float64{cell.Redshift, cell.LogMass, cell.Radius}, columns(i)...) {
-			if text = append(text, ','); !math.IsNaN(value) {
-				text = strconv.AppendFloat(text, value, 'g', -1, 64)
+			text := strconv.FormatFloat(value, 'g', -1, 64)
+			if math.IsNaN(value) { // it does not apply
+				text = ""
 			}
+			row = append(row, text)
 		}
-		text = append(text, '\n')
+		rows = append(rows, row)
 	}
-	return text
+	return table.CSV(rows)
 }

@@ -9,11 +9,10 @@ import (
 	"galaxynet/kernels"
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/formats/params"
-	"galaxynet/src/galaxies/network"
 	"galaxynet/src/machine/device"
 )
 
-// Smooth is a stand-in for the loss that has a gradient. Like an Estimate it is exact at an anchor,
+// Smooth is a surrogate of the loss that has a gradient. Like an Estimate it is exact at an anchor,
 // but each rank evaluates its own haloes, and galaxies belong to wp's samples by degrees.
 type Smooth struct {
 	anchored
@@ -25,11 +24,10 @@ type Smooth struct {
 
 type smoothPart struct {
 	*shard.Snapshot
-	index        int // among the snapshots
-	ceiling      kernels.Ceiling
-	logs, slopes [][kernels.Outputs]kernels.Row
-	ofSums       []float64
-	failed       bool
+	index            int // among the snapshots
+	galaxies, slopes []kernels.Galaxies
+	ofSums           []float64
+	failed           bool
 }
 
 // NewSmooth takes this rank's haloes, thinned or not. Anchor must be called before Gradient.
@@ -41,91 +39,78 @@ func NewSmooth(exact *Evaluator, own []*shard.Snapshot, keys params.Scatter) *Sm
 		}
 		tiles, grid := kernels.Tiles(own[i].Haloes), observer.NewGrid()
 		part := &smoothPart{
-			Snapshot: own[i], index: i, ofSums: make([]float64, len(grid.Sums)), ceiling: network.Ceiling(own[i].Header, own[i].PeakMass),
-			logs: make([][kernels.Outputs]kernels.Row, tiles), slopes: make([][kernels.Outputs]kernels.Row, tiles),
+			Snapshot: own[i], index: i, ofSums: make([]float64, len(grid.Sums)),
+			galaxies: make([]kernels.Galaxies, tiles), slopes: make([]kernels.Galaxies, tiles),
 		}
-		s.parts, s.tally.Grids = append(s.parts, part), append(s.tally.Grids, grid)
+		s.parts = append(s.parts, part)
+		s.tally.Grids = append(s.tally.Grids, grid)
 		if exact.counter != nil && i == exact.Cells.wpSnapshot {
 			s.soft = newSoftSamples(part, exact.counter, NewErrors(own[i].Header, keys, 0).Sigma)
-			s.reader.clustering, s.tally.Members = s.soft.correlation, make([][]int32, len(exact.Cells.samples))
+			s.reader.clustering = s.soft.correlation
+			s.tally.Members = make([][]int32, len(exact.Cells.samples))
 		}
 	}
 	return s
 }
 
-// Anchor makes the stand-in exact for a network, and returns its model values.
-func (s *Smooth) Anchor(network *kernels.Network) []float64 {
-	return s.tie(network, func() []float64 {
+// Anchor makes the surrogate exact for a model, and returns its values.
+func (s *Smooth) Anchor(model Model) []float64 {
+	return s.tie(model, func() []float64 {
 		if s.soft != nil {
-			s.soft.fill(network)
+			s.soft.fill(model)
 		}
-		return s.values(network)
+		return s.values(model)
 	})
 }
 
 // eachTile passes on the number of haloes in each tile, and their weights.
 func (p *smoothPart) eachTile(visit func(tile, n int, weights []int32)) {
-	for tile := range p.logs {
+	for tile := range p.galaxies {
 		first := tile * kernels.TileSize
 		visit(tile, min(kernels.TileSize, p.Haloes-first), p.Weights[min(first, len(p.Weights)):])
 	}
 }
 
-// flattenAtCeiling takes the derivative from each SFR that the ceiling has set.
-func (p *smoothPart) flattenAtCeiling(tile, n int) {
-	for i, logSFR := range p.logs[tile][1][:n] {
-		if logSFR == p.ceiling.Of(tile*kernels.TileSize+i) {
-			p.slopes[tile][1][i] = 0
-		}
-	}
-}
-
-func (s *Smooth) values(network *kernels.Network) []float64 {
+func (s *Smooth) values(model Model) []float64 {
 	for _, p := range s.parts {
-		s.exact.device.Forward(network, device.Single, p.logs, p.Features.Rows)
+		model.Predict(p.Snapshot, p.galaxies)
 	}
 	s.exact.pool.Run(len(s.parts), func(_, i int) {
 		p := s.parts[i]
 		p.failed = false
 		p.eachTile(func(tile, n int, weights []int32) {
-			if network.Capped {
-				p.ceiling.Apply(&p.logs[tile][1], tile)
+			galaxies := &p.galaxies[tile]
+			if !s.tally.Grids[i].Add(&galaxies[kernels.LogMass], &galaxies[kernels.LogSFR], n, weights) {
+				p.failed = true
 			}
-			p.failed = !s.tally.Grids[i].Add(&p.logs[tile][0], &p.logs[tile][1], n, weights) || p.failed
 		})
 	})
 	s.tally.Failed = slices.ContainsFunc(s.parts, func(p *smoothPart) bool { return p.failed })
 	return s.reader.read(s.tally)
 }
 
-// Gradient returns the loss against a target plus the penalty of some trends, and adds this rank's part of
-// its gradient to sums, which are as in kernels.Gradient. Every rank calls it.
-func (s *Smooth) Gradient(network *kernels.Network, target *Cells, trends Trends, sums []float64) float64 {
-	model := s.values(network)
-	if math.IsInf(model[0], 0) {
-		return model[0]
+// Gradient returns the loss against a target plus the penalty of some trends, and has the model pull back
+// this rank's part of its gradient. Every rank calls it.
+func (s *Smooth) Gradient(model Differentiable, target Target, trends Trends) float64 {
+	values := s.values(model)
+	if Failed(values) {
+		return math.Inf(1)
 	}
-	floats.Add(model, s.offsets)
-	ofCells := make([]float64, len(model))
-	for i, cell := range target.List {
-		ofCells[i] = 2 * (model[i] - cell.Observed) / (cell.Sigma * cell.Sigma)
-	}
-	trends.addSlopes(ofCells, model)
+	floats.Add(values, s.offsets)
+	ofValues := target.slopes(values)
+	trends.addSlopes(ofValues, values)
 	s.exact.pool.Run(len(s.parts), func(_, i int) {
 		p := s.parts[i]
-		s.reader.tables[i].pullBack(p.ofSums, target.ofTable(p.index, ofCells))
+		s.reader.tables[i].pullBack(p.ofSums, s.exact.Cells.computed, p.index, ofValues)
 		p.eachTile(func(tile, n int, weights []int32) {
-			s.tally.Grids[i].Slopes(&p.slopes[tile], &p.logs[tile], n, weights, p.ofSums)
-			if network.Capped {
-				p.flattenAtCeiling(tile, n)
-			}
+			s.tally.Grids[i].Slopes(&p.slopes[tile], &p.galaxies[tile], n, weights, p.ofSums)
 		})
 		if s.soft != nil && s.soft.part == p {
-			s.soft.addSlopes(target, ofCells)
+			s.soft.addSlopes(s.exact.Cells, ofValues)
 		}
 	})
 	for _, p := range s.parts {
-		s.exact.device.Backward(network, sums, p.slopes, p.Features.Rows)
+		model.PullBack(p.Snapshot, p.galaxies, p.slopes)
 	}
-	return target.Score(model).Total() + trends.Penalty(model)
+	return target.Score(values).Total() + trends.Penalty(values)
 }

@@ -26,10 +26,15 @@ type softMember struct {
 // softUnit is the step of a galaxy's weight. Whole numbers add up to the same on any ranks.
 const softUnit = 1.0 / (1 << 16)
 
+const (
+	logisticPerSigma = 1.7  // brings the logistic curve within 1% of the normal distribution's
+	leastSigma       = 0.05 // dex; a sharper edge would leave too few galaxies with a slope
+)
+
 func newSoftSamples(part *smoothPart, anchor *pairCounter, sigma float64) *softSamples {
 	return &softSamples{
 		neighbourTable: neighbourTable{world: mpi.Self, haloes: part.Snapshot, massErrors: make([]float32, part.Haloes), anchor: anchor},
-		part:           part, steepness: 1.7 / max(sigma, 0.05),
+		part:           part, steepness: logisticPerSigma / max(sigma, leastSigma),
 		members: make([][]softMember, len(anchor.samples)), sums: make([][]int64, len(anchor.samples)),
 	}
 }
@@ -42,7 +47,7 @@ func (s *softSamples) correlation(sample int, _ []int32) []float64 {
 		if row < 0 {
 			continue
 		}
-		logMass, weight := float64(s.part.logs[halo/kernels.TileSize][0][halo%kernels.TileSize]), 1.0
+		logMass, weight := float64(*logMassOf(s.part.galaxies, halo)), 1.0
 		if s.part.Weights != nil {
 			weight = float64(s.part.Weights[halo])
 		}
@@ -56,7 +61,8 @@ func (s *softSamples) correlation(sample int, _ []int32) []float64 {
 		members = append(members, softMember{int32(halo), float32(weight * s.steepness * (aboveLow*(1-aboveLow) - aboveHigh*(1-aboveHigh)))})
 	}
 	s.anchor.world.Sum(sums)
-	s.sums[sample], s.members[sample] = sums, members
+	s.sums[sample] = sums
+	s.members[sample] = members
 	return s.crossWp(sample, sums[:rings], sums[rings])
 }
 
@@ -71,7 +77,7 @@ func (s *softSamples) addSlopes(cells *Cells, ofCells []float64) {
 		bins, galaxies := s.anchor.bins[sample], float64(sums[rings])
 		perNeighbour, mean := make([]float64, rings), 0.0
 		for i := range cells.List {
-			if cell := &cells.List[i]; cell.Statistic == obs.WP && cell.sample == sample {
+			if cell := &cells.List[i]; cell.axis() == obs.ByRadius && cell.sample == sample {
 				perShare := 2 * (bins.Wp(cell.bin, 1) - bins.Wp(cell.bin, 0))
 				perNeighbour[cell.bin] = ofCells[i] * perShare / float64(s.anchor.trees[sample].Points) / (galaxies * softUnit)
 				mean += perNeighbour[cell.bin] * float64(sums[cell.bin]) / galaxies
@@ -82,7 +88,7 @@ func (s *softSamples) addSlopes(cells *Cells, ofCells []float64) {
 			for ring, n := range s.counts[sample][int(s.rows[sample][member.halo])*rings:][:rings] {
 				ofWeight += perNeighbour[ring] * float64(n)
 			}
-			s.part.slopes[member.halo/kernels.TileSize][0][member.halo%kernels.TileSize] += float32(ofWeight) * member.slope
+			*logMassOf(s.part.slopes, int(member.halo)) += float32(ofWeight) * member.slope
 		}
 	}
 }

@@ -19,9 +19,6 @@ type trendTerm struct {
 	factors [3]float64
 }
 
-// curvatures are the usual second derivatives of the statistics with respect to ln a.
-var curvatures = [obs.WP]float64{obs.SMF: 6, obs.FQ: 2, obs.SSFR: 5, obs.CSFRD: 1.5}
-
 const (
 	leastWatched = 5     // galaxies in a bin, for it to show a trend
 	watchedNoise = 0.175 // times N^-1/2. It is less than Poisson's, because snapshots share most of their galaxies.
@@ -34,12 +31,17 @@ const (
 func (c *Cells) Watch(snapshots []*shard.Snapshot) {
 	for i, s := range snapshots {
 		n := c.censuses[i]
-		if noise, reason := n.csfrdNoise(); noise == 0 && reason == "" && s.Total > 0 {
-			c.computed = append(c.computed, Cell{Statistic: obs.CSFRD, Snapshot: i, Redshift: s.Redshift()})
+		if s.Total == 0 {
+			continue
+		}
+		for _, statistic := range obs.Along(obs.WholeBox) {
+			if noise, reason := n.wholeBoxNoise(statistic); noise == 0 && reason == "" {
+				c.watch(Cell{Statistic: statistic, Snapshot: i, Redshift: s.Redshift()})
+			}
 		}
 		for bin, galaxies := range n.galaxies {
-			if c.massEdge(bin) >= n.completeFrom && galaxies >= leastWatched && s.Total > 0 {
-				for statistic := range obs.CSFRD {
+			if c.massEdge(bin) >= n.completeFrom && galaxies >= leastWatched {
+				for _, statistic := range obs.Along(obs.ByMass) {
 					c.watch(Cell{Statistic: statistic, Snapshot: i, Redshift: s.Redshift(), bin: bin})
 				}
 			}
@@ -57,14 +59,14 @@ func (c *Cells) watch(cell Cell) {
 	c.computed = append(c.computed, cell)
 }
 
-// Trends returns the prior for a fit to these cells. One that is held out counts as not observed.
-func (c *Cells) Trends() (trends Trends) {
-	observed := map[cellKey]bool{}
-	for _, cell := range c.List {
-		observed[cell.key()] = !math.IsInf(cell.Sigma, 0)
+// Trends returns the prior for a fit to the target. A cell that is held out counts as not observed.
+func (t Target) Trends() (trends Trends) {
+	c, observed := t.cells, map[cellKey]bool{}
+	for i, cell := range c.List {
+		observed[cell.key()] = t.errors.counts(i)
 	}
 	isObserved := func(value int) bool { return observed[c.computed[value].key()] }
-	for statistic := range obs.WP {
+	for statistic := range obs.Statistics {
 		for bin := range c.massBins() {
 			var series []int // the watched values, by rising redshift
 			for value := len(c.List); value < len(c.computed); value++ {
@@ -97,10 +99,10 @@ func (c *Cells) trendTerm(value, near, far int) trendTerm {
 	if far != near {
 		lever = max((t(value)-t(near))/(t(far)-t(near)), -mostCarried)
 	}
-	if cell.Statistic != obs.CSFRD {
+	if cell.axis() == obs.ByMass {
 		noise = max(noise, watchedNoise/math.Sqrt(c.censuses[cell.Snapshot].galaxies[cell.bin]))
 	}
-	width := math.Hypot(curvatures[cell.Statistic]*(t(value)-t(near))*(t(value)-t(far))/2, noise)
+	width := math.Hypot(cell.Statistic.Traits().Curvature*(t(value)-t(near))*(t(value)-t(far))/2, noise)
 	return trendTerm{[3]int{value, near, far}, [3]float64{1 / width, (lever - 1) / width, -lever / width}}
 }
 

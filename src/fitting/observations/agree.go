@@ -20,21 +20,31 @@ func (b *Block) SameSample(other *Block) bool {
 		math.Abs(other.PiMax/b.PiMax-1) <= 0.01+rounding
 }
 
+// CheckAgreement refuses blocks that would be averaged, but disagree far beyond their errors.
+func (set Set) CheckAgreement(files params.Observations, keys params.Loss) error {
+	for s := range Statistics {
+		if err := checkAgreement(s, set[s], keys); err != nil {
+			return fmt.Errorf("%s: %w", *Paths(&files)[s], err)
+		}
+	}
+	return nil
+}
+
 // checkAgreement refuses blocks that the loss would average, but which cannot be of the same galaxies.
 // Surveys differ by more than the errors that they state, so the global error counts with at least its default.
 func checkAgreement(s Statistic, blocks []Block, keys params.Loss) error {
 	defaults := params.Defaults().Loss
 	for i := range blocks {
 		a := &blocks[i]
-		key, given := a.globalError(s, keys)
-		_, usual := a.globalError(s, defaults)
+		key, given := s.Definition().globalError(a, keys)
+		_, usual := s.Definition().globalError(a, defaults)
 		systematic, leastShared := max(given, usual), 3
-		if s == WP {
+		if s.Traits().Scale == Amplitude {
 			systematic, leastShared = wpSystematics*systematic, 1
 		}
 		for k := range blocks {
 			b := &blocks[k]
-			if i == k || s == WP && !a.SameSample(b) {
+			if i == k || s.Traits().Axis == ByRadius && !a.SameSample(b) {
 				continue
 			}
 			shared, apart := compare(s, a, b, systematic)
@@ -65,10 +75,10 @@ type logPoint struct{ epoch, place, value, sigma float64 }
 
 func (p Point) inLogs(s Statistic) (_ logPoint, usable bool) {
 	epoch := math.Log1p(p.Redshift)
-	switch s {
-	case WP:
+	switch s.Traits().Axis {
+	case ByRadius:
 		return logPoint{epoch, math.Log10(p.Radius), math.Log10(p.Value), p.Sigma / p.Value / math.Ln10}, p.Weight > 0 && p.Value > 0
-	case CSFRD:
+	case WholeBox:
 		return logPoint{0, epoch, p.Value, p.Sigma}, p.Weight > 0
 	}
 	return logPoint{epoch, p.LogMass, p.Value, p.Sigma}, p.Weight > 0

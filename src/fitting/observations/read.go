@@ -29,17 +29,17 @@ func Read(files params.Observations, h float64) (set Set, err error) {
 }
 
 type parser struct {
-	Statistic
-	h          float64
-	blocks     []Block
-	conversion conversion
-	announced  float64 // rows in the last block
-	wpRedshift []float64
-	ended      bool
+	statistic    Statistic
+	h            float64
+	blocks       []Block
+	conversion   conversion
+	announced    float64   // rows in the last block
+	fileRedshift []float64 // of all blocks, for a statistic ByRadius
+	ended        bool
 }
 
 func readFile(s Statistic, path string, h float64) ([]Block, error) {
-	p := parser{Statistic: s, h: h}
+	p := parser{statistic: s, h: h}
 	for line, err := range textfile.Lines(path) {
 		if err != nil {
 			return nil, err
@@ -57,8 +57,21 @@ func readFile(s Statistic, path string, h float64) ([]Block, error) {
 	return p.blocks, nil
 }
 
+// headerNames are those of the numbers in a block's header, after the row count.
+func (s Statistic) headerNames() []string {
+	switch traits := s.Traits(); {
+	case traits.inRedshiftBins:
+		return []string{"zmin", "zmax", "imf", "h"}
+	case traits.Axis == ByRadius:
+		return []string{"mmin", "mmax", "pimax", "imf", "h"}
+	}
+	return []string{"imf", "h"}
+}
+
+func (p *parser) ofSamples() bool { return p.statistic.Traits().Axis == ByRadius }
+
 func (p *parser) headerForm() string {
-	return "`# N " + strings.Join(formats[p.Statistic].header, " ") + " source`"
+	return "`# N " + strings.Join(p.statistic.headerNames(), " ") + " source`"
 }
 
 // leadingNumbers parses fields up to the first that is no number.
@@ -95,8 +108,8 @@ func (p *parser) parse(line textfile.Line) error {
 		return p.parseRow(numbers, fields)
 	case len(numbers) < len(fields): // a title
 		return nil
-	case p.Statistic == WP && len(numbers) == 1 && p.wpRedshift == nil:
-		p.wpRedshift = numbers
+	case p.ofSamples() && len(numbers) == 1 && p.fileRedshift == nil:
+		p.fileRedshift = numbers
 		return checkFinite(numbers, []string{"the redshift"})
 	}
 	return fmt.Errorf("numbers before the first block, which starts with %s (is a comma decimal?)", p.headerForm())
@@ -113,8 +126,9 @@ func checkFinite(numbers []float64, names []string) error {
 
 func (p *parser) checkCount() error {
 	if len(p.blocks) > 0 {
-		if rows := len(p.blocks[len(p.blocks)-1].Points); float64(rows) != p.announced {
-			return fmt.Errorf("the block that starts at line %d announces %g rows but has %d", p.blocks[len(p.blocks)-1].line, p.announced, rows)
+		last := p.blocks[len(p.blocks)-1]
+		if rows := len(last.Points); float64(rows) != p.announced {
+			return fmt.Errorf("the block that starts at line %d announces %g rows but has %d", last.line, p.announced, rows)
 		}
 	}
 	return nil
@@ -124,54 +138,67 @@ func (p *parser) parseHeader(numbers []float64, fields []string, line int64) err
 	if err := p.checkCount(); err != nil {
 		return err
 	}
-	names := formats[p.Statistic].header
+	names := p.statistic.headerNames()
 	if len(numbers) <= len(names) {
-		return fmt.Errorf("a block of %v starts with %s", p.Statistic, p.headerForm())
+		return fmt.Errorf("a block of %v starts with %s", p.statistic, p.headerForm())
 	}
 	header := numbers[1:][:len(names)]
 	if err := checkFinite(header, names); err != nil {
 		return err
 	}
 	imf, h := header[len(header)-2], header[len(header)-1]
-	p.conversion, p.announced = conversion{imf: imf, q: math.Log10(p.h / h)}, numbers[0]
-	b := p.conversion.block(p.Statistic, header)
-	b.Source, b.line = strings.Join(fields[1+len(names):], " "), line
+	p.conversion = conversion{imf: imf, q: math.Log10(p.h / h)}
+	p.announced = numbers[0]
+	b := Block{Source: strings.Join(fields[1+len(names):], " "), line: line}
+	if p.statistic.Traits().inRedshiftBins {
+		b.RedshiftLow, b.RedshiftHigh = header[0], header[1]
+	} else if p.ofSamples() {
+		b.MassLow, b.MassHigh = p.conversion.logMass(header[0]), p.conversion.logMass(header[1])
+		b.PiMax = p.conversion.length(header[2])
+	}
 	switch {
 	case h <= 0 || h > 2 || math.Abs(imf) >= 1:
-		return fmt.Errorf("imf is %g dex and h is %g; a block of %v starts with %s, with decimal points", imf, h, p.Statistic, p.headerForm())
+		return fmt.Errorf("imf is %g dex and h is %g; a block of %v starts with %s, with decimal points",
+			imf, h, p.statistic, p.headerForm())
 	case b.RedshiftLow > b.RedshiftHigh || b.RedshiftLow < 0:
 		return errors.New("zmin must lie between 0 and zmax")
-	case p.Statistic == WP && (b.MassLow >= b.MassHigh || b.PiMax <= 0):
+	case p.ofSamples() && (b.MassLow >= b.MassHigh || b.PiMax <= 0):
 		return errors.New("mmin must be less than mmax, and pimax positive")
-	case p.Statistic == WP && p.wpRedshift == nil:
+	case p.ofSamples() && p.fileRedshift == nil:
 		return errors.New("a wp file starts with the redshift of all its blocks, on a line of its own")
 	}
 	p.blocks = append(p.blocks, b)
-	return b.checkPossible(p.Statistic)
+	if p.ofSamples() {
+		return massLimit.check(b.MassLow) // the upper limit may stand for infinity
+	}
+	return redshiftLimit.check(b.RedshiftHigh)
 }
 
 func (p *parser) parseRow(numbers []float64, fields []string) error {
-	names := formats[p.Statistic].row
+	names := p.statistic.Traits().columns
 	if len(numbers) < len(fields) {
 		return fmt.Errorf("%.40q is not a number", fields[len(numbers)])
 	}
 	if len(numbers) != len(names) {
 		return fmt.Errorf("it has %d numbers, but a row of %v has %d, with decimal points: %s",
-			len(numbers), p.Statistic, len(names), strings.Join(names, " "))
+			len(numbers), p.statistic, len(names), strings.Join(names, " "))
 	}
 	if err := checkFinite(numbers, names); err != nil {
 		return err
 	}
 	b := &p.blocks[len(p.blocks)-1]
-	point := p.conversion.point(p.Statistic, b, numbers)
+	point := p.statistic.Definition().read(p.conversion, numbers)
+	point.Weight = numbers[len(numbers)-1]
 	switch {
 	case point.Sigma <= 0:
 		return fmt.Errorf("the error is %g, but must be positive", point.Sigma)
 	case point.Weight < 0:
 		return fmt.Errorf("the weight is %g, but must not be negative", point.Weight)
-	case p.Statistic == WP:
-		point.Redshift = p.wpRedshift[0]
+	case p.statistic.Traits().inRedshiftBins:
+		point.Redshift = (b.RedshiftLow + b.RedshiftHigh) / 2
+	case p.ofSamples():
+		point.Redshift = p.fileRedshift[0]
 	}
 	b.Points = append(b.Points, point)
-	return point.checkPossible(p.Statistic, b)
+	return p.statistic.checkPoint(point, b)
 }

@@ -17,25 +17,24 @@ func Format(s Statistic, blocks []Block, h float64, comment string) string {
 		file.WriteString(strings.TrimSpace(strings.Join(append(words, end), " ")) + "\n")
 	}
 	// EMERGE expects exactly one line of comment here, and for wp another after the redshift.
-	columns := fmt.Sprintf("Header: N %s source. Rows: %s", strings.Join(formats[s].header, " "), strings.Join(formats[s].row, " "))
-	if s == WP {
+	traits := s.Traits()
+	columns := fmt.Sprintf("Header: N %s source. Rows: %s", strings.Join(s.headerNames(), " "), strings.Join(traits.columns, " "))
+	if traits.Axis == ByRadius {
 		fmt.Fprintf(&file, "# %s\n%g\n# %s\n", comment, blocks[0].Points[0].Redshift, columns)
 	} else {
 		fmt.Fprintf(&file, "# %s %s\n", comment, columns)
 	}
 	for _, b := range blocks {
-		limits := [Statistics][]float64{
-			SMF: {b.RedshiftLow, b.RedshiftHigh}, FQ: {b.RedshiftLow, b.RedshiftHigh}, WP: {b.MassLow, b.MassHigh, b.PiMax},
-		}[s]
-		line(fmt.Sprint("# ", len(b.Points)), append(limits, 0, h), b.Source)
+		var limits []float64
+		if traits.inRedshiftBins {
+			limits = []float64{b.RedshiftLow, b.RedshiftHigh}
+		} else if traits.Axis == ByRadius {
+			limits = []float64{b.MassLow, b.MassHigh, b.PiMax}
+		}
+		const chabrier = 0 // the offset of the IMF
+		line(fmt.Sprint("# ", len(b.Points)), append(limits, chabrier, h), b.Source)
 		for _, p := range b.Points {
-			line("", [Statistics][]float64{
-				SMF:   {p.LogMass, p.Value, p.Value + p.Sigma, p.Value - p.Sigma, p.Weight},
-				FQ:    {p.LogMass, p.Value, p.Sigma, p.Weight},
-				SSFR:  {p.Redshift, p.LogMass, p.Value, p.Sigma, p.Sigma, p.Weight},
-				CSFRD: {p.Redshift, p.Value, p.Sigma, p.Sigma, p.Weight},
-				WP:    {p.Radius, p.Value, p.Sigma, p.Weight},
-			}[s], "")
+			line("", append(s.Definition().row(p), p.Weight), "")
 		}
 	}
 	return file.String() + "END\n"

@@ -66,7 +66,7 @@ func (p *probes) addTracks(model *network.Model, s *shard.Snapshot, bins []bin) 
 }
 
 // limitGains allows each track the stars that it forms in the starting model, with some room.
-func (r *Restraint) limitGains() {
+func (r *Prior) limitGains() {
 	ssfr := func(probe int) float64 { return math.Pow(10, float64(r.start[logSSFR][probe])) }
 	for i := range r.tracks {
 		t := &r.tracks[i]
@@ -75,7 +75,7 @@ func (r *Restraint) limitGains() {
 }
 
 // ageingPenalty is the cost of gains and losses beyond the limits.
-func (r *Restraint) ageingPenalty() (penalty float64) {
+func (r *Prior) ageingPenalty() (penalty float64) {
 	for _, t := range r.tracks {
 		gain := float64(r.current[logMass][t.now] - r.current[logMass][t.then])
 		excess := (max(gain-t.mostGain, 0) + min(gain+mostLoss, 0)) / gainWidth

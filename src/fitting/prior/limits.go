@@ -37,14 +37,14 @@ func (p *probes) age(c cosmology.Cosmology, scale float64) float64 {
 	return p.ages[scale]
 }
 
-func (r *Restraint) allowBursts() {
+func (r *Prior) allowBursts() {
 	for probe, ssfr := range r.start[logSSFR] {
 		r.limits[probe].ssfr = max(r.limits[probe].ssfr, ssfr+burstRoom)
 	}
 }
 
 // limitPenalty is the cost of single galaxies that are beyond their limits.
-func (r *Restraint) limitPenalty() (penalty float64) {
+func (r *Prior) limitPenalty() (penalty float64) {
 	for probe, most := range r.limits {
 		pay := func(excess float32, quantities ...int) {
 			if excess <= 0 {

@@ -1,4 +1,4 @@
-// Package prior is the prior of a gradient fit: a penalty on how a network's galaxies differ from
+// Package prior holds what a gradient fit expects of galaxies: a penalty on how a network's galaxies differ from
 // the starting model's. It is stated in galaxies, not in weights, so it means the same for any network.
 // docs/fitting.md gives its terms.
 package prior
@@ -14,7 +14,7 @@ import (
 	"galaxynet/src/numerics/random"
 )
 
-// ProbesPerBin is the thinning of the haloes that a restraint takes.
+// ProbesPerBin is the thinning of the haloes that a prior takes.
 const ProbesPerBin = 24
 
 // The quantities that are watched.
@@ -38,8 +38,8 @@ type term struct {
 	limit    bool // it counts only while the sum is negative
 }
 
-// Restraint is the penalty for one fit.
-type Restraint struct {
+// Prior is the penalty for one fit.
+type Prior struct {
 	*probes
 	world    mpi.Comm
 	device   device.Device
@@ -49,17 +49,17 @@ type Restraint struct {
 	start, current  [kernels.Outputs][]float32 // log mass and log sSFR
 	startResiduals  []float64
 	expectedStretch float64
-	logs, slopes    [][kernels.Outputs]kernels.Row
+	logs, slopes    []kernels.Galaxies
 }
 
-// New centres a restraint on a model. Every rank holds the thinned snapshots.
-func New(world mpi.Comm, d device.Device, thinned []*shard.Snapshot, start *network.Model, strength float64) *Restraint {
-	r := &Restraint{probes: newProbes(start, thinned), world: world, device: d, strength: strength}
-	r.slopes = make([][kernels.Outputs]kernels.Row, r.features.Len())
+// New centres a prior on a model. Every rank holds the thinned snapshots.
+func New(world mpi.Comm, d device.Device, thinned []*shard.Snapshot, start *network.Model, strength float64) *Prior {
+	r := &Prior{probes: newProbes(start, thinned), world: world, device: d, strength: strength}
+	r.slopes = make([]kernels.Galaxies, r.features.Len())
 	r.start = r.galaxies(start.Pack())
 	r.limitGains()
 	r.allowBursts()
-	r.startResiduals = r.residuals(r.start[0])
+	r.startResiduals = r.residuals(r.start[logMass])
 	index := map[[2]int]int{}
 	for i, b := range r.bins {
 		index[[2]int{b.epoch, b.place}] = i
@@ -84,7 +84,7 @@ func New(world mpi.Comm, d device.Device, thinned []*shard.Snapshot, start *netw
 			}
 		}
 		if hasHeavier {
-			rise := r.bins[heavier].mean(r.start[0]) - b.mean(r.start[0])
+			rise := r.bins[heavier].mean(r.start[logMass]) - b.mean(r.start[logMass])
 			r.terms = append(r.terms, term{
 				bins: []int{i, heavier}, factors: []float64{-1 / limitWidth, 1 / limitWidth}, offset: (1 - leastRise) * max(rise, 0) / limitWidth, limit: true,
 			})
@@ -93,9 +93,9 @@ func New(world mpi.Comm, d device.Device, thinned []*shard.Snapshot, start *netw
 	return r
 }
 
-// Perturb moves the restraint's centre by a draw from the prior that it stands for. A fit to perturbed
+// Perturb moves the prior's centre by a draw from itself. A fit to perturbed
 // observations is then a draw from the posterior, as far as the model is linear.
-func (r *Restraint) Perturb(key random.Key) {
+func (r *Prior) Perturb(key random.Key) {
 	for i := range r.terms {
 		if !r.terms[i].limit {
 			r.terms[i].offset = key.Normal(int64(i))
@@ -105,7 +105,7 @@ func (r *Restraint) Perturb(key random.Key) {
 }
 
 // Haloes are the features of the probes, which every rank holds.
-func (r *Restraint) Haloes() shard.Tiles { return r.features }
+func (r *Prior) Haloes() shard.Tiles { return r.features }
 
 func (b bin) mean(values []float32) (sum float64) {
 	for _, value := range values[b.from:b.to] {
@@ -115,26 +115,27 @@ func (b bin) mean(values []float32) (sum float64) {
 }
 
 // share is this rank's tiles of probes.
-func (r *Restraint) share() (slopes [][kernels.Outputs]kernels.Row, features []kernels.Row) {
+func (r *Prior) share() (slopes []kernels.Galaxies, features []kernels.Row) {
 	from, to := r.world.Share(int64(len(r.slopes)))
 	return r.slopes[from:to], r.features.Rows[int(from)*r.features.Width : int(to)*r.features.Width]
 }
 
 // galaxies gives every rank the log mass and log sSFR of all probes.
-func (r *Restraint) galaxies(network *kernels.Network) (galaxies [kernels.Outputs][]float32) {
+func (r *Prior) galaxies(network *kernels.Network) (galaxies [kernels.Outputs][]float32) {
 	own, features := r.share() // the slopes lend their memory
 	r.device.Forward(network, device.Single, own, features)
 	r.logs = r.world.Gather(r.logs[:0], own)
 	galaxies = [kernels.Outputs][]float32{make([]float32, len(r.limits)), make([]float32, len(r.limits))}
 	for probe := range r.limits {
 		logs, lane := &r.logs[probe/kernels.TileSize], probe%kernels.TileSize
-		galaxies[0][probe], galaxies[1][probe] = logs[0][lane], max(logs[1][lane]-logs[0][lane], kernels.LeastLogSSFR)
+		galaxies[logMass][probe] = logs[kernels.LogMass][lane]
+		galaxies[logSSFR][probe] = max(logs[kernels.LogSFR][lane]-logs[kernels.LogMass][lane], kernels.LeastLogSSFR)
 	}
 	return galaxies
 }
 
 // Gradient returns the penalty, and adds this rank's part of its gradient to sums. Every rank calls it.
-func (r *Restraint) Gradient(network *kernels.Network, sums []float64) float64 {
+func (r *Prior) Gradient(network *kernels.Network, sums []float64) float64 {
 	penalty := r.Penalty(network)
 	own, features := r.share()
 	r.device.Backward(network, sums, own, features)
@@ -142,7 +143,7 @@ func (r *Restraint) Gradient(network *kernels.Network, sums []float64) float64 {
 }
 
 // Penalty also leaves its derivatives in the slopes. Every rank calls it.
-func (r *Restraint) Penalty(network *kernels.Network) float64 {
+func (r *Prior) Penalty(network *kernels.Network) float64 {
 	r.current = r.galaxies(network)
 	clear(r.slopes)
 	var means [kernels.Outputs][]float64 // of the changes, by bin
@@ -155,17 +156,17 @@ func (r *Restraint) Penalty(network *kernels.Network) float64 {
 }
 
 // addSlope takes the penalty's derivative with respect to one probe's log mass, at fixed sSFR, or its log sSFR.
-func (r *Restraint) addSlope(probe, quantity int, slope float64) {
+func (r *Prior) addSlope(probe, quantity int, slope float64) {
 	slopes, lane := &r.slopes[probe/kernels.TileSize], probe%kernels.TileSize
 	if quantity == logMass {
-		slopes[0][lane] += float32(slope)
+		slopes[kernels.LogMass][lane] += float32(slope)
 	} else if r.current[logSSFR][probe] > kernels.LeastLogSSFR {
-		slopes[0][lane] -= float32(slope)
-		slopes[1][lane] += float32(slope)
+		slopes[kernels.LogMass][lane] -= float32(slope)
+		slopes[kernels.LogSFR][lane] += float32(slope)
 	}
 }
 
-func (r *Restraint) meanPenalty(means [kernels.Outputs][]float64) (penalty float64) {
+func (r *Prior) meanPenalty(means [kernels.Outputs][]float64) (penalty float64) {
 	ofMeans := [kernels.Outputs][]float64{make([]float64, len(r.bins)), make([]float64, len(r.bins))}
 	for _, t := range r.terms {
 		sum := t.offset

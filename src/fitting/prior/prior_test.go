@@ -15,7 +15,7 @@ import (
 	"galaxynet/src/testkit/haloes"
 )
 
-func around(t *testing.T, model *network.Model, strength float64) *Restraint {
+func around(t *testing.T, model *network.Model, strength float64) *Prior {
 	t.Helper()
 	pool := threads.NewPool(2)
 	snapshots := testkit.Must(shard.Load(mpi.Self, pool, haloes.Open(testkit.Data(t, "box/emerge/galaxies.S*.h5")), shard.Needs{Model: model, Sampling: true}))
@@ -32,7 +32,7 @@ func shifted(dex float64) *network.Model {
 	return m
 }
 
-func penalty(r *Restraint, m *network.Model) float64 {
+func penalty(r *Prior, m *network.Model) float64 {
 	return r.Gradient(m.Pack(), kernels.NewGradient(m.Shape).Sums)
 }
 

@@ -19,7 +19,8 @@ func (p *probes) residuals(logMasses []float32) []float64 {
 		var peaks, masses []float64
 		for probe := b.from; probe < b.to; probe++ {
 			// The limit on the mass is the log peak mass plus a constant.
-			peaks, masses = append(peaks, float64(p.limits[probe].mass)), append(masses, float64(logMasses[probe]))
+			peaks = append(peaks, float64(p.limits[probe].mass))
+			masses = append(masses, float64(logMasses[probe]))
 		}
 		if intercept, slope := stat.LinearRegression(peaks, masses, nil, false); !math.IsNaN(slope) {
 			for i, mass := range masses {
@@ -31,27 +32,28 @@ func (p *probes) residuals(logMasses []float32) []float64 {
 }
 
 // stiffness is the cost of a squared dex between one probe's change and its bin's.
-func (r *Restraint) stiffness(b bin, quantity int) float64 {
+func (r *Prior) stiffness(b bin, quantity int) float64 {
 	return r.strength / (float64(b.to-b.from) * widths[quantity].scatter * widths[quantity].scatter)
 }
 
 // stretch is the growth of the starting model's scatter that explains these masses at the least
 // penalty. At that minimum the penalty's gradient has no term for it.
-func (r *Restraint) stretch(logMasses []float32) float64 {
+func (r *Prior) stretch(logMasses []float32) float64 {
 	curvature := 1 / (scatterDoubt * scatterDoubt)
 	pull := curvature * r.expectedStretch
 	for _, b := range r.bins {
-		stiffness := r.stiffness(b, 0)
+		stiffness := r.stiffness(b, logMass)
 		for probe := b.from; probe < b.to; probe++ { // a bin's residuals add up to 0, so its mean change drops out
 			residual := r.startResiduals[probe]
-			pull, curvature = pull+stiffness*residual*float64(logMasses[probe]-r.start[0][probe]), curvature+stiffness*residual*residual
+			pull += stiffness * residual * float64(logMasses[probe]-r.start[logMass][probe])
+			curvature += stiffness * residual * residual
 		}
 	}
 	return pull / curvature
 }
 
 // scatterPenalty is the cost of the probes' changes around those of their bins.
-func (r *Restraint) scatterPenalty(means [kernels.Outputs][]float64) float64 {
+func (r *Prior) scatterPenalty(means [kernels.Outputs][]float64) float64 {
 	stretch := r.stretch(r.current[logMass])
 	penalty := math.Pow((stretch-r.expectedStretch)/scatterDoubt, 2)
 	for quantity := range means {

@@ -7,7 +7,8 @@ func Domain(snapshots []*Snapshot) *network.Domain {
 	d := &network.Domain{Cosmology: snapshots[0].Cosmology, BoxSize: snapshots[0].BoxSize, Definitions: network.DefinitionsOf(snapshots[0].Header)}
 	d.MassDefinition = snapshots[0].MassDefinition
 	for _, s := range snapshots {
-		if d.Synthetic = d.Synthetic || s.Synthetic; s.Total > 0 {
+		d.Synthetic = d.Synthetic || s.Synthetic
+		if s.Total > 0 {
 			d.Snapshots = append(d.Snapshots, s.domain)
 		}
 	}

@@ -32,7 +32,8 @@ func newLoader(source *catalogue.Snapshot, needs Needs, fields schema.Fields) *l
 		ranges: map[schema.Field][2]float32{},
 	}
 	if needs.Model != nil {
-		l.Features.Width, l.encoder = len(needs.Model.Features), needs.Model.Encoder(source.Header)
+		l.Features.Width = len(needs.Model.Features)
+		l.encoder = needs.Model.Encoder(source.Header)
 		for field := range needs.Model.Fields().All() {
 			l.ranges[field] = [2]float32{math.MaxFloat32, -math.MaxFloat32}
 		}
@@ -98,8 +99,8 @@ func (l *loader) store(block *schema.Block) {
 		}
 		if labels := l.Snapshot.Labels.Tile(tile); len(labels) > 0 {
 			for i := range to - from {
-				labels[0][lane+i] = max(block.Values[schema.StellarMass][from+i], network.LeastLog)
-				labels[1][lane+i] = float32(network.LogOrLeast(float64(block.Values[schema.SFR][from+i])))
+				labels[kernels.LogMass][lane+i] = max(block.Values[schema.StellarMass][from+i], network.LeastLog)
+				labels[kernels.LogSFR][lane+i] = float32(network.LogOrLeast(float64(block.Values[schema.SFR][from+i])))
 			}
 		}
 		from = to
@@ -146,7 +147,8 @@ func (l *loader) survey(block *schema.Block) {
 
 // combine joins what the ranks have noted.
 func (l *loader) combine(world mpi.Comm) error {
-	if l.Total = world.Total(int64(l.Haloes)); l.Total > MostHaloes {
+	l.Total = world.Total(int64(l.Haloes))
+	if l.Total > MostHaloes {
 		return tooMany(l.source, l.Total)
 	}
 	if l.PeakMasses != nil {

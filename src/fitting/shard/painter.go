@@ -20,7 +20,7 @@ type Painter struct {
 	encoder  *network.Encoder
 	peakMass schema.Field
 	ceiling  kernels.Ceiling
-	logs     [][kernels.Outputs]kernels.Row
+	logs     []kernels.Galaxies
 }
 
 // NewPainter prepares a model for a snapshot.
@@ -28,7 +28,7 @@ func NewPainter(d device.Device, model *network.Model, source *catalogue.Snapsho
 	p := &Painter{
 		Features: Tiles{Width: len(model.Features)}, device: d, network: model.Pack(), encoder: model.Encoder(source.Header),
 		peakMass: PeakMassField(source), ceiling: network.Ceiling(source.Header, nil),
-		logs: make([][kernels.Outputs]kernels.Row, kernels.Tiles(schema.BlockRows)),
+		logs: make([]kernels.Galaxies, kernels.Tiles(schema.BlockRows)),
 	}
 	p.Features.Resize(schema.BlockRows)
 	return p
@@ -47,10 +47,11 @@ func (p *Painter) Paint(block *schema.Block) {
 	pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) {
 		logs := &p.logs[from/kernels.TileSize]
 		if p.network.Capped {
-			p.Ceiling(block).Apply(&logs[1], from/kernels.TileSize)
+			p.Ceiling(block).Apply(&logs[kernels.LogSFR], from/kernels.TileSize)
 		}
 		for row := from; row < to; row++ {
-			mass[row], sfr[row] = logs[0][row-from], float32(kernels.Exp(math.Ln10*float64(logs[1][row-from])))
+			mass[row] = logs[kernels.LogMass][row-from]
+			sfr[row] = float32(kernels.Exp(math.Ln10 * float64(logs[kernels.LogSFR][row-from])))
 		}
 	})
 }
@@ -58,5 +59,5 @@ func (p *Painter) Paint(block *schema.Block) {
 // Logs are the log stellar mass and log SFR in a row of the last block.
 func (p *Painter) Logs(row int) (logMass, logSFR float32) {
 	logs := &p.logs[row/kernels.TileSize]
-	return logs[0][row%kernels.TileSize], logs[1][row%kernels.TileSize]
+	return logs[kernels.LogMass][row%kernels.TileSize], logs[kernels.LogSFR][row%kernels.TileSize]
 }

@@ -75,7 +75,9 @@ func (s *Snapshot) add(c *candidate, weight int32) {
 	for feature := range s.Features.Width {
 		*s.Features.At(s.Haloes, feature) = c.features[feature]
 	}
-	s.ID, s.Points, s.Weights = append(s.ID, c.id), append(s.Points, c.point), append(s.Weights, weight)
+	s.ID = append(s.ID, c.id)
+	s.Points = append(s.Points, c.point)
+	s.Weights = append(s.Weights, weight)
 	s.PeakMass = append(s.PeakMass, c.peakMass)
 	s.Haloes++
 }

@@ -29,11 +29,11 @@ func measureOffset(cells []Cell) offset {
 		pulls += miss / c.Sigma
 		weights += 1 / (c.Sigma * c.Sigma)
 		weighted += miss / (c.Sigma * c.Sigma)
-		if c.Statistic == obs.WP && c.Observed > 0 {
+		if c.Statistic.Traits().Scale == obs.Amplitude && c.Observed > 0 {
 			ratios = append(ratios, c.Model/c.Observed)
 		}
 	}
-	if cells[0].Statistic != obs.WP {
+	if cells[0].Statistic.Traits().Scale != obs.Amplitude {
 		return offset{cells[0].Statistic, weighted / weights, math.Abs(weighted) / math.Sqrt(weights)}
 	}
 	if ratios == nil {
@@ -41,7 +41,7 @@ func measureOffset(cells []Cell) offset {
 	}
 	slices.Sort(ratios)
 	median := stat.Quantile(0.5, stat.Empirical, ratios, nil)
-	return offset{obs.WP, math.Log10(max(median, 0)), math.Abs(pulls) / math.Sqrt(float64(len(cells)))}
+	return offset{cells[0].Statistic, math.Log10(max(median, 0)), math.Abs(pulls) / math.Sqrt(float64(len(cells)))}
 }
 
 // grade is Yes for an offset that chance explains, or that is too small to matter.
@@ -49,7 +49,7 @@ func (o offset) grade(leastSigmas float64) Grade {
 	if o.sigmas <= leastSigmas {
 		return Yes
 	}
-	if o.statistic == obs.FQ {
+	if o.statistic.Traits().Scale == obs.Fraction {
 		return grade(math.Abs(o.size), 0.1, 0.3)
 	}
 	return grade(math.Abs(o.size), math.Log10(1.5), math.Log10(3))
@@ -60,10 +60,10 @@ func (o offset) String() string {
 	if o.size < 0 {
 		direction = "low"
 	}
-	switch o.statistic {
-	case obs.WP:
+	switch o.statistic.Traits().Scale {
+	case obs.Amplitude:
 		return fmt.Sprintf("too %s, at a median %.2f of the observed value", direction, math.Pow(10, o.size))
-	case obs.FQ:
+	case obs.Fraction:
 		return fmt.Sprintf("too %s by %.2f on average", direction, math.Abs(o.size))
 	}
 	return fmt.Sprintf("too %s by %.2f dex on average", direction, math.Abs(o.size))
@@ -90,7 +90,7 @@ func (v *Verdict) judgeOffsets(cells []Cell) {
 }
 
 func (c Cell) place() string {
-	if c.Statistic == obs.WP {
+	if c.Statistic.Traits().Axis == obs.ByRadius {
 		return fmt.Sprintf("around log stellar mass %.1f", c.LogMass)
 	}
 	return fmt.Sprintf("at z = %g", c.Redshift)

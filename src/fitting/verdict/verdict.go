@@ -68,6 +68,15 @@ func grade(value, good, fair float64) Grade {
 	return No
 }
 
+// Of judges a model's values. There may be no held-out loss.
+func Of(cells *loss.Cells, model []float64, heldOut *loss.Score) Verdict {
+	var judged []Cell
+	for i, c := range cells.List {
+		judged = append(judged, Cell{c.Statistic, c.Redshift, c.LogMass, c.Observed, c.Sigma, model[i]})
+	}
+	return Judge(judged, heldOut, cells.Given)
+}
+
 // Judge takes the cells, each statistic's held-out loss if there was a cross-validation, and the statistics whose files were given.
 func Judge(cells []Cell, heldOut *loss.Score, given []obs.Statistic) (v Verdict) {
 	total := lossOf(cells)

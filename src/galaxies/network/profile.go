@@ -35,6 +35,9 @@ type Difference struct {
 	Given, Learnt float64 // typical linear values
 }
 
+// UpTo is the log peak mass at which the bin ends.
+func (d Difference) UpTo() float64 { return d.LogMass + 1.0/ProfileBinsPerDex }
+
 const (
 	chanceSigmas = 4.5 // beyond which a difference is no chance, even among hundreds
 	leastJudged  = 10  // haloes in a bin, in both boxes

@@ -22,10 +22,10 @@ var ForestErrors = map[int]float64{4: 0.06, 10: 0.04}
 // NetworkErrors are the best validation errors that section 3.2 gives. The last is with four features.
 var NetworkErrors = map[string]float64{"4x16+2x8": 0.0125, "6x16+2x8": 0.0124, "4x8+2x4": 0.0139}
 
-// The losses of section 4, in Cells cells: of smf, fq, ssfr, csfrd and wp, and then the total.
+// The losses of section 4, in Cells cells, by the statistic's name.
 var (
-	Loss       = [6]float64{211, 191, 34, 79, 29, 544}
-	EmergeLoss = [6]float64{1353, 267, 204, 362, 34, 2220}
+	Loss       = map[string]float64{"smf": 211, "fq": 191, "ssfr": 34, "csfrd": 79, "wp": 29, "total": 544}
+	EmergeLoss = map[string]float64{"smf": 1353, "fq": 267, "ssfr": 204, "csfrd": 362, "wp": 34, "total": 2220}
 )
 
 // Further figures of sections 4 to 6.

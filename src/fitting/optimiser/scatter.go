@@ -1,4 +1,4 @@
-package fit
+package optimiser
 
 import (
 	"math"
@@ -29,8 +29,8 @@ func (p probe) galaxies(direction []float64, step float64) (logs []float64) {
 	for _, s := range p.haloes {
 		for tile := range s.Features.Len() {
 			outputs := p.network.Forward(p.workspace, s.Features.Tile(tile), nil)
-			for i, logMass := range outputs[0][:min(kernels.TileSize, s.Haloes-tile*kernels.TileSize)] {
-				logs = append(logs, float64(logMass), float64(max(outputs[1][i]-logMass, kernels.LeastLogSSFR))/2)
+			for i, logMass := range outputs[kernels.LogMass][:min(kernels.TileSize, s.Haloes-tile*kernels.TileSize)] {
+				logs = append(logs, float64(logMass), float64(max(outputs[kernels.LogSFR][i]-logMass, kernels.LeastLogSSFR))/2)
 			}
 		}
 	}
@@ -81,7 +81,8 @@ func scatter(model *network.Model, haloes []*shard.Snapshot, particles int, spre
 		if length := floats.Norm(effect, 2); length > 0 {
 			floats.Scale(1/length, effect)
 			floats.Scale(1/length, direction)
-			directions, effects = append(directions, direction), append(effects, effect)
+			directions = append(directions, direction)
+			effects = append(effects, effect)
 			floats.AddScaled(position, trial*spread*math.Sqrt(float64(len(start)/2)), direction)
 		}
 		positions = append(positions, position)

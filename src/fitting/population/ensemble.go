@@ -1,4 +1,4 @@
-package populate
+package population
 
 import (
 	"math"
@@ -12,13 +12,14 @@ import (
 // ensemble measures how far the members of a model's ensemble disagree on each galaxy.
 type ensemble struct {
 	members []*kernels.Network
-	logs    [][][kernels.Outputs]kernels.Row // by member
+	logs    [][]kernels.Galaxies // by member
 }
 
 func newEnsemble(model *network.Model) *ensemble {
 	e := new(ensemble)
 	for _, member := range model.Members() {
-		e.members, e.logs = append(e.members, member.Pack()), append(e.logs, make([][kernels.Outputs]kernels.Row, kernels.Tiles(schema.BlockRows)))
+		e.members = append(e.members, member.Pack())
+		e.logs = append(e.logs, make([]kernels.Galaxies, kernels.Tiles(schema.BlockRows)))
 	}
 	return e
 }
@@ -34,11 +35,14 @@ func (e *ensemble) measure(d device.Device, block *schema.Block, features []kern
 		for k, member := range e.logs {
 			logs := &member[from/kernels.TileSize]
 			if e.members[k].Capped {
-				ceiling.Apply(&logs[1], from/kernels.TileSize)
+				ceiling.Apply(&logs[kernels.LogSFR], from/kernels.TileSize)
 			}
-			for i, logMass := range &logs[0] {
-				mass, sfr := float64(logMass), float64(max(logs[1][i], logMass+kernels.LeastLogSSFR))
-				sums[0][i], squares[0][i], sums[1][i], squares[1][i] = sums[0][i]+mass, squares[0][i]+mass*mass, sums[1][i]+sfr, squares[1][i]+sfr*sfr
+			for i, logMass := range &logs[kernels.LogMass] {
+				mass, sfr := float64(logMass), float64(max(logs[kernels.LogSFR][i], logMass+kernels.LeastLogSSFR))
+				sums[kernels.LogMass][i] += mass
+				squares[kernels.LogMass][i] += mass * mass
+				sums[kernels.LogSFR][i] += sfr
+				squares[kernels.LogSFR][i] += sfr * sfr
 			}
 		}
 		n := float64(len(e.members))

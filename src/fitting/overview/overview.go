@@ -1,32 +1,23 @@
-package figure
+// Package overview draws a model against the cells of the loss.
+package overview
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"galaxynet/src/fitting/loss"
 	obs "galaxynet/src/fitting/observations"
+	"galaxynet/src/formats/figure"
 )
 
-// Labels of axes that several figures have.
-const (
-	StellarMass = "log m_{∗} [M_{☉}]"
-	PeakMass    = "log M_{peak} [M_{☉}]"
-	Redshift    = "Redshift z"
-)
-
-// Statistics names each kind of observation, and its axes.
-var Statistics = [obs.Statistics]struct {
-	Title string
-	X, Y  Axis
-}{
-	obs.SMF:   {"Stellar mass function", Axis{Label: StellarMass}, Axis{Label: "log Φ [Mpc^{−3} dex^{−1}]"}},
-	obs.FQ:    {"Quenched fraction", Axis{Label: StellarMass}, Axis{Label: "Quenched fraction"}},
-	obs.SSFR:  {"Specific SFR", Axis{Label: StellarMass}, Axis{Label: "log sSFR [yr^{−1}]"}},
-	obs.CSFRD: {"Cosmic SFR density", Axis{Label: Redshift}, Axis{Label: "log ρ_{SFR} [M_{☉} yr^{−1} Mpc^{−3}]"}},
-	obs.WP:    {"Projected correlation", Axis{Label: "r_{p} [Mpc]", Log: true}, Axis{Label: "w_{p} [Mpc]", Log: true}},
+// Axes are those along which a statistic is drawn.
+func Axes(statistic obs.Statistic) (x, y figure.Axis) {
+	traits := statistic.Traits()
+	x = map[obs.Axis]figure.Axis{
+		obs.ByMass: {Label: figure.StellarMass}, obs.WholeBox: {Label: figure.Redshift}, obs.ByRadius: {Label: "r_{p} [Mpc]", Log: true},
+	}[traits.Axis]
+	return x, figure.Axis{Label: traits.Label, Log: traits.Scale == obs.Amplitude}
 }
 
 // Cell is one term of the loss. It is drawn at X, among the others of its Group.
@@ -39,10 +30,10 @@ type Cell struct {
 // NewCell groups wp by mass, and the functions of mass by redshift.
 func NewCell(statistic obs.Statistic, z, logMass, radius, observed, sigma, model float64) Cell {
 	c := Cell{statistic, z, logMass, observed, sigma, model}
-	switch statistic {
-	case obs.WP:
+	switch statistic.Traits().Axis {
+	case obs.ByRadius:
 		c.Group, c.X = logMass, radius
-	case obs.CSFRD:
+	case obs.WholeBox:
 		c.Group, c.X = 0, z
 	}
 	return c
@@ -50,18 +41,21 @@ func NewCell(statistic obs.Statistic, z, logMass, radius, observed, sigma, model
 
 // GroupName names a group of a statistic's cells.
 func GroupName(statistic obs.Statistic, group float64) string {
-	switch statistic {
-	case obs.WP:
-		return fmt.Sprintf("log m_{∗} = %.1f", group)
-	case obs.CSFRD:
+	switch statistic.Traits().Axis {
+	case obs.ByRadius:
+		return MassName(group)
+	case obs.WholeBox:
 		return ""
 	}
 	return fmt.Sprint("z = ", group)
 }
 
+// MassName names a group of cells that share a log stellar mass.
+func MassName(logMass float64) string { return fmt.Sprintf("log m_{∗} = %.1f", logMass) }
+
 // Curves are the observations and the model in one group.
-func Curves(cells []Cell, statistic obs.Statistic, group float64) (observed, model Series) {
-	observed.Kind = Points
+func Curves(cells []Cell, statistic obs.Statistic, group float64) (observed, model figure.Series) {
+	observed.Kind = figure.Points
 	for _, c := range cells {
 		if c.Statistic == statistic && c.Group == group {
 			observed.AddRange(c.X, c.Observed, c.Observed-c.Sigma, c.Observed+c.Sigma)
@@ -85,27 +79,30 @@ func Groups(cells []Cell, statistics ...obs.Statistic) (groups []float64) {
 // mostLegendLines fit in a panel.
 const mostLegendLines = 16
 
-// Overview has a panel for each statistic that has cells, and then any others.
-func Overview(cells []Cell, others ...Panel) Figure {
+// Draw has a panel for each statistic that has cells, and then any others.
+func Draw(cells []Cell, others ...figure.Panel) figure.Figure {
 	var score loss.Score
 	for _, c := range cells {
 		score[c.Statistic] += math.Pow((c.Observed-c.Model)/c.Sigma, 2)
 	}
-	f := Figure{Columns: 3, Width: 3.7, Height: 3}
+	f := figure.Figure{Columns: 3, Width: 3.7, Height: 3}
 	f.Title = fmt.Sprintf("Model (lines) against observations (points): loss %.1f in %d cells", score.Total(), len(cells))
 	for statistic := range obs.Statistics {
-		l, ranked := Statistics[statistic], Groups(cells, obs.SMF, obs.FQ, obs.SSFR)
-		if statistic >= obs.CSFRD {
-			ranked = Groups(cells, statistic)
+		traits, ranked := statistic.Traits(), Groups(cells, statistic)
+		if traits.Axis == obs.ByMass { // so that a redshift has one colour in all panels
+			ranked = Groups(cells, obs.Along(obs.ByMass)...)
 		}
-		panel := Panel{Title: fmt.Sprintf("%s (loss %.1f)", l.Title, score[statistic]), X: l.X, Y: l.Y, OwnLegend: statistic != obs.CSFRD}
+		panel := figure.Panel{Title: fmt.Sprintf("%s (loss %.1f)", traits.Title, score[statistic]), OwnLegend: traits.Axis != obs.WholeBox}
+		panel.X, panel.Y = Axes(statistic)
 		groups := Groups(cells, statistic)
 		for i, group := range groups {
 			observed, model := Curves(cells, statistic, group)
-			if model.Name = GroupName(statistic, group); model.Name != "" {
-				model.Colour = Ranked(slices.Index(ranked, group), len(ranked))
+			model.Name = GroupName(statistic, group)
+			if model.Name != "" {
+				model.Colour = figure.Ranked(slices.Index(ranked, group), len(ranked))
 			}
-			if observed.Colour = model.Colour; i%(1+(len(groups)-1)/mostLegendLines) != 0 {
+			observed.Colour = model.Colour
+			if i%(1+(len(groups)-1)/mostLegendLines) != 0 {
 				model.Name = ""
 			}
 			panel.Series = append(panel.Series, model, observed)
@@ -126,34 +123,23 @@ type Comparison struct {
 	Synthetic bool
 }
 
-// PNG is the Overview with the history, at a resolution for the screen.
+// PNG is the figure of Draw with the history, at a resolution for the screen.
 func (c Comparison) PNG() ([]byte, error) {
 	var cells []Cell
 	for i, cell := range c.Cells.List {
-		if cell.Statistic < obs.CSFRD {
+		if cell.Statistic.Traits().Axis == obs.ByMass {
 			cell.LogMass = cell.MeanMass()
 		}
 		cells = append(cells, NewCell(cell.Statistic, cell.Redshift, cell.LogMass, cell.Radius, cell.Observed, cell.Sigma, c.Model[i]))
 	}
-	var others []Panel
-	if history := (Series{Y: c.History}); len(c.History) > 1 {
+	var others []figure.Panel
+	if history := (figure.Series{Y: c.History}); len(c.History) > 1 {
 		for step := range c.History {
 			history.X = append(history.X, float64(step+1))
 		}
-		others = []Panel{{Title: "Search", X: Axis{Label: "Step"}, Y: Axis{Label: "Best loss", Log: true}, Series: []Series{history}}}
+		others = []figure.Panel{{Title: "Search", X: figure.Axis{Label: "Step"}, Y: figure.Axis{Label: "Best loss", Log: true}, Series: []figure.Series{history}}}
 	}
-	f := Overview(cells, others...)
+	f := Draw(cells, others...)
 	f.Synthetic = c.Synthetic
-	return f.raster(120)
-}
-
-// FiveRedshifts chooses those nearest to the paper's columns, if there are more than five.
-func FiveRedshifts(all []float64) (chosen []float64) {
-	if len(all) <= 5 {
-		return all
-	}
-	for _, z := range []float64{0.1, 0.5, 1, 2, 4} {
-		chosen = append(chosen, slices.MinFunc(all, func(a, b float64) int { return cmp.Compare(math.Abs(a-z), math.Abs(b-z)) }))
-	}
-	return slices.Compact(chosen)
+	return f.ScreenPNG()
 }

@@ -1,4 +1,4 @@
-package populate
+package population
 
 import (
 	"math"
