@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -21,13 +22,18 @@ func layerOf(folder string) int {
 
 func TestImportsRunDownTheLayers(t *testing.T) {
 	page := Text("../../docs/architecture.md")
+	for _, folder := range slices.Concat(layers...) {
+		if !strings.Contains(page, "`"+folder+"/`") {
+			t.Errorf("docs/architecture.md lacks %s", folder)
+		}
+	}
 	Check(t, fs.WalkDir(os.DirFS(".."), ".", func(file string, _ fs.DirEntry, err error) error {
 		own, _, _ := strings.Cut(file, "/")
 		if err != nil || !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") || own == "testkit" {
 			return err
 		}
-		if layerOf(own) < 0 || !strings.Contains(page, "`"+own+"/`") {
-			t.Errorf("%s lies in no layer that this test and docs/architecture.md know", file)
+		if layerOf(own) < 0 {
+			t.Errorf("%s lies in no layer", file)
 		}
 		for _, spec := range Must(parser.ParseFile(token.NewFileSet(), "../"+file, nil, parser.ImportsOnly)).Imports {
 			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "galaxynet/src/")
@@ -38,4 +44,12 @@ func TestImportsRunDownTheLayers(t *testing.T) {
 		}
 		return nil
 	}))
+}
+
+func TestANetworkLinksNoLibraryOfC(t *testing.T) {
+	command := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{if .CgoFiles}}{{.ImportPath}}{{end}}",
+		"../galaxies/network")
+	if bindings := strings.TrimSpace(string(Must(command.Output()))); bindings != "" {
+		t.Error("it needs", bindings)
+	}
 }

@@ -23,9 +23,11 @@ func TestCheckpointOfFormatOneOpensWhole(t *testing.T) {
 			t.Errorf("list %d has %d numbers", i, n)
 		}
 	}
-	if file.Settings["Layers"] != "2" || training.Epochs != 1 || training.BestEpoch != 1 || training.Steps == 0 || training.LeastError == 0 ||
+	if file.Settings["Layers"] != "2" || training.Epochs != 1 || training.BestEpoch != 1 ||
+		training.Steps == 0 || training.LeastError == 0 ||
 		len(search.History) != 2 ||
-		len(swarm.BestLosses) != 3 || swarm.Step != 2 || swarm.Steps != 60 || swarm.Key == 0 || swarm.MeanLoss == 0 || swarm.MeanChange == 0 {
+		len(swarm.BestLosses) != 3 || swarm.Step != 2 || swarm.Steps != 60 || swarm.Key == 0 ||
+		swarm.MeanLoss == 0 || swarm.MeanChange == 0 {
 		t.Errorf("%+v\n%+v", file.State, swarm)
 	}
 }

@@ -83,7 +83,8 @@ func Run(j *job.Job) (*Results, error) {
 	})
 	stop()
 	if loss.Failed(plan.StartValues) {
-		return nil, fmt.Errorf("%s gives outputs that are not finite, so no fit can start from it", cmp.Or(j.ModelFile, "the trained network"))
+		return nil, fmt.Errorf("%s gives outputs that are not finite, so no fit can start from it",
+			cmp.Or(j.ModelFile, "the trained network"))
 	}
 	results.StartLoss = in.cells.Score(plan.StartValues)
 	results.ResumedFromStep = run.State.StepsDone(plan.Steps())

@@ -80,7 +80,8 @@ func read(j *job.Job, sources []*catalogue.Snapshot, needs shard.Needs, outputs 
 	j.Printf("%d cells; %s", len(cells.List), cells.Omissions())
 	for _, statistic := range cells.Given {
 		if cells.Count()[statistic] == 0 {
-			j.Printf("No cell of %v is left, so it does not count. A snapshot takes only the points within half the way to its neighbour", statistic)
+			j.Printf("No cell of %v is left, so it does not count. A snapshot takes only the points within half the way to its neighbour",
+				statistic)
 		}
 	}
 	return &inputs{snapshots, cells}, nil

@@ -46,7 +46,8 @@ func newSurvey(j *job.Job, header schema.Header, leastLogMass float64, clusterin
 	s.complete = leastLogMass + loss.Window + 2*s.errors.Sigma
 	for i, low := range wpMassEdges[:len(wpMassEdges)-1] {
 		if clustering && low >= s.complete {
-			s.samples = append(s.samples, loss.Sample{MassLow: low, MassHigh: wpMassEdges[i+1], PiMax: min(wpPiMax, math.Floor(header.BoxSize/4))})
+			s.samples = append(s.samples, loss.Sample{MassLow: low, MassHigh: wpMassEdges[i+1],
+				PiMax: min(wpPiMax, math.Floor(header.BoxSize/4))})
 		}
 	}
 	s.points = make([][]pairs.Point, len(s.samples))
@@ -56,7 +57,8 @@ func newSurvey(j *job.Job, header schema.Header, leastLogMass float64, clusterin
 // add takes a block of haloes, with the true log mass and log SFR of each.
 func (s *survey) add(block *schema.Block, logs *[kernels.Outputs][schema.BlockRows]float32) {
 	for from := 0; from < block.Rows; from += kernels.TileSize {
-		s.grid.Add((*kernels.Row)(logs[kernels.LogMass][from:]), (*kernels.Row)(logs[kernels.LogSFR][from:]), min(kernels.TileSize, block.Rows-from), nil)
+		s.grid.Add((*kernels.Row)(logs[kernels.LogMass][from:]), (*kernels.Row)(logs[kernels.LogSFR][from:]),
+			min(kernels.TileSize, block.Rows-from), nil)
 	}
 	if s.samples == nil {
 		return
@@ -92,7 +94,8 @@ func (s *survey) report(set *obs.Set) error {
 			block.Points = []obs.Point{{Redshift: z, Value: values[0], Sigma: statedError, Weight: 1}}
 		} else {
 			for _, node := range seen {
-				block.Points = append(block.Points, obs.Point{Redshift: z, LogMass: nodes.Node(node), Value: values[node], Sigma: statedError, Weight: 1})
+				block.Points = append(block.Points,
+					obs.Point{Redshift: z, LogMass: nodes.Node(node), Value: values[node], Sigma: statedError, Weight: 1})
 			}
 		}
 		set[statistic] = append(set[statistic], block)

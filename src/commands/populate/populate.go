@@ -44,7 +44,8 @@ func Run(j *job.Job) (*Results, error) {
 		return nil, err
 	}
 	if chosen&schema.Spreads != 0 && len(model.Ensemble) < 2 {
-		return nil, fmt.Errorf("the key OutputFields names %v, but %s has no ensemble: fit with Ensemble=20", chosen&schema.Spreads, j.ModelFile)
+		return nil, fmt.Errorf("the key OutputFields names %v, but %s has no ensemble: fit with Ensemble=20",
+			chosen&schema.Spreads, j.ModelFile)
 	}
 	sources, err := j.OpenHaloes(j.OutputRedshifts)
 	if err != nil {
@@ -58,7 +59,8 @@ func Run(j *job.Job) (*Results, error) {
 	}
 	var names []string
 	for _, source := range sources {
-		if err := cmp.Or(source.Require(schema.HaloID.Set(), "the observational errors"), source.Require(chosen&schema.HaloFields, "OutputFields"),
+		if err := cmp.Or(source.Require(schema.HaloID.Set(), "the observational errors"),
+			source.Require(chosen&schema.HaloFields, "OutputFields"),
 			source.Require(shard.PeakMassField(source).Set(), "the range of complete masses")); err != nil {
 			return nil, err
 		}

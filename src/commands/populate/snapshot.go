@@ -47,7 +47,8 @@ func populate(j *job.Job, model *network.Model, source *catalogue.Snapshot, writ
 		return Tally{}, err
 	}
 	haloes, outOfRange, orphans := j.World.Total(p.Haloes), j.World.Total(p.OutOfRange), j.World.Total(p.Orphans)
-	j.Printf("z = %g: %d galaxies, %v; %d of %d haloes lie outside the model's range", source.Redshift(), galaxies, trusted, outOfRange, haloes)
+	j.Printf("z = %g: %d galaxies, %v; %d of %d haloes lie outside the model's range", source.Redshift(),
+		galaxies, trusted, outOfRange, haloes)
 	reportHeaviest(j, differences)
 	if model.TrainedOn != nil && p.Read.Has(schema.Type) {
 		reportOrphans(j, model.TrainedOn.Around(source.Redshift()), float64(orphans)/float64(haloes))

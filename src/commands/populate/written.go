@@ -53,7 +53,8 @@ func (w *Written) CheckModel(j *job.Job) error {
 	}
 	return j.World.OnRoot(func() error {
 		if present := job.ModelDigest(path); present != "" && w.Model != "" && present != w.Model {
-			return fmt.Errorf("%s has changed since the galaxies in %s were made: run `galaxynet populate` again, or name them in HaloFiles",
+			return fmt.Errorf("%s has changed since the galaxies in %s were made: "+
+				"run `galaxynet populate` again, or name them in HaloFiles",
 				path, j.Path(""))
 		}
 		return nil

@@ -61,10 +61,11 @@ func (r *report) verdict(c *comparison) {
 	}
 	r.add(item{Text: r.Verdict, Grade: grade})
 	if c.command == "fit" && c.HeldOut == nil {
-		r.add(item{Text: "The loss is of the cells that the network was fitted to. To see how well it predicts others, fit with CrossValidation=5."})
+		r.add(item{Text: "The loss is of the cells that the network was fitted to. " +
+			"To see how well it predicts others, fit with CrossValidation=5."})
 	}
-	r.add(item{Table: t, Text: fmt.Sprintf("The paper had %d cells, of other haloes and in other bins, so compare per cell: it reached %.2f. "+
-		"A fit has worked up to %g per cell, and partly up to %d, unless one statistic misses on its own.",
+	r.add(item{Table: t, Text: fmt.Sprintf("The paper had %d cells, of other haloes and in other bins, so compare per cell: "+
+		"it reached %.2f. A fit has worked up to %g per cell, and partly up to %d, unless one statistic misses on its own.",
 		published.Cells, published.Loss[total]/published.Cells, verdict.GoodLoss, verdict.FairLoss)})
 	r.draw(c.command, "overview", "", "All statistics at a glance. Cells are drawn at the centres of their bins.", overview.Draw(c.plain()))
 }
@@ -77,8 +78,9 @@ func (c *comparison) lossTable() *table {
 		loss, n := c.loss(name, modelOf)
 		scored, _ := c.loss(name, func(own cell) float64 { return own.others[ofScored] })
 		if n > 0 {
-			t.add(title, strconv.Itoa(n), fixed(loss, 1), fixed(loss/float64(n), 2), fixed(c.Start.of(name), 1), fixed(c.HeldOut.of(name), 1),
-				fixed(scored, 1), fixed(cmp.Or(published.Loss[name], nan), 0), fixed(cmp.Or(published.EmergeLoss[name], nan), 0))
+			t.add(title, strconv.Itoa(n), fixed(loss, 1), fixed(loss/float64(n), 2),
+				fixed(c.Start.of(name), 1), fixed(c.HeldOut.of(name), 1), fixed(scored, 1),
+				fixed(cmp.Or(published.Loss[name], nan), 0), fixed(cmp.Or(published.EmergeLoss[name], nan), 0))
 		}
 	}
 	for s := range obs.Statistics {
@@ -118,8 +120,8 @@ func (r *report) misses(c *comparison) {
 			far++
 		}
 		if i < mostMisses {
-			t.add(own.Statistic.Traits().Title, fmt.Sprint(own.redshift), fixed(own.logMass, 1), fixed(own.radius, 3), withError(own.Observed, own.Sigma),
-				fixed(own.Model, decimalsOf(own.Sigma)), own.miss())
+			t.add(own.Statistic.Traits().Title, fmt.Sprint(own.redshift), fixed(own.logMass, 1),
+				fixed(own.radius, 3), withError(own.Observed, own.Sigma), fixed(own.Model, decimalsOf(own.Sigma)), own.miss())
 		}
 	}
 	text := fmt.Sprintf("Of %d cells, %d miss by more than 2σ and %d by more than 3σ. Chance alone would give %.1f and %.1f.",

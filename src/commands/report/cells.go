@@ -98,7 +98,8 @@ func (r *report) readCells() *comparison {
 		others := r.records(command, name, "statistic", place+columns)
 		if len(others) != len(rows) || slices.ContainsFunc(others, func(row record) bool {
 			i, found := index[identity(row)]
-			return !found || columns == values && (row.numbers["observed"] != c.cells[i].Observed || row.numbers["sigma"] != c.cells[i].Sigma)
+			sameData := row.numbers["observed"] == c.cells[i].Observed && row.numbers["sigma"] == c.cells[i].Sigma
+			return !found || columns == values && !sameData
 		}) {
 			return false
 		}

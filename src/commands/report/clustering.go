@@ -67,12 +67,14 @@ func function(name string, colour color.Color, rows []record, power float64) []f
 func (r *report) acoustic(bins [][]record, redshifts []float64) {
 	f := figure.Figure{Title: "Correlation functions in redshift space", Columns: 3}
 	for _, z := range figure.FiveRedshifts(redshifts) {
-		panel := figure.Panel{Title: fmt.Sprint("z = ", z), X: figure.Axis{Label: "s [Mpc/h]"}, Y: figure.Axis{Label: "s^{2} ξ(s) [(Mpc/h)^{2}]"}}
+		panel := figure.Panel{Title: fmt.Sprint("z = ", z), X: figure.Axis{Label: "s [Mpc/h]"},
+			Y: figure.Axis{Label: "s^{2} ξ(s) [(Mpc/h)^{2}]"}}
 		var matter []figure.Series
 		for i, bin := range bins {
 			own := with(bin, "z", z)
 			if count := statistic(own, "galaxies"); len(count) > 0 && count[0].numbers["value"] >= fewestGalaxies {
-				panel.Series = append(panel.Series, function("log m_{∗} "+massName(bin), figure.Ranked(i, len(bins)), statistic(own, "xi_s"), 2)...)
+				panel.Series = append(panel.Series,
+					function("log m_{∗} "+massName(bin), figure.Ranked(i, len(bins)), statistic(own, "xi_s"), 2)...)
 			}
 			if linear := function("Matter: linear, real space", figure.Black, statistic(own, "xi_matter"), 2); linear != nil {
 				matter = linear[1:]
@@ -163,13 +165,15 @@ func (r *report) bias(bins [][]record, redshifts []float64) {
 	}
 	r.draw("cluster", "fig20-bias", "Figure 20", "The bias of each bin of stellar mass, with the fits of table 6.",
 		figure.Figure{Title: "Galaxy bias", Width: 6, Height: 3.8, Panels: []figure.Panel{panel}})
-	r.add(item{Heading: "Table 6", Table: t, Text: "The bias as b₀ (1 + z)^b₁ + b₂. The paper's six rows are in order of rising mass. Their masses are not known to us, and need not be ours."})
+	r.add(item{Heading: "Table 6", Table: t, Text: "The bias as b₀ (1 + z)^b₁ + b₂. The paper's six rows are in order of rising mass. " +
+		"Their masses are not known to us, and need not be ours."})
 }
 
 func (r *report) projected(bins [][]record, redshifts []float64) {
 	redshifts = figure.FiveRedshifts(redshifts)
 	stride := 1 + (len(bins)-1)/mostMassBins
-	f := figure.Figure{Title: "Projected correlation functions, by redshift and log m_{∗} [M_{☉}]", Columns: len(redshifts), Shared: true, Width: 2.1, Height: 1.7}
+	f := figure.Figure{Title: "Projected correlation functions, by redshift and log m_{∗} [M_{☉}]",
+		Columns: len(redshifts), Shared: true, Width: 2.1, Height: 1.7}
 	for i := 0; i < len(bins); i += stride {
 		for _, z := range redshifts {
 			own := with(bins[i], "z", z)
@@ -180,7 +184,8 @@ func (r *report) projected(bins [][]record, redshifts []float64) {
 			for k, sample := range []string{"all", "active", "passive"} {
 				rows := where(own, "sample", sample)
 				if count := statistic(rows, "galaxies"); len(count) > 0 && count[0].numbers["value"] >= fewestGalaxies {
-					panel.Series = append(panel.Series, function(sample, []color.Color{figure.Black, figure.Blue, figure.Red}[k], statistic(rows, "wp"), 0)...)
+					panel.Series = append(panel.Series,
+						function(sample, []color.Color{figure.Black, figure.Blue, figure.Red}[k], statistic(rows, "wp"), 0)...)
 				} else if panel.Gap == "" && k > 0 {
 					panel.Gap = sample + ": " + tooFew
 				} else if k > 0 && panel.Series != nil {
@@ -195,6 +200,7 @@ func (r *report) projected(bins [][]record, redshifts []float64) {
 			f.Panels = append(f.Panels, panel)
 		}
 	}
-	r.draw("cluster", "fig21-active-and-passive", "Figure 21", "All, active and passive galaxies, by redshift and log stellar mass, with jackknife errors. "+
-		"In the paper passive galaxies cluster more, but for the heaviest at low redshift.", f)
+	r.draw("cluster", "fig21-active-and-passive", "Figure 21",
+		"All, active and passive galaxies, by redshift and log stellar mass, with jackknife errors. "+
+			"In the paper passive galaxies cluster more, but for the heaviest at low redshift.", f)
 }

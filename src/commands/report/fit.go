@@ -37,10 +37,13 @@ func (r *report) fit(c *comparison) {
 		for _, row := range history {
 			line.Add(row.numbers["evaluations"], row.numbers["loss"])
 		}
-		paper := figure.Series{Name: published.Citation + ": start and end", Kind: figure.Rings, X: []float64{0, published.Evaluations}, Y: []float64{published.SupervisedLoss, published.Loss[total]}}
-		r.draw("fit", "fig09-search", "Figure 9", "The course of the fit. The paper shows its swarm's particles here; its losses are of other cells.", figure.Figure{
-			Title: "The search for the least loss", Panels: []figure.Panel{{X: figure.Axis{Label: "Evaluations"}, Y: figure.Axis{Label: "Loss", Log: true}, Series: []figure.Series{line, paper}}},
-		})
+		paper := figure.Series{Name: published.Citation + ": start and end", Kind: figure.Rings,
+			X: []float64{0, published.Evaluations}, Y: []float64{published.SupervisedLoss, published.Loss[total]}}
+		panel := figure.Panel{X: figure.Axis{Label: "Evaluations"}, Y: figure.Axis{Label: "Loss", Log: true}}
+		panel.Series = []figure.Series{line, paper}
+		const caption = "The course of the fit. The paper shows its swarm's particles here; its losses are of other cells."
+		r.draw("fit", "fig09-search", "Figure 9", caption,
+			figure.Figure{Title: "The search for the least loss", Panels: []figure.Panel{panel}})
 	}
 	var points []cell
 	if c != nil {
@@ -106,7 +109,8 @@ func (r *report) observedPoints(c *comparison) (points []cell) {
 		byMass := s.Traits().Axis == obs.ByMass
 		for _, block := range set[s] {
 			for _, p := range block.Points {
-				own := cell{Cell: overview.NewCell(s, p.Redshift, p.LogMass, nan, p.Value, nan, nan), redshift: p.Redshift, logMass: p.LogMass}
+				own := cell{Cell: overview.NewCell(s, p.Redshift, p.LogMass, nan, p.Value, nan, nan),
+					redshift: p.Redshift, logMass: p.LogMass}
 				if owner := loss.Owner(redshifts, p.Redshift); owner >= 0 && byMass {
 					own.Group = redshifts[owner]
 				} else if byMass {

@@ -28,7 +28,8 @@ func (r *report) inference() {
 	for i, posterior := range results.Posteriors[:min(len(results.Posteriors), mostPosteriors)] {
 		for _, p := range posterior.Intervals {
 			decimals := decimalsOf((p.Within68[1] - p.Within68[0]) / 10)
-			t.add(p.Name, fmt.Sprint(i+1), fixed(p.Median, decimals), interval(p.Within68[0], p.Within68[1], decimals), interval(p.Within95[0], p.Within95[1], decimals))
+			t.add(p.Name, fmt.Sprint(i+1), fixed(p.Median, decimals), interval(p.Within68[0], p.Within68[1], decimals),
+				interval(p.Within95[0], p.Within95[1], decimals))
 		}
 	}
 	if t.Rows != nil {

@@ -35,9 +35,11 @@ func (r *report) features() {
 		r.add(item{Table: t})
 	}
 	r.show("importance", results != nil, importance.RankingFigure, "Figure 1",
-		"Each feature's share of the decrease in impurity, which flatters noisy features, and of the rise in error when it is shuffled, which does not.")
+		"Each feature's share of the decrease in impurity, which flatters noisy features, and of the rise in error when it is "+
+			"shuffled, which does not.")
 	r.show("importance", results != nil && results.Removal != nil, importance.RemovalFigure, "Figure 2",
-		"The error as the least important feature is removed, again and again, from right to left. The paper states two values, to one digit.")
+		"The error as the least important feature is removed, again and again, from right to left. "+
+			"The paper states two values, to one digit.")
 }
 
 func (r *report) learning() {
@@ -47,7 +49,8 @@ func (r *report) learning() {
 	} else {
 		f := architecture(r.model)
 		f.Synthetic = r.model.TrainedOn != nil && r.model.TrainedOn.Synthetic
-		r.draw("", "fig03-architecture", "Figure 3", fmt.Sprintf("The network of %s, with %d parameters. The paper's has 1202.", r.ModelFile, len(r.model.Parameters)), f)
+		r.draw("", "fig03-architecture", "Figure 3",
+			fmt.Sprintf("The network of %s, with %d parameters. The paper's has 1202.", r.ModelFile, len(r.model.Parameters)), f)
 	}
 
 	const errorLabel = "Validation error [%]"
@@ -62,7 +65,8 @@ func (r *report) learning() {
 	}
 	for i, candidate := range candidates {
 		name := candidate.texts["layers"]
-		curve(figure.Series{Name: name, Kind: figure.Kind(i % 2), Colour: figure.Ranked(i/2, (len(candidates)+1)/2)}, where(histories, "layers", name), "validation_error")
+		curve(figure.Series{Name: name, Kind: figure.Kind(i % 2), Colour: figure.Ranked(i/2, (len(candidates)+1)/2)},
+			where(histories, "layers", name), "validation_error")
 	}
 	var training []record
 	trainer := r.trainer()
@@ -70,7 +74,8 @@ func (r *report) learning() {
 		training = r.records(trainer, "training.csv", "", "epoch training_error validation_error")
 	}
 	if histories != nil && candidates != nil {
-		r.draw("search", "fig04-histories", "Figure 4", "How each architecture learnt. Errors are weighted mean absolute errors of the scaled targets; -S marks a plain stack.",
+		r.draw("search", "fig04-histories", "Figure 4",
+			"How each architecture learnt. Errors are weighted mean absolute errors of the scaled targets; -S marks a plain stack.",
 			figure.Figure{Title: "Training histories", Width: 6, Panels: []figure.Panel{curves}})
 	} else if training != nil {
 		curves.Series = nil
@@ -78,7 +83,8 @@ func (r *report) learning() {
 		curve(figure.Series{Name: "Training", Kind: figure.Dashed, Colour: figure.Blue}, training, "training_error")
 		curve(figure.Series{Name: "Validation", Colour: figure.Red}, training, "validation_error")
 		r.draw(trainer, "fig04-histories", "Figure 4",
-			"How the network learnt its labels. galaxynet search compares architectures.", figure.Figure{Title: "Training history", Panels: []figure.Panel{curves}})
+			"How the network learnt its labels. galaxynet search compares architectures.",
+			figure.Figure{Title: "Training history", Panels: []figure.Panel{curves}})
 	} else {
 		r.lacks("Figure 4", "search")
 	}
@@ -93,7 +99,8 @@ func (r *report) learning() {
 		trained = summary[struct{ Training *train.Results }](r, "fit").Training
 	}
 	if trained != nil && trained.ValidationError != nil {
-		text := fmt.Sprintf("Supervised training reached a validation error of %s. The paper's reached %s.", percent(*trained.ValidationError), percent(published.NetworkErrors["4x16+2x8"]))
+		text := fmt.Sprintf("Supervised training reached a validation error of %s. The paper's reached %s.",
+			percent(*trained.ValidationError), percent(published.NetworkErrors["4x16+2x8"]))
 		if trained.PublishedLabels {
 			text += " " + noLabels
 		}
@@ -121,7 +128,8 @@ func (r *report) candidates(candidates []record, errorLabel string) {
 		t.add(name, row.texts["parameters"], row.texts["epochs"], percent(row.numbers["best_validation_error"]), stated)
 	}
 	panel.Series = append(panel.Series, ring)
-	r.draw("search", "fig05-architectures", "Figure 5", "The best validation error against the number of parameters. The paper chose 4x16+2x8.",
+	r.draw("search", "fig05-architectures", "Figure 5",
+		"The best validation error against the number of parameters. The paper chose 4x16+2x8.",
 		figure.Figure{Title: "Architectures", Width: 6, Panels: []figure.Panel{panel}})
 	r.add(item{Table: t})
 }
@@ -144,7 +152,8 @@ func architecture(m *network.Model) figure.Figure {
 		columns[last-1] = place(sizes[0] + sizes[last-1])
 	}
 	links, names := figure.Series{Kind: figure.Thin, Colour: figure.Pale}, figure.Series{Kind: figure.Labels}
-	nodes := [...]figure.Series{{Name: "Features", Colour: figure.Blue}, {Name: "Hidden nodes", Colour: figure.Red}, {Name: "Targets", Colour: figure.Green}}
+	nodes := [...]figure.Series{{Name: "Features", Colour: figure.Blue}, {Name: "Hidden nodes", Colour: figure.Red},
+		{Name: "Targets", Colour: figure.Green}}
 	label := func(x, y float64, text string) {
 		names.Add(x, y)
 		names.Text = append(names.Text, text)
@@ -174,7 +183,8 @@ func architecture(m *network.Model) figure.Figure {
 	for i, target := range m.Targets {
 		label(float64(last)+room, columns[last][i], published.Symbols[target.Name])
 	}
-	panel := figure.Panel{X: figure.Axis{Hidden: true, Min: -1.5 * room, Max: float64(last) + 1.5*room}, Y: figure.Axis{Hidden: true, Min: -0.6, Max: 0.52}, Series: []figure.Series{links, names}}
+	panel := figure.Panel{X: figure.Axis{Hidden: true, Min: -1.5 * room, Max: float64(last) + 1.5*room},
+		Y: figure.Axis{Hidden: true, Min: -0.6, Max: 0.52}, Series: []figure.Series{links, names}}
 	for _, s := range nodes {
 		s.Kind = figure.Points
 		panel.Series = append(panel.Series, s)

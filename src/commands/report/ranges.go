@@ -17,7 +17,8 @@ func (r *report) ranges(c *comparison) {
 	if r.model != nil && r.model.TrainedOn != nil && len(r.model.TrainedOn.Snapshots) > 0 {
 		d, t := r.model.TrainedOn, r.learnt(c)
 		first := d.Snapshots[0].Redshift
-		answer = fmt.Sprintf("No observation constrained it: it follows labels at z = %g to %g.", first, d.Snapshots[len(d.Snapshots)-1].Redshift)
+		answer = fmt.Sprintf("No observation constrained it: it follows labels at z = %g to %g.",
+			first, d.Snapshots[len(d.Snapshots)-1].Redshift)
 		if c != nil && c.command == "fit" {
 			answer = c.reach(d)
 		} else if d.Verdict != "" {
@@ -31,7 +32,8 @@ func (r *report) ranges(c *comparison) {
 		if row := t.Rows[0]; row[3] != "none" {
 			answer += fmt.Sprintf(" The observed mass function there covers log stellar masses of %s.", row[3])
 		}
-		tables = []item{{Table: t, Text: "What the model learnt from, with masses in M☉. It extrapolates beyond these haloes, and outside the observed masses the data hardly constrain it."}}
+		tables = []item{{Table: t, Text: "What the model learnt from, with masses in M☉. " +
+			"It extrapolates beyond these haloes, and outside the observed masses the data hardly constrain it."}}
 	}
 	if populated := summary[populate.Results](r, "populate"); populated == nil || len(populated.Snapshots) == 0 {
 		answer += " galaxynet populate finds the stellar masses at which a box is complete and the model valid."
@@ -44,8 +46,10 @@ func (r *report) ranges(c *comparison) {
 			}
 			t.add(fmt.Sprint(s.Redshift), fmt.Sprint(s.Galaxies), trusted, percent(float64(s.OutOfRange)/float64(max(s.Haloes, 1))))
 		}
-		answer += fmt.Sprintf(" The log stellar masses at which the populated box is complete and valid at z = %s are %s.", t.Rows[0][0], t.Rows[0][2])
-		tables = append(tables, item{Table: t, Text: "The box that was populated. Below this range it lacks haloes, and above it the model has met none."})
+		answer += fmt.Sprintf(" The log stellar masses at which the populated box is complete and valid at z = %s are %s.",
+			t.Rows[0][0], t.Rows[0][2])
+		tables = append(tables, item{Table: t, Text: "The box that was populated. " +
+			"Below this range it lacks haloes, and above it the model has met none."})
 	}
 	r.add(item{Text: answer, Grade: "plain"})
 	for _, t := range tables {

@@ -20,23 +20,27 @@ func (r *report) showRelations(advice string, figures ...[3]string) {
 }
 
 const (
-	sequenceCaption = "The labels above, and the network below. Colour is the scale factor of the halo's peak over the present one, so that satellites are dark. " +
-		"Its strength is the log of the number of galaxies. Those that form no stars lie at −6."
+	sequenceCaption = "The labels above, and the network below. Colour is the scale factor of the halo's peak over the present one, " +
+		"so that satellites are dark. Its strength is the log of the number of galaxies. " +
+		"Those that form no stars lie at −6."
 	massCaption = "The labels above, and the network below. Colour is the specific SFR, and its strength the log of the number of galaxies."
 )
 
 func (r *report) supervisedGalaxies() {
 	scatter := "The paper's scatter is 0.2 dex in mass and 0.3 dex in SFR."
 	if own := summary[relations.Results](r, "relations"); own != nil && len(own.SupervisedScatter) == 2 {
-		scatter = fmt.Sprintf("The typical scatter is %.2f dex in mass and %.2f dex in SFR. The paper's is 0.2 and 0.3.", own.SupervisedScatter[0], own.SupervisedScatter[1])
+		scatter = fmt.Sprintf("The typical scatter is %.2f dex in mass and %.2f dex in SFR. The paper's is 0.2 and 0.3.",
+			own.SupervisedScatter[0], own.SupervisedScatter[1])
 	}
 	r.showRelations("train, and then relations",
 		[3]string{relations.AgreementFigure, "Figure 6", "The supervised network against its labels, at all redshifts. " + scatter},
-		[3]string{relations.SupervisedSequenceFigure, "Figure 7", sequenceCaption}, [3]string{relations.SupervisedMassFigure, "Figure 8", massCaption})
+		[3]string{relations.SupervisedSequenceFigure, "Figure 7", sequenceCaption},
+		[3]string{relations.SupervisedMassFigure, "Figure 8", massCaption})
 }
 
 func (r *report) fittedGalaxies() {
-	r.showRelations("relations", [3]string{relations.SequenceFigure, "Figure 15", sequenceCaption}, [3]string{relations.MassFigure, "Figure 16", massCaption})
+	r.showRelations("relations", [3]string{relations.SequenceFigure, "Figure 15", sequenceCaption},
+		[3]string{relations.MassFigure, "Figure 16", massCaption})
 }
 
 func estimate(e *relations.Estimate) string {
@@ -46,7 +50,8 @@ func estimate(e *relations.Estimate) string {
 	if e.Band == nil {
 		return withError(e.Value, e.Error)
 	}
-	return fmt.Sprintf("%s\n[%s]", withError(e.Value, e.Error), interval(e.Band[0], e.Band[1], decimalsOf(min(e.Error, e.Band[1]-e.Band[0]))))
+	return fmt.Sprintf("%s\n[%s]", withError(e.Value, e.Error),
+		interval(e.Band[0], e.Band[1], decimalsOf(min(e.Error, e.Band[1]-e.Band[0]))))
 }
 
 // fitsTable has our fits, each beside the paper's if that has one.
@@ -94,15 +99,19 @@ func (r *report) relations() {
 	if results.Refits > 1 {
 		spread = fmt.Sprintf("In brackets is the 68%% band of the model's %d refits.", results.Refits)
 	}
-	r.add(item{Heading: "Table 5", Table: fitsTable(results.StellarShare.Fits, table5), Text: "The stellar-to-halo mass ratio as a double power law. " + spread})
+	r.add(item{Heading: "Table 5", Table: fitsTable(results.StellarShare.Fits, table5),
+		Text: "The stellar-to-halo mass ratio as a double power law. " + spread})
 	r.showRelations("relations",
-		[3]string{relations.ShareFigure, "Table 5, drawn", "The ratio of stellar mass to the halo's share of baryons, for all galaxies in the model's range."},
+		[3]string{relations.ShareFigure, "Table 5, drawn",
+			"The ratio of stellar mass to the halo's share of baryons, for all galaxies in the model's range."},
 		[3]string{relations.ShareEvolutionFigure, "Table 5, over time", "Its parameters, with trends that are linear in the scale factor."},
-		[3]string{relations.EfficiencyFigure, "Figure 17", "The share of infalling baryons that turns into stars, in haloes that are at their peak mass. Bins below the fullest are not fitted."},
+		[3]string{relations.EfficiencyFigure, "Figure 17", "The share of infalling baryons that turns into stars, in haloes that are " +
+			"at their peak mass. Bins below the fullest are not fitted."},
 		[3]string{relations.EvolutionFigure, "Figure 18", "The parameters of those fits, and their trends."})
-	r.add(item{Text: "The conversion efficiency as a double power law, beside the paper's trends. " + spread, Table: fitsTable(results.Efficiency.Fits, func(z float64, p int) string {
-		return fixed(published.ConversionEfficiency(1 / (1 + z))[p], 2)
-	})})
+	r.add(item{Text: "The conversion efficiency as a double power law, beside the paper's trends. " + spread,
+		Table: fitsTable(results.Efficiency.Fits, func(z float64, p int) string {
+			return fixed(published.ConversionEfficiency(1 / (1 + z))[p], 2)
+		})})
 	t := &table{Header: []string{"Parameter", "At z = 0", "Paper", "Slope in z / (1 + z)", "Paper", "Constant above z", "Paper"}}
 	for p, name := range relations.Parameters {
 		trend, ours, theirs := results.Efficiency.Trends[name], "–", "–"
@@ -112,7 +121,8 @@ func (r *report) relations() {
 		if name == "normalisation" {
 			ours, theirs = estimate(trend.Break), fixed(published.BreakRedshift, 1)
 		}
-		t.add(parameterNames[p], estimate(trend.Today), fixed(published.Evolution[p][0], 2), estimate(trend.Slope), fixed(published.Evolution[p][1], 2), ours, theirs)
+		t.add(parameterNames[p], estimate(trend.Today), fixed(published.Evolution[p][0], 2),
+			estimate(trend.Slope), fixed(published.Evolution[p][1], 2), ours, theirs)
 	}
 	r.add(item{Table: t, Text: "The trends of the conversion efficiency."})
 }

@@ -90,7 +90,8 @@ func (r *report) write() error {
 	r.readRuns()
 	cells := r.readCells()
 	if r.err == nil && r.Runs == nil && r.LeftOut == nil && r.model == nil && cells == nil {
-		return fmt.Errorf("there are no results in %s: run `galaxynet fit` or `galaxynet paper` first, or give their ModelName and OutputDir", r.Path(""))
+		return fmt.Errorf("there are no results in %s: run `galaxynet fit` or `galaxynet paper` first, or give their ModelName and "+
+			"OutputDir", r.Path(""))
 	}
 	r.answers(cells)
 	r.features()

@@ -56,6 +56,7 @@ func (r *report) readRuns() {
 		}
 	}
 	if madeUp != nil {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("Synthetic haloes lie behind the results of %s. They are for trying GalaxyNet, not for science.", strings.Join(madeUp, ", ")))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("Synthetic haloes lie behind the results of %s. "+
+			"They are for trying GalaxyNet, not for science.", strings.Join(madeUp, ", ")))
 	}
 }

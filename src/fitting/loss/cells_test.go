@@ -35,7 +35,8 @@ func TestPublishedObservationsFillTheKnownCells(t *testing.T) {
 }
 
 func TestRedshiftBins(t *testing.T) {
-	for z, want := range map[float64]int{-0.051: -1, -0.05: 0, 0.049: 0, 0.05: 1, 0.1 + 0.05: 2, 0.49: 2, 0.5: -1, 2.75: 3, 5.24: 3, 5.25: -1} {
+	for z, want := range map[float64]int{-0.051: -1, -0.05: 0, 0.049: 0, 0.05: 1, 0.1 + 0.05: 2,
+		0.49: 2, 0.5: -1, 2.75: 3, 5.24: 3, 5.25: -1} {
 		if got := Owner([]float64{0, 0.1, 0.2, 4}, z); got != want {
 			t.Errorf("z = %g belongs to %d, want %d", z, got, want)
 		}
@@ -102,7 +103,8 @@ func TestTrendsContinueWhatWasObserved(t *testing.T) {
 	for _, z := range []float64{0, 1, 3, 7, 15} { // even steps of ln 2
 		snapshots = append(snapshots, &shard.Snapshot{Header: headerAt(z, 100), Total: 1e4})
 	}
-	cells := testkit.Must(NewCells(obs.Set{obs.CSFRD: {{Points: []obs.Point{point(1), point(7), point(15)}}}}, params.Defaults().Loss, snapshots))
+	cells := testkit.Must(NewCells(obs.Set{obs.CSFRD: {{Points: []obs.Point{point(1), point(7), point(15)}}}},
+		params.Defaults().Loss, snapshots))
 	cells.Watch(snapshots)
 	penalty := func(values ...float64) float64 {
 		return cells.Target().Trends().Penalty(append(make([]float64, 3), values...))
@@ -119,7 +121,8 @@ func TestCellsByHand(t *testing.T) {
 	// In 1e6 Mpc^3 these expect 40,000, 4,000, 400 and 0.4 galaxies.
 	set := obs.Set{
 		obs.SMF: {{Points: []obs.Point{
-			point(9, -1, 0.1, 1), point(10, -2.3, 0.2, 2), point(10.3, -1.85, 0.1, 1), point(10.6, -3, 0.1, 1), point(11.8, -6, 0.1, 1), point(12.4, 0, 1, 1),
+			point(9, -1, 0.1, 1), point(10, -2.3, 0.2, 2), point(10.3, -1.85, 0.1, 1), point(10.6, -3, 0.1, 1),
+			point(11.8, -6, 0.1, 1), point(12.4, 0, 1, 1),
 		}}},
 		obs.FQ:    {{Points: []obs.Point{point(9.5, 0.2, 0.1, 1), point(10.5, 0.5, 0.1, 1)}}},
 		obs.CSFRD: {{Points: []obs.Point{point(0, -2, 0.1, 1)}}},

@@ -43,7 +43,8 @@ type Estimate struct {
 func NewEstimate(exact *Evaluator, thinned []*shard.Snapshot, keys params.Scatter, seed int64) *Estimate {
 	cells := exact.Cells
 	massErrors := cells.massErrors(exact.pool, thinned, keys, seed)
-	e := &Estimate{anchored: anchored{exact: exact}, census: exact.device.NewCensus(exact.populations(thinned, massErrors, featuresOf), true)}
+	populations := exact.populations(thinned, massErrors, featuresOf)
+	e := &Estimate{anchored: anchored{exact: exact}, census: exact.device.NewCensus(populations, true)}
 	if exact.counter != nil && int64(thinned[cells.wpSnapshot].Haloes) < thinned[cells.wpSnapshot].Total {
 		e.neighbours = &neighbourTable{world: exact.world, haloes: thinned[cells.wpSnapshot], massErrors: massErrors, anchor: exact.counter}
 	}

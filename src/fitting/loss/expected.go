@@ -25,7 +25,8 @@ const lightShare = 0.25
 // census takes the observed SMF as far as that goes, and elsewhere the published relations' galaxies in these haloes.
 func (c *Cells) census(index int, s *shard.Snapshot) census {
 	n := census{
-		galaxies: slices.Repeat([]float64{math.NaN()}, c.massBins()), completeFrom: round9(s.MinStellarMass + Window), starFormers: math.NaN(),
+		galaxies: slices.Repeat([]float64{math.NaN()}, c.massBins()), completeFrom: round9(s.MinStellarMass + Window),
+		starFormers: math.NaN(),
 	}
 	cumulative, observedFrom := 0.0, math.Inf(1)
 	for _, cell := range slices.Backward(c.List) {

@@ -32,9 +32,10 @@ func TestGradientOfEachStatisticMatchesFiniteDifferences(t *testing.T) {
 		values := smooth.Anchor(onCPU(model.Pack(), nil))
 		for statistic := range obs.Statistics {
 			target := only(statistic, exact.Cells)
-			loss := haloes.CheckGradient(t, name+" "+statistic.String(), model, 0.01, func(network *kernels.Network, sums []float64) float64 {
-				return smooth.Gradient(onCPU(network, sums), target, nil)
-			})
+			loss := haloes.CheckGradient(t, name+" "+statistic.String(), model, 0.01,
+				func(network *kernels.Network, sums []float64) float64 {
+					return smooth.Gradient(onCPU(network, sums), target, nil)
+				})
 			testkit.Near(t, "the loss at the anchor", loss, exact.Cells.Score(values)[statistic], 1e-9*loss)
 		}
 	}

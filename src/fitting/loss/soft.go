@@ -58,7 +58,8 @@ func (s *softSamples) correlation(sample int, _ []int32) []float64 {
 			sums[ring] += whole * int64(n)
 		}
 		sums[rings] += whole
-		members = append(members, softMember{int32(halo), float32(weight * s.steepness * (aboveLow*(1-aboveLow) - aboveHigh*(1-aboveHigh)))})
+		slope := weight * s.steepness * (aboveLow*(1-aboveLow) - aboveHigh*(1-aboveHigh))
+		members = append(members, softMember{int32(halo), float32(slope)})
 	}
 	s.anchor.world.Sum(sums)
 	s.sums[sample] = sums

@@ -50,7 +50,8 @@ func checkAgreement(s Statistic, blocks []Block, keys params.Loss) error {
 			shared, apart := compare(s, a, b, systematic)
 			if shared >= min(leastShared, len(a.Points)) && apart > mostSigmasApart {
 				return fmt.Errorf("the blocks at lines %d (%s) and %d (%s) would be averaged, but are %.1f sigma apart over %d points. "+
-					"If they are of different galaxies, such as red and blue, give only blocks of all galaxies; if not, check their units or raise %s",
+					"If they are of different galaxies, such as red and blue, give only blocks of all galaxies; "+
+					"if not, check their units or raise %s",
 					a.line, a.Source, b.line, b.Source, apart, shared, key)
 			}
 		}

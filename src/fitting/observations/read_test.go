@@ -44,7 +44,8 @@ func TestConversionMatchesEmerge(t *testing.T) {
 			}
 			for k, row := range rowsOf(path, name) {
 				p := b.Points[k]
-				for member, got := range map[string]float64{value: p.Value, "Sigma_observed": p.Sigma, "Stellar_mass": p.LogMass, "Redshift": p.Redshift} {
+				for member, got := range map[string]float64{value: p.Value, "Sigma_observed": p.Sigma,
+					"Stellar_mass": p.LogMass, "Redshift": p.Redshift} {
 					if row[member] != nil {
 						testkit.Near(t, name+" "+member, got, float(row[member]), 1e-5)
 					}
@@ -78,7 +79,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	forms := testkit.ResavedTable(wpFile)
 	forms["no END, comments"] = "0.08\n#2 10 10.5 10 .1 1 2006\n# rp wp\n0.5 100 10 1 # first\n5 20 3 2\n"
 	for name, text := range forms {
-		if got, err := readFile(WP, testkit.Write(t, "wp", text), 0.7); err != nil || !reflect.DeepEqual(withoutLines(got), withoutLines(want)) {
+		if got, err := readFile(WP, testkit.Write(t, "wp", text), 0.7); err != nil ||
+			!reflect.DeepEqual(withoutLines(got), withoutLines(want)) {
 			t.Errorf("%s: %v, %v", name, got, err)
 		}
 	}
@@ -90,7 +92,8 @@ func TestWrittenFilesReadBack(t *testing.T) {
 		for i, b := range want {
 			for k, p := range b.Points {
 				q := got[i].Points[k]
-				testkit.Near(t, b.Source, q.Redshift+q.LogMass+q.Radius+q.Value+q.Sigma, p.Redshift+p.LogMass+p.Radius+p.Value+p.Sigma, 2e-3)
+				testkit.Near(t, b.Source, q.Redshift+q.LogMass+q.Radius+q.Value+q.Sigma,
+					p.Redshift+p.LogMass+p.Radius+p.Value+p.Sigma, 2e-3)
 			}
 		}
 	}

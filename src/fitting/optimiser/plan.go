@@ -136,5 +136,6 @@ func (p *Plan) outcomeOf(name string, t Task) (Outcome, error) {
 
 func (p *Plan) mainTask(strength float64) Task {
 	problem := p.problem
-	return Task{target: problem.Cells.Target(), from: problem.Start.Parameters, strength: strength, key: random.NewKey(problem.Seed, random.Swarm)}
+	key := random.NewKey(problem.Seed, random.Swarm)
+	return Task{target: problem.Cells.Target(), from: problem.Start.Parameters, strength: strength, key: key}
 }

@@ -137,7 +137,8 @@ func (c Comparison) PNG() ([]byte, error) {
 		for step := range c.History {
 			history.X = append(history.X, float64(step+1))
 		}
-		others = []figure.Panel{{Title: "Search", X: figure.Axis{Label: "Step"}, Y: figure.Axis{Label: "Best loss", Log: true}, Series: []figure.Series{history}}}
+		others = []figure.Panel{{Title: "Search", X: figure.Axis{Label: "Step"},
+			Y: figure.Axis{Label: "Best loss", Log: true}, Series: []figure.Series{history}}}
 	}
 	f := Draw(cells, others...)
 	f.Synthetic = c.Synthetic

@@ -111,7 +111,8 @@ func fittedMasses(trained *network.Domain, z float64) (low, high float64) {
 	if len(fitted) == 0 {
 		fitted = slices.DeleteFunc(slices.Clone(trained.Snapshots), unobserved)
 	}
-	fitted = slices.DeleteFunc(fitted, func(s network.SnapshotDomain) bool { return math.Abs(s.Redshift-z) > loss.Reach(max(z, s.Redshift)) })
+	distant := func(s network.SnapshotDomain) bool { return math.Abs(s.Redshift-z) > loss.Reach(max(z, s.Redshift)) }
+	fitted = slices.DeleteFunc(fitted, distant)
 	if len(fitted) == 0 {
 		return 0, 0
 	}

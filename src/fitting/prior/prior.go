@@ -86,7 +86,8 @@ func New(world mpi.Comm, d device.Device, thinned []*shard.Snapshot, start *netw
 		if hasHeavier {
 			rise := r.bins[heavier].mean(r.start[logMass]) - b.mean(r.start[logMass])
 			r.terms = append(r.terms, term{
-				bins: []int{i, heavier}, factors: []float64{-1 / limitWidth, 1 / limitWidth}, offset: (1 - leastRise) * max(rise, 0) / limitWidth, limit: true,
+				bins: []int{i, heavier}, factors: []float64{-1 / limitWidth, 1 / limitWidth},
+				offset: (1 - leastRise) * max(rise, 0) / limitWidth, limit: true,
 			})
 		}
 	}

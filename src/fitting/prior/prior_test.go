@@ -18,7 +18,8 @@ import (
 func around(t *testing.T, model *network.Model, strength float64) *Prior {
 	t.Helper()
 	pool := threads.NewPool(2)
-	snapshots := testkit.Must(shard.Load(mpi.Self, pool, haloes.Open(testkit.Data(t, "box/emerge/galaxies.S*.h5")), shard.Needs{Model: model, Sampling: true}))
+	snapshots := testkit.Must(shard.Load(mpi.Self, pool, haloes.Open(testkit.Data(t, "box/emerge/galaxies.S*.h5")),
+		shard.Needs{Model: model, Sampling: true}))
 	for i, s := range snapshots {
 		snapshots[i] = s.Thin(mpi.Self, ProbesPerBin, 1)
 	}
@@ -49,7 +50,8 @@ func TestAUniformShiftCostsItsSquareInEveryBin(t *testing.T) {
 func TestLimitsHoldWithoutAnyStrength(t *testing.T) {
 	r, falling := around(t, shifted(-1.5), 0), shifted(0)
 	falling.Layers()[2].Weights[0][1] = -0.2
-	if free, heavy, fallen := penalty(r, shifted(-1)), penalty(r, shifted(2)), penalty(r, falling); free != 0 || !(heavy > 100) || !(fallen > 100) {
+	if free, heavy, fallen := penalty(r, shifted(-1)), penalty(r, shifted(2)), penalty(r, falling); free != 0 ||
+		!(heavy > 100) || !(fallen > 100) {
 		t.Errorf("within the limits %g, above the baryons %g, falling with peak mass %g", free, heavy, fallen)
 	}
 }

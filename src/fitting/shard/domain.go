@@ -4,7 +4,8 @@ import "galaxynet/src/galaxies/network"
 
 // Domain describes the haloes, for a model that has learnt from them.
 func Domain(snapshots []*Snapshot) *network.Domain {
-	d := &network.Domain{Cosmology: snapshots[0].Cosmology, BoxSize: snapshots[0].BoxSize, Definitions: network.DefinitionsOf(snapshots[0].Header)}
+	d := &network.Domain{Cosmology: snapshots[0].Cosmology, BoxSize: snapshots[0].BoxSize,
+		Definitions: network.DefinitionsOf(snapshots[0].Header)}
 	d.MassDefinition = snapshots[0].MassDefinition
 	for _, s := range snapshots {
 		d.Synthetic = d.Synthetic || s.Synthetic

@@ -42,7 +42,9 @@ func (p *Painter) Ceiling(block *schema.Block) kernels.Ceiling {
 // Paint fills in the stellar masses and SFRs. The block must hold the PeakMassField beside the features.
 func (p *Painter) Paint(block *schema.Block) {
 	pool, mass, sfr := p.device.Pool(), &block.Values[schema.StellarMass], &block.Values[schema.SFR]
-	pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { p.encoder.Encode(p.Features.Tile(from/kernels.TileSize), 0, block, from, to) })
+	pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) {
+		p.encoder.Encode(p.Features.Tile(from/kernels.TileSize), 0, block, from, to)
+	})
 	p.device.Forward(p.network, device.Single, p.logs[:kernels.Tiles(block.Rows)], p.Features.Rows)
 	pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) {
 		logs := &p.logs[from/kernels.TileSize]

@@ -82,7 +82,8 @@ func Judge(cells []Cell, heldOut *loss.Score, given []obs.Statistic) (v Verdict)
 	total := lossOf(cells)
 	n := float64(len(cells))
 	v.add(grade(total/n, GoodLoss, FairLoss),
-		fmt.Sprintf("The loss is %.1f in %d cells, or %.2f per cell, where about 1 means agreement within the errors.", total, len(cells), total/n))
+		fmt.Sprintf("The loss is %.1f in %d cells, or %.2f per cell, where about 1 means agreement within the errors.",
+			total, len(cells), total/n))
 	if heldOut != nil {
 		each := heldOut.Total() / n
 		v.add(grade(each, FairLoss, math.Inf(1)), fmt.Sprintf("Cells that were held out of the fit score %.2f each.", each))
@@ -101,7 +102,8 @@ func Judge(cells []Cell, heldOut *loss.Score, given []obs.Statistic) (v Verdict)
 		}
 	}
 	if unmet != nil {
-		v.add(Partly, fmt.Sprintf("The files for %s were given, but these snapshots can measure none of their cells.", strings.Join(unmet, ", ")))
+		v.add(Partly, fmt.Sprintf("The files for %s were given, but these snapshots can measure none of their cells.",
+			strings.Join(unmet, ", ")))
 	}
 	return v
 }

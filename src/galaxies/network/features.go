@@ -212,7 +212,8 @@ func (m *Model) Encoder(header schema.Header) *Encoder {
 		in.atLow -= centre
 		in.field, in.isColumn = schema.FieldNamed(feature.Name)
 		in.storedLog, in.unit = feature.storage()
-		in.logUnit, in.least, in.most = math.Log10(in.unit), feature.Min/in.unit, feature.Max/in.unit
+		in.logUnit = math.Log10(in.unit)
+		in.least, in.most = feature.Min/in.unit, feature.Max/in.unit
 		e.inputs = append(e.inputs, in)
 	}
 	return e
@@ -235,7 +236,8 @@ func (e *Encoder) Encode(tile []kernels.Row, lane int, block *schema.Block, from
 				out[i] = scaling.Apply(float64(value) * unit)
 			}
 		case in.wantsLog:
-			kernels.ScaleLogs(out, values, in.least, in.most, kernels.Affine{Scale: in.slope, Offset: in.atLow + (in.logUnit-in.Low)*in.slope})
+			fromLog := kernels.Affine{Scale: in.slope, Offset: in.atLow + (in.logUnit-in.Low)*in.slope}
+			kernels.ScaleLogs(out, values, in.least, in.most, fromLog)
 		default:
 			for i, value := range values {
 				out[i] = in.Apply(math.Pow(10, float64(value)))

@@ -35,7 +35,8 @@ type Model struct {
 func (m *Model) Members() (members []*Model) {
 	for _, parameters := range m.Ensemble {
 		member := *m
-		member.Parameters, member.Ensemble = parameters, nil
+		member.Parameters = parameters
+		member.Ensemble = nil
 		members = append(members, &member)
 	}
 	return members
@@ -56,7 +57,8 @@ func New(keys params.Training, available schema.Fields, seed int64) (*Model, err
 		return nil, err
 	}
 	shape.Features = len(features)
-	return &Model{Features: features, Targets: targets, Shape: shape, Parameters: shape.Initial(random.NewKey(seed, random.InitialWeights).Stream(0))}, nil
+	parameters := shape.Initial(random.NewKey(seed, random.InitialWeights).Stream(0))
+	return &Model{Features: features, Targets: targets, Shape: shape, Parameters: parameters}, nil
 }
 
 var layerGroup = regexp.MustCompile(`^(?:(\d{1,9})x)?(\d{1,9})$`)
@@ -76,7 +78,8 @@ func parseLayers(text string) (shape kernels.Shape, err error) {
 		}
 		nodes, _ := strconv.Atoi(match[2])
 		if count < 1 || len(shape.Hidden)+count > MostLayers || nodes < 1 || nodes > MostNodes {
-			return shape, fmt.Errorf("the key Layers is %q, but a network has 1 to %d hidden layers of 1 to %d nodes", text, MostLayers, MostNodes)
+			return shape, fmt.Errorf("the key Layers is %q, but a network has 1 to %d hidden layers of 1 to %d nodes",
+				text, MostLayers, MostNodes)
 		}
 		for range count {
 			shape.Hidden = append(shape.Hidden, nodes)

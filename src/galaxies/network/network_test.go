@@ -72,7 +72,8 @@ func TestRangeMarksHaloes(t *testing.T) {
 		t.Errorf("by the scaling: %v", got)
 	}
 	m.TrainedOn = &Domain{Snapshots: []SnapshotDomain{
-		{Redshift: 0, Ranges: map[string][2]float32{"Halo_mass": {12, 17}}}, {Redshift: 1, Ranges: map[string][2]float32{"Halo_mass": {11, 12}}},
+		{Redshift: 0, Ranges: map[string][2]float32{"Halo_mass": {12, 17}}},
+		{Redshift: 1, Ranges: map[string][2]float32{"Halo_mass": {11, 12}}},
 	}}
 	for z, want := range map[float64][3]float32{0: {1, 1, 0}, 0.5: {1, 1, 1}, 1: {0, 0, 1}, 2: {0, 0, 0}} {
 		if got := marks(z); got != want {
@@ -83,7 +84,8 @@ func TestRangeMarksHaloes(t *testing.T) {
 
 func TestBadModelsAreRefused(t *testing.T) {
 	for _, c := range [][3]string{
-		{`"format": 1`, `"format": 2`, `"format" is 2`}, {`"wide": true`, `"wide": false`, "layer 2 must have 2 biases and 2 rows of 1 weights"},
+		{`"format": 1`, `"format": 2`, `"format" is 2`},
+		{`"wide": true`, `"wide": false`, "layer 2 must have 2 biases and 2 rows of 1 weights"},
 		{"Halo_radius", "Vmax", "no feature"}, {`"min": 0.01`, `"min": 0`, "cannot be scaled"}, {"[-1]", "[NaN]", "line 6"},
 		{"[-1]", "[null]", "null"}, {"0]}]}", "", "not a whole model"}, {`"SFR"`, `"Size"`, "targets"},
 	} {

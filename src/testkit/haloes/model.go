@@ -41,7 +41,8 @@ func CheckGradient(t *testing.T, name string, m *network.Model, tolerance float6
 			packed.SetParameters(floats.AddScaledTo(make([]float64, len(gradient)), m.Parameters, distance, direction))
 			return function(packed, sums)
 		}
-		testkit.Near(t, name+": slope over the gradient's length", floats.Dot(gradient, direction)/length, (at(step)-at(-step))/(2*step)/length, tolerance)
+		testkit.Near(t, name+": slope over the gradient's length", floats.Dot(gradient, direction)/length,
+			(at(step)-at(-step))/(2*step)/length, tolerance)
 		for i := range direction {
 			direction[i] = random.NormFloat64()
 		}
