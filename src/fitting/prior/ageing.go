@@ -3,6 +3,7 @@ package prior
 import (
 	"math"
 
+	"galaxynet/kernels"
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/galaxies/network"
 )
@@ -10,17 +11,19 @@ import (
 // track joins a halo that has stopped growing to itself at an earlier time. Its galaxy has few mergers, so
 // between the two it may gain only the stars that it forms. This needs no trees, since the features tell its past.
 type track struct {
-	now, then int     // probes
-	years     float64 // between them
-	weight    float64
-	mostGain  float64 // dex
+	now, then  int     // probes
+	years      float64 // between them
+	weight     float64
+	mostFormed float64 // stars, over its mass
 }
 
 const (
-	mostLoss    = 0.3   // dex: stars return at most half of their mass to the gas
-	gainWidth   = 0.025 // dex beyond either limit, which costs 1 in a bin
-	sfrRoom     = 4     // the factor by which a galaxy may form more stars than the starting model's
-	leastAgeing = 0.02  // in ln a since the peak, for a halo to get a track
+	mostLoss  = 0.3   // dex: stars return at most half of their mass to the gas
+	gainWidth = 0.025 // dex beyond either limit, which costs 1 in a bin
+	// The factors by which a galaxy may gain more than it forms, and than it formed in the starting model.
+	ownRoom, startRoom = 1.5, 4
+
+	leastAgeing = 0.02 // in ln a since the peak, for a halo to get a track
 	// strippingRate is -d ln M / d ln a of a usual subhalo. It dates the peak for a model that does not read that.
 	strippingRate = 2.0
 )
@@ -65,23 +68,38 @@ func (p *probes) addTracks(model *network.Model, s *shard.Snapshot, bins []bin) 
 	}
 }
 
+// formed is the stars that a track forms at either end's rate for half its time, over its mass.
+func (t track) formed(logSSFRs []float32) (early, late float64) {
+	rate := func(probe int) float64 { return kernels.Exp(math.Ln10 * float64(logSSFRs[probe])) }
+	return rate(t.then) * t.years / 2, rate(t.now) * t.years / 2
+}
+
 // limitGains allows each track the stars that it forms in the starting model, with some room.
 func (r *Prior) limitGains() {
-	ssfr := func(probe int) float64 { return math.Pow(10, float64(r.start[logSSFR][probe])) }
 	for i := range r.tracks {
-		t := &r.tracks[i]
-		t.mostGain = math.Log10(1 + sfrRoom*t.years*(ssfr(t.now)+ssfr(t.then))/2)
+		early, late := r.tracks[i].formed(r.start[logSSFR])
+		r.tracks[i].mostFormed = startRoom * (early + late)
 	}
 }
 
-// ageingPenalty is the cost of gains and losses beyond the limits.
+// ageingPenalty is the cost of gains and losses beyond the limits. The gain may be log10(1 + formed).
 func (r *Prior) ageingPenalty() (penalty float64) {
 	for _, t := range r.tracks {
 		gain := float64(r.current[logMass][t.now] - r.current[logMass][t.then])
-		excess := (max(gain-t.mostGain, 0) + min(gain+mostLoss, 0)) / gainWidth
+		if -mostLoss <= gain && gain <= 0 {
+			continue
+		}
+		early, late := t.formed(r.current[logSSFR])
+		formed := min(ownRoom*(early+late), t.mostFormed)
+		excess := (max(gain-math.Log10(1+formed), 0) + min(gain+mostLoss, 0)) / gainWidth
 		penalty += t.weight * excess * excess
-		r.addSlope(t.now, logMass, 2*t.weight*excess/gainWidth)
-		r.addSlope(t.then, logMass, -2*t.weight*excess/gainWidth)
+		slope := 2 * t.weight * excess / gainWidth
+		r.addSlope(t.now, logMass, slope)
+		r.addSlope(t.then, logMass, -slope)
+		if excess > 0 && formed < t.mostFormed {
+			r.addSlope(t.then, logSSFR, -slope*ownRoom*early/(1+formed))
+			r.addSlope(t.now, logSSFR, -slope*ownRoom*late/(1+formed))
+		}
 	}
 	return penalty
 }
