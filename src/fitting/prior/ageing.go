@@ -8,8 +8,8 @@ import (
 	"galaxynet/src/galaxies/network"
 )
 
-// track joins a halo that has stopped growing to itself at an earlier time. Its galaxy has few mergers, so
-// between the two it may gain only the stars that it forms. This needs no trees, since the features tell its past.
+// track joins a halo that has stopped growing to itself at another time. Its galaxy has few mergers, so
+// between the two it may gain only the stars that it forms. This needs no trees, since the features tell its course.
 type track struct {
 	now, then  int     // probes
 	years      float64 // between them
@@ -23,14 +23,16 @@ const (
 	// The factors by which a galaxy may gain more than it forms, and than it formed in the starting model.
 	ownRoom, startRoom = 1.5, 4
 
-	leastAgeing = 0.02 // in ln a since the peak, for a halo to get a track
+	leastAgeing   = 0.02 // in ln a since the peak, for a halo to get a track
+	lookAhead     = 0.4  // in ln a
+	mostStripping = 5.5  // ln(Mpeak / M), at which a halo loses its galaxy
 	// strippingRate is -d ln M / d ln a of a usual subhalo. It dates the peak for a model that does not read that.
 	strippingRate = 2.0
 )
 
-// addTracks gives each halo that is past its peak a probe at some time since then. The halo has
-// lost its mass exponentially, and its other features have stayed as they are.
-func (p *probes) addTracks(model *network.Model, s *shard.Snapshot, bins []bin) {
+// addTracks gives each halo that is past its peak a probe at another time: since then, or for every second one
+// still to come, where a box without orphans has few. The halo loses its mass exponentially, and its other features stay.
+func (p *probes) addTracks(model *network.Model, s *shard.Snapshot, bins []bin, lastScale float64) {
 	scale, hasScale := model.Input("Scale")
 	mass, hasMass := model.Input("Halo_mass")
 	peakScale, hasPeakScale := model.Input("Scale_peak_mass")
@@ -38,32 +40,39 @@ func (p *probes) addTracks(model *network.Model, s *shard.Snapshot, bins []bin) 
 		return
 	}
 	for _, b := range bins {
-		for now := b.from; now < b.to; now++ {
-			halo := now - bins[0].from
+		for probe := b.from; probe < b.to; probe++ {
+			halo := probe - bins[0].from
 			peakMass := math.Pow(10, float64(s.PeakMass[halo]))
 			var massLoss float64 // ln(Mpeak / M)
 			if hasMass {
-				massLoss = max(0, math.Log(peakMass/mass.Value(*p.features.At(now, mass.Row))))
+				massLoss = max(0, math.Log(peakMass/mass.Value(*p.features.At(probe, mass.Row))))
 			}
 			ageing := massLoss / strippingRate // ln(a / a_peak)
 			if hasPeakScale {
-				ageing = math.Log(s.Scale / peakScale.Value(*p.features.At(now, peakScale.Row)))
+				ageing = math.Log(s.Scale / peakScale.Value(*p.features.At(probe, peakScale.Row)))
 			}
 			if !(leastAgeing < ageing && ageing < math.Inf(1)) {
 				continue
 			}
 
-			back := 0.2 + 0.7*evenly(now) // from shortly before now to just after the peak
-			earlier := s.Scale * math.Exp(-back*ageing)
-			then := p.add(s, halo, earlier)
+			step := -(0.2 + 0.7*evenly(probe)) * ageing // in ln a: from shortly before now to just after the peak
+			if ahead := min(lookAhead, math.Log(lastScale/s.Scale)); probe%2 == 0 && ahead > leastAgeing {
+				step = ahead
+			}
+			otherScale := s.Scale * math.Exp(step)
+			other := p.add(s, halo, otherScale)
 			if hasScale {
-				*p.features.At(then, scale.Row) = scale.Scaled(earlier)
+				*p.features.At(other, scale.Row) = scale.Scaled(otherScale)
 			}
 			if hasMass {
-				*p.features.At(then, mass.Row) = mass.Scaled(peakMass * math.Exp(-(1-back)*massLoss))
+				*p.features.At(other, mass.Row) = mass.Scaled(peakMass * math.Exp(-min(massLoss*(1+step/ageing), mostStripping)))
 			}
-			years := p.age(s.Cosmology, s.Scale) - p.age(s.Cosmology, earlier)
-			p.tracks = append(p.tracks, track{now: now, then: then, years: years, weight: b.share()})
+			t := track{now: probe, then: other, weight: b.share()}
+			if step > 0 {
+				t.now, t.then = other, probe
+			}
+			t.years = math.Abs(p.age(s.Cosmology, s.Scale) - p.age(s.Cosmology, otherScale))
+			p.tracks = append(p.tracks, t)
 		}
 	}
 }

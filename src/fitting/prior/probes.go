@@ -48,7 +48,7 @@ func newProbes(model *network.Model, thinned []*shard.Snapshot) *probes {
 		binsOf = append(binsOf, p.addSnapshot(s))
 	}
 	for i, s := range thinned {
-		p.addTracks(model, s, binsOf[i])
+		p.addTracks(model, s, binsOf[i], thinned[0].Scale)
 	}
 	p.features.Pad(len(p.limits))
 	return p
