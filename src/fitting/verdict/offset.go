@@ -52,7 +52,7 @@ func (o offset) grade(leastSigmas float64) Grade {
 	if o.statistic.Traits().Scale == obs.Fraction {
 		return grade(math.Abs(o.size), 0.1, 0.3)
 	}
-	return grade(math.Abs(o.size), math.Log10(1.5), math.Log10(3))
+	return grade(math.Abs(o.size), math.Log10(1.5), math.Log10(4))
 }
 
 func (o offset) String() string {
