@@ -10,10 +10,17 @@ const (
 )
 
 // Adam takes its step-th step, from 1, against a gradient that is a sum of some terms.
-// mean and meanSquare are the gradient's running moments. All instruction sets give the same bits.
+//
+//	mean       = beta1 mean + (1 - beta1) g
+//	meanSquare = beta2 meanSquare + (1 - beta2) g^2
+//	parameter -= learningRate sqrt(1 - beta2^step) / (1 - beta1^step) mean / (sqrt(meanSquare) + epsilon)
+//
+// with g = gradient / terms. mean and meanSquare are the gradient's running moments.
+// All instruction sets give the same bits.
 func Adam(parameters, gradient []float64, mean, meanSquare []float32, step, terms int, learningRate float64) {
 	rate := float32(learningRate * math.Sqrt(1-math.Pow(beta2, float64(step))) / (1 - math.Pow(beta1, float64(step))))
-	n := len(parameters) &^ 7
+	const lanes = 8
+n := len(parameters) / lanes * lanes
 	if n > 0 {
 		active.adam(parameters[:n], gradient[:n], mean[:n], meanSquare[:n], rate, 1/float32(terms))
 	}

@@ -40,7 +40,7 @@ func (a Axis) packed() axis {
 	return axis{float32(a.First), float32(a.Node(a.Nodes-1) - a.Step/64), float32(wholeStep / a.Step)}
 }
 
-// shares is what a tile of galaxies adds to a grid, and where.
+// shares is the cloud-in-cell weights of a tile of galaxies, and the cells that they go to.
 type shares struct {
 	rowStart, cell [TileSize]int32
 	count          [4][TileSize]int32 // at cell, the next column, and the same two in the next row
@@ -104,9 +104,9 @@ func (g *Grid) Take(other *Grid) {
 // with respect to the outputs for the first n haloes of a tile, and 0 for the rest.
 func (g *Grid) Slopes(slopes, logs *[Outputs]Row, n int, weights []int32, ofSums []float64) {
 	s, mass, ssfr := g.shares, g.axes.mass, g.axes.ssfr
-	active.locate(s, &logs[0], &logs[1], &g.axes)
+	active.locate(s, &logs[LogMass], &logs[LogSFR], &g.axes)
 	*slopes = [Outputs]Row{}
-	for i, logMass := range logs[0][:n] {
+	for i, logMass := range logs[LogMass][:n] {
 		corners, rows := (*[GridStride + 2]float64)(ofSums[s.cell[i]:]), (*[2 * GridStride]float64)(ofSums[s.rowStart[i]:])
 		u, v := float64(s.count[2][i]+s.count[3][i])/wholeStep, float64(s.count[1][i]+s.count[3][i])/wholeStep
 		low, high := float64(s.ssfr[0][i]), float64(s.ssfr[1][i])
@@ -116,7 +116,7 @@ func (g *Grid) Slopes(slopes, logs *[Outputs]Row, n int, weights []int32, ofSums
 			ofMass = float64(mass.scale) * ((wholeStep-v)*(corners[GridStride]-corners[0]) + v*(corners[GridStride+1]-corners[1]) +
 				(low+high)/wholeStep*(rows[GridStride+GridColumns]-rows[GridColumns]))
 		}
-		if logSSFR := logs[1][i] - logMass; logSSFR <= LeastLogSSFR {
+		if logSSFR := logs[LogSFR][i] - logMass; logSSFR <= LeastLogSSFR {
 			ofSSFR = 0
 		} else if ssfr.holds(logSSFR) {
 			ofSSFR += float64(ssfr.scale) * ((wholeStep-u)*(corners[1]-corners[0]) + u*(corners[GridStride+1]-corners[GridStride]))
@@ -125,7 +125,8 @@ func (g *Grid) Slopes(slopes, logs *[Outputs]Row, n int, weights []int32, ofSums
 		if weights != nil {
 			weight = float64(weights[i])
 		}
-		slopes[0][i], slopes[1][i] = float32(weight*(ofMass-ofSSFR)), float32(weight*ofSSFR)
+		slopes[LogMass][i] = float32(weight*(ofMass-ofSSFR))
+slopes[LogSFR][i] = float32(weight*ofSSFR)
 	}
 }
 

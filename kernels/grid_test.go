@@ -31,7 +31,8 @@ func TestGridConservesMoments(t *testing.T) {
 			weights := rapid.SliceOfN(rapid.Int32Range(1, 1000), 1, TileSize).Draw(t, "weights")
 			var got, want [6]float64
 			for i, weight := range weights {
-				m, s := float64(logMass[i]), max(float64(logSFR[i]-logMass[i]), -12)
+				m := float64(logMass[i])
+				s := max(float64(logSFR[i]-logMass[i]), -12)
 				for k, moment := range []float64{1, m, s, m * s, math.Pow(10, s), m * math.Pow(10, s)} {
 					want[k] += float64(weight) * moment
 				}
@@ -41,10 +42,14 @@ func TestGridConservesMoments(t *testing.T) {
 				t.Fatal("finite galaxies were refused")
 			}
 			for index, sum := range grid.Sums {
-				m, column := massAxis.Node(index/GridStride), index%GridStride
-				n, s, rate := float64(sum)*CountUnit, ssfrAxis.Node(column), 0.0
+				m := massAxis.Node(index / GridStride)
+				column := index % GridStride
+				n := float64(sum) * CountUnit
+				s := ssfrAxis.Node(column)
+				rate := 0.0
 				if column == GridColumns {
-					n, rate = 0, float64(sum)*SSFRUnit
+					n = 0
+					rate = float64(sum) * SSFRUnit
 				}
 				for k, moment := range []float64{n, n * m, n * s, n * m * s, rate, rate * m} {
 					got[k] += moment

@@ -6,10 +6,13 @@ import "slices"
 type Layout struct {
 	Layers, Features     int32
 	Floats, Halves, Sums int32 // the lengths of its packed weights, their copy in half precision, and its gradient
-	Activations          int32 // that a halo keeps
+	Activations          int32 // rows of them that the kernel stores for each halo
 	Scale, Offset        [Outputs]float32
-	Layer                [33]LayerLayout
+	Layer                [mostLayers]LayerLayout
 }
+
+// mostLayers counts the output layer too.
+const mostLayers = 33
 
 // LayerLayout is one layer of a Layout.
 type LayerLayout struct {

@@ -15,26 +15,33 @@ func TestLinearLayerMatchesTheSELULayer(t *testing.T) {
 	onEveryKernel(t, func(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			const lift = 20
-			shape, seed := drawShape(t, 20), rapid.Uint64().Draw(t, "seed")
+			shape := drawShape(t, 20)
+			seed := rapid.Uint64().Draw(t, "seed")
 			linear := shape
 			linear.Linear = rapid.IntRange(Outputs, MostLinear).Draw(t, "outputs")
 			parameters, features := randomInput(linear, seed)
 			_, coefficients := randomInput(Shape{Features: linear.Linear}, seed+1)
-			first, inputs := rapid.IntRange(0, linear.Linear-Outputs).Draw(t, "first"), linear.Layers()[len(shape.Hidden)].Inputs
+			first := rapid.IntRange(0, linear.Linear-Outputs).Draw(t, "first")
+			inputs := linear.Layers()[len(shape.Hidden)].Inputs
 			clear(coefficients[:first])
 			clear(coefficients[first+Outputs:])
 			twoOf := func(all []float64) []float64 {
 				hidden := len(all) - (inputs+1)*linear.Linear
 				return slices.Concat(all[:hidden], all[hidden+first*inputs:][:Outputs*inputs], all[len(all)-linear.Linear+first:][:Outputs])
 			}
-			lifted, back := twoOf(parameters), Affine{math.Log2E / seluLambda, -lift * math.Log2E}
+			lifted := twoOf(parameters)
+			back := Affine{math.Log2E / seluLambda, -lift * math.Log2E}
 			lifted[len(lifted)-1] += lift
 			lifted[len(lifted)-2] += lift
 
-			a, b, ofA, ofB := NewNetwork(linear, toDex), NewNetwork(shape, [Outputs]Affine{back, back}), NewGradient(linear), NewGradient(shape)
+			a := NewNetwork(linear, toDex)
+			b := NewNetwork(shape, [Outputs]Affine{back, back})
+			ofA := NewGradient(linear)
+			ofB := NewGradient(shape)
 			a.SetParameters(parameters)
 			b.SetParameters(lifted)
-			got, want := a.ForwardLinear(ofA.Workspace, features)[first:], b.Forward(ofB.Workspace, features, nil)
+			got := a.ForwardLinear(ofA.Workspace, features)[first:]
+			want := b.Forward(ofB.Workspace, features, nil)
 			for output := range want {
 				for lane := range TileSize {
 					if !(math.Abs(float64(got[output][lane]-want[output][lane])) < 1e-4) {
@@ -57,7 +64,8 @@ func TestLinearLayerMatchesTheSELULayer(t *testing.T) {
 
 // mixtureOf sums a function of each Gaussian, for one lane's terms.
 func mixtureOf(terms []float64, f func(distuv.Normal) float64) (sum float64) {
-	n, weights := len(terms)/3, 0.0
+	n := len(terms) / 3
+	weights := 0.0
 	for k := range n {
 		weights += math.Exp2(terms[k])
 		sum += math.Exp2(terms[k]) * f(distuv.Normal{Mu: terms[n+k], Sigma: math.Exp2(-terms[2*n+k]) / math.Sqrt(2*math.Ln2)})
@@ -82,7 +90,8 @@ func TestMixtureMatchesGaussiansAndFiniteDifferences(t *testing.T) {
 			random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 			terms, lanes := randomMixture(rapid.IntRange(1, MostLinear/3).Draw(t, "components"), random)
 			y, _ := randomMixture(1, random)
-			logDensity, slopes := new(Row), make([]Row, len(terms))
+			logDensity := new(Row)
+			slopes := make([]Row, len(terms))
 			Mixture(logDensity, &y[0], terms, slopes)
 			for lane, own := range lanes {
 				row := random.IntN(len(terms))
@@ -110,7 +119,8 @@ func TestDrawsFollowTheMixture(t *testing.T) {
 	}
 	slices.Sort(values)
 	for i, value := range values {
-		if below := mixtureOf(lanes[7], func(g distuv.Normal) float64 { return g.CDF(float64(value)) }); !(math.Abs(below-float64(i)/draws) < 0.015) {
+		below := mixtureOf(lanes[7], func(g distuv.Normal) float64 { return g.CDF(float64(value)) })
+if !(math.Abs(below-float64(i)/draws) < 0.015) {
 			t.Fatalf("%d draws lie below the quantile %v", i, below)
 		}
 	}
@@ -121,7 +131,9 @@ func TestAdamTakesWholeStepsAgainstASteadyGradient(t *testing.T) {
 	var others []float64
 	onEveryKernel(t, func(t *testing.T) {
 		n := len(gradient)
-		parameters, mean, meanSquare := make([]float64, n), make([]float32, n), make([]float32, n)
+		parameters := make([]float64, n)
+		mean := make([]float32, n)
+		meanSquare := make([]float32, n)
 		for step := range 20 {
 			Adam(parameters, gradient, mean, meanSquare, step+1, 3, 0.01)
 		}

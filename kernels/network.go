@@ -101,7 +101,8 @@ func (n *Network) SetParameters(parameters []float64) {
 			transposed, block := l.transposed[min(4*node+4, len(l.transposed)):], uint(4*(l.Nodes+1))
 			for input, weight := range weights[l.featureInputs:] {
 				value := float32(weight * activationFactor)
-				packed[4*input+4], transposed[uint(input)/4*block+uint(input)%4] = value, value
+				packed[4*input+4] = value
+transposed[uint(input)/4*block+uint(input)%4] = value
 			}
 		}
 		parameters = parameters[(l.Inputs+1)*l.Nodes:]
@@ -129,7 +130,8 @@ func newWorkspace(shape Shape, offset func(layer int) int) *Workspace {
 	end := 0
 	for layer, nodes := range shape.Hidden {
 		first := shape.Features + offset(layer)
-		w.in, w.out = append(w.in, first), append(w.out, first)
+		w.in = append(w.in, first)
+w.out = append(w.out, first)
 		end = max(end, first+roundUpTo4(nodes))
 	}
 	if shape.Wide {
@@ -153,8 +155,8 @@ func (n *Network) Forward(w *Workspace, features, next []Row) *[Outputs]Row {
 // MostLinear is the most nodes that a linear layer may have.
 const MostLinear = 64
 
-// atRest is activations of slope 1, with which the backward kernel is a plain product.
-var atRest [MostLinear]Row
+// unitSlopes are activations of slope 1, with which the backward kernel is a plain product.
+var unitSlopes [MostLinear]Row
 
 // ForwardLinear is Forward for a shape with a linear last layer. Its results are log2(e) (Wx + b).
 func (n *Network) ForwardLinear(w *Workspace, features []Row) []Row {
@@ -162,7 +164,7 @@ func (n *Network) ForwardLinear(w *Workspace, features []Row) []Row {
 	n.activate(w, features, nil, last)
 	l := &n.layers[last]
 	out := w.rows[w.out[last]:][:roundUpTo4(l.Nodes)]
-	active.backward(out, w.rows[w.in[last]:][:l.Inputs], l.weights, atRest[:len(out)])
+	active.backward(out, w.rows[w.in[last]:][:l.Inputs], l.weights, unitSlopes[:len(out)])
 	return out[:l.Nodes]
 }
 

@@ -69,7 +69,8 @@ func textbook(shape Shape, parameters []float64, features []Row, halo int) (dex 
 			}
 			y[node] = 1.0507009873554805 * z
 		}
-		x, parameters = y, parameters[(l.Inputs+1)*l.Nodes:]
+		x = y
+		parameters = parameters[(l.Inputs+1)*l.Nodes:]
 	}
 	for i := range dex {
 		dex[i] = toDex[i].Scale*x[i] + toDex[i].Offset
@@ -105,7 +106,8 @@ func TestForwardMatchesFloat64(t *testing.T) {
 func TestForwardKeepsNaNAndSaturates(t *testing.T) {
 	onEveryKernel(t, func(t *testing.T) {
 		parameters, features := randomInput(paperShape, 1)
-		network, workspace := NewNetwork(paperShape, toDex), NewWorkspace(paperShape)
+		network := NewNetwork(paperShape, toDex)
+		workspace := NewWorkspace(paperShape)
 		for _, nan := range []float64{math.NaN(), math.Copysign(math.NaN(), -1)} {
 			parameters[0] = nan
 			network.SetParameters(parameters)
@@ -115,7 +117,8 @@ func TestForwardKeepsNaNAndSaturates(t *testing.T) {
 		}
 		parameters[0] = -1e20
 		network.SetParameters(parameters)
-		got, want := network.Forward(workspace, features, nil)[0][5], textbook(paperShape, parameters, features, 5)[0]
+		got := network.Forward(workspace, features, nil)[0][5]
+		want := textbook(paperShape, parameters, features, 5)[0]
 		if !(math.Abs(float64(got)-want) < 1e-4) {
 			t.Errorf("a saturated node gave %v, want %v", got, want)
 		}
@@ -125,10 +128,12 @@ func TestForwardKeepsNaNAndSaturates(t *testing.T) {
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	onEveryKernel(t, func(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
-			shape, seed := drawShape(t, 20), rapid.Uint64().Draw(t, "seed")
+			shape := drawShape(t, 20)
+			seed := rapid.Uint64().Draw(t, "seed")
 			parameters, features := randomInput(shape, seed)
 			_, coefficients := randomInput(Shape{Features: Outputs}, seed+1)
-			network, g := NewNetwork(shape, toDex), NewGradient(shape)
+			network := NewNetwork(shape, toDex)
+			g := NewGradient(shape)
 			network.Centres = slices.Repeat([]float64{0.5}, shape.Features)
 			network.SetParameters(parameters)
 			centred := slices.Clone(features)
@@ -188,14 +193,16 @@ func benchmarkEveryKernel(b *testing.B, tile func()) {
 
 func BenchmarkForward(b *testing.B) {
 	parameters, features := randomInput(paperShape, 1)
-	network, workspace := NewNetwork(paperShape, toDex), NewWorkspace(paperShape)
+	network := NewNetwork(paperShape, toDex)
+	workspace := NewWorkspace(paperShape)
 	network.SetParameters(parameters)
 	benchmarkEveryKernel(b, func() { network.Forward(workspace, features, features) })
 }
 
 func BenchmarkForwardAndBackward(b *testing.B) {
 	parameters, features := randomInput(paperShape, 1)
-	network, g := NewNetwork(paperShape, toDex), NewGradient(paperShape)
+	network := NewNetwork(paperShape, toDex)
+	g := NewGradient(paperShape)
 	network.SetParameters(parameters)
 	benchmarkEveryKernel(b, func() {
 		network.Forward(g.Workspace, features, features)

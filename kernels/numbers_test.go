@@ -12,7 +12,8 @@ import (
 
 func parseOne(word, gap string) float64 {
 	var w Words
-	text, values := slices.Grow([]byte("7 "+word+gap+"8\n"), TextPadding), []float64{0, 0, 0}
+	text := slices.Grow([]byte("7 "+word+gap+"8\n"), TextPadding)
+	values := []float64{0, 0, 0}
 	w.Split(text)
 	ParseNumbers(values, text, w.Starts, []uint32{0, 1})
 	return values[1]
@@ -25,13 +26,15 @@ func TestNumbersAgreeWithStrconv(t *testing.T) {
 			gap := rapid.SampledFrom([]string{" ", ",", "\r"}).Draw(t, "gap")
 			for _, word := range slices.DeleteFunc(words.Draw(t, "words"), func(word string) bool { return word == "" }) {
 				got := parseOne(word, gap)
-				if want, err := strconv.ParseFloat(word, 64); !math.IsNaN(got) && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
+				want, err := strconv.ParseFloat(word, 64)
+if !math.IsNaN(got) && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
 					t.Fatalf("%s: got %v, want %v, %v", word, got, want, err)
 				}
 			}
 		})
 		for word, want := range map[string]float64{
-			"0": 0, "-1": -1, "5.62200e+13": 5.622e13, "-4.184E-12": -4.184e-12, "238000000000000": 2.38e14, "-1346.671509": -1346.671509, "1e5": 1e5, ".5": 0.5,
+			"0": 0, "-1": -1, "5.62200e+13": 5.622e13, "-4.184E-12": -4.184e-12, 
+"238000000000000": 2.38e14, "-1346.671509": -1346.671509, "1e5": 1e5, ".5": 0.5,
 		} {
 			if got := parseOne(word, " "); got != want {
 				t.Errorf("%s was left to the caller, or gave %v", word, got)

@@ -38,7 +38,11 @@ func NewSphere(squaredEdges []float32, muBins int) *Metric {
 
 // NewCylinder returns the metric of pairs with |dz| <= mostDz, which is below 2^31.
 func NewCylinder(squaredEdges []float32, mostDz uint32) *Metric {
-	return &Metric{SquaredEdges: squaredEdges, MuBins: 1, Cylinder: true, MostDz: mostDz, shift: mostDz + 1<<31, limit: int32(2*mostDz + 1 + 1<<31)}
+const signBit = 1 << 31 // adding it to both sides turns an unsigned comparison into a signed one
+return &Metric{
+SquaredEdges: squaredEdges, MuBins: 1, Cylinder: true, MostDz: mostDz,
+shift: mostDz + signBit, limit: int32(2*mostDz + 1 + signBit),
+}
 }
 
 // Cells is the length of a histogram. Its row k has MuBins cells, for the pairs from edge k-1 up

@@ -112,7 +112,8 @@ func locateGo(out *shares, logMass, logSFR *Row, axes *gridAxes) (finite bool) {
 
 		// A galaxy beyond the mass axis is moved onto it with its SFR unchanged.
 		power := float64(ssfr+(mass-clamped)-LeastLogSSFR) * (math.Ln10 / math.Ln2)
-		rate := math.Exp2(min(power+ssfrUnitBits, 30.99))
+const mostPowerOf2 = 30.99 // which an int32 holds
+rate := math.Exp2(min(power+ssfrUnitBits, mostPowerOf2))
 		out.ssfr[1][i] = int32(math.RoundToEven(rate * float64(u) / wholeStep))
 		out.ssfr[0][i] = int32(math.RoundToEven(rate)) - out.ssfr[1][i]
 	}
@@ -181,10 +182,11 @@ func splitWordsGo(starts, lineEnds []uint32, text []byte) (words, lines int) {
 }
 
 func parseNumbersGo(values []float64, text []byte, starts, columns []uint32) {
+const greatest = 1e15 * 1e22 // 15 digits, times 10^mostPower
 	for _, column := range columns {
 		word := text[starts[column]:]
 		value, err := strconv.ParseFloat(string(word[:slices.IndexFunc(word, func(c byte) bool { return IsGap[c] })]), 64)
-		if err != nil || math.Abs(value) > 1e15*1e22 {
+		if err != nil || math.Abs(value) > greatest {
 			value = math.NaN()
 		}
 		values[column] = value

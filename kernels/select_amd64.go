@@ -22,19 +22,22 @@ type assembly struct {
 
 type pairCounter func(below *int64, a, b, metric *uint32, squaredEdges *float32, edges int)
 
+// A pair counter keeps each edge and its count in registers, which hold this many.
+const mostEdgesAVX512, mostEdgesAVX2 = 15, 4
+
 func vectorSets() []instructionSet {
 	var sets []instructionSet
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW {
 		sets = append(sets, assembly{
 			forwardAVX512, backwardAVX512, gradientAVX512, affineAVX512, mixtureAVX512,
 			locateAVX512, countInSphereAVX512, countInCylinderAVX512, binPairsAVX512,
-		}.set("avx512", 15))
+		}.set("avx512", mostEdgesAVX512))
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 {
 		sets = append(sets, assembly{
 			forwardAVX2, backwardAVX2, gradientAVX2, affineAVX2, mixtureAVX2,
 			locateAVX2, countInSphereAVX2, countInCylinderAVX2, binPairsAVX2,
-		}.set("avx2", 4))
+		}.set("avx2", mostEdgesAVX2))
 	}
 	return sets
 }

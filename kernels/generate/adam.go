@@ -10,9 +10,18 @@ import (
 func adam() {
 	const beta1, beta2, epsilon = 0.9, 0.999, 1e-7
 	registers := avx2.begin("adam", "func(parameters, gradient *float64, mean, meanSquare *float32, count int, rate, perTerm float32)")
-	parameters, gradient, mean, meanSquare := argument("parameters"), argument("gradient"), argument("mean"), argument("meanSquare")
-	count, i := argument("count"), GP64()
-	rate, perTerm, g, m, square, scratch := registers.one(), registers.one(), registers.one(), registers.one(), registers.one(), registers.one()
+	parameters := argument("parameters")
+	gradient := argument("gradient")
+	mean := argument("mean")
+	meanSquare := argument("meanSquare")
+	count := argument("count")
+	i := GP64()
+	rate := registers.one()
+	perTerm := registers.one()
+	g := registers.one()
+	m := registers.one()
+	square := registers.one()
+	scratch := registers.one()
 	VBROADCASTSS(NewParamAddr("rate", 40), rate)
 	VBROADCASTSS(NewParamAddr("perTerm", 44), perTerm)
 	doubles := func(base reg.Register, half int) Mem { return Mem{Base: base, Index: i, Scale: 8, Disp: 32 * half} }
@@ -20,7 +29,8 @@ func adam() {
 		stored := Mem{Base: base, Index: i, Scale: 4}
 		VMOVUPS(stored, moment)
 		VMULPS(keep, moment, moment)
-		if VMULPS(takeUp, g, scratch); squared {
+		VMULPS(takeUp, g, scratch)
+		if squared {
 			VMULPS(g, scratch, scratch)
 		}
 		VADDPS(scratch, moment, moment)

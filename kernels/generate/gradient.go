@@ -14,7 +14,9 @@ func (s isa) gradient() {
 	sums, delta, in := argument("sums"), argument("delta"), argument("in")
 	inputs, nodes := argument("inputs"), argument("nodes")
 	inputsAtOnce := s.lanes / 4
-	accumulators, deltas, values := registers.take(s.lanes), registers.take(4), registers.take(inputsAtOnce)
+	accumulators := registers.take(s.lanes)
+	deltas := registers.take(4)
+	values := registers.take(inputsAtOnce)
 
 	pass := func(term func(column int)) {
 		for _, a := range accumulators {

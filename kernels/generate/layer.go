@@ -44,7 +44,9 @@ func (p product) block(nodes int, activate func(node int, sums []reg.VecPhysical
 			VMOVAPS(sumsOf(node)[0], sum)
 		}
 	}
-	weight, left, row := copyOf(p.weights), copyOf(p.inputs), GP64()
+	weight := copyOf(p.weights)
+	left := copyOf(p.inputs)
+	row := GP64()
 	LEAQ(Mem{Base: p.in, Index: column, Scale: 1}, row)
 
 	Label(label("input"))
@@ -81,9 +83,12 @@ func (p product) element(rows, column reg.Register, node, vector int) Mem {
 
 func (s isa) forward() {
 	registers := s.begin("forward", "func(out, in, weights *float32, inputs, nodes int)")
-	p, nodes := registers.product(), argument("nodes")
+	p := registers.product()
+	nodes := argument("nodes")
 	const saturation = seluAlpha / math.Ln2
-	exp, offset, nought := registers.exponential(saturation), registers.constant(saturation), registers.constant(0)
+	exp := registers.exponential(saturation)
+	offset := registers.constant(saturation)
+	nought := registers.constant(0)
 	activate := func(_ int, sums []reg.VecPhysical, _ reg.Register) {
 		for i, negative := range exp.emit(sums, p.scratch[:len(sums)*exp.temporaries()]) {
 			if s.masked() {
@@ -112,8 +117,12 @@ func (s isa) forward() {
 
 func (s isa) backward() {
 	registers := s.begin("backward", "func(out, in, weights, activations *float32, inputs, nodes int)")
-	p, nodes, activations := registers.product(), argument("nodes"), argument("activations")
-	ln2, alpha, nought := registers.constant(math.Ln2), registers.constant(seluAlpha), registers.constant(0)
+	p := registers.product()
+	nodes := argument("nodes")
+	activations := argument("activations")
+	ln2 := registers.constant(math.Ln2)
+	alpha := registers.constant(seluAlpha)
+	nought := registers.constant(0)
 	Label("next")
 	p.block(4, func(node int, sums []reg.VecPhysical, column reg.Register) {
 		for v, sum := range sums {

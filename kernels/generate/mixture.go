@@ -15,12 +15,18 @@ const sharpest, steepest = 12, 300
 // components, and the rows of slopes hold what lies between them.
 func (s isa) mixture() {
 	registers := s.begin("mixture", "func(peakAndRatio, y, terms, slopes *float32, components int)")
-	out, y, terms, slopes, components := argument("peakAndRatio"), argument("y"), argument("terms"), argument("slopes"), argument("components")
+	out := argument("peakAndRatio")
+	y := argument("y")
+	terms := argument("terms")
+	slopes := argument("slopes")
+	components := argument("components")
 	exp := registers.exponential(1)
 	scratch := registers.take(2 * exp.temporaries())
 	peakA, peak, weights, shares := registers.one(), registers.one(), registers.one(), registers.one()
 	a, b, c := registers.one(), registers.one(), registers.one()
-	lowest, floor, one := registers.constant(-math.MaxFloat32), registers.constant(-60), registers.constant(1)
+	lowest := registers.constant(-math.MaxFloat32)
+	floor := registers.constant(-60)
+	one := registers.constant(1)
 	minusTwo, twoLn2 := registers.constant(-2), registers.constant(2*math.Ln2)
 	limiter := func(most float32) func(reg.VecPhysical) {
 		low, high := registers.constant(-most), registers.constant(most)

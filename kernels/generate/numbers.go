@@ -22,7 +22,9 @@ func parseNumbers() {
 	registers := avx2.begin("parseNumbers", "func(values *float64, text *byte, starts, columns *uint32, count int, tables *byte)")
 	values, text, starts := argument("values"), argument("text"), argument("starts")
 	columns, count, tables := argument("columns"), argument("count"), argument("tables")
-	digits, scratch, value := registers.one().AsX(), registers.one().AsX(), registers.one().AsX()
+	digits := registers.one().AsX()
+	scratch := registers.one().AsX()
+	value := registers.one().AsX()
 	word, negative, mask, whole, point, end := GP64(), GP64(), GP64(), GP64(), GP64(), GP64()
 	byteAt := func(index reg.Register, offset int) Mem { return Mem{Base: word, Index: index, Scale: 1, Disp: offset} }
 	isGap := func(c reg.Register) { CMPB(Mem{Base: tables, Index: c, Scale: 1, Disp: gapBytes}, U8(0)) }

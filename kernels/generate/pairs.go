@@ -37,7 +37,10 @@ type leafPair struct {
 
 func (p *pool) leafPair(cylinder bool) *leafPair {
 	l := &leafPair{isa: p.isa, cylinder: cylinder, a: argument("a"), b: argument("b"), metric: argument("metric"), near: GP64()}
-	l.point, l.dx, l.dz, l.limit = p.take(3), p.one(), p.one(), p.one()
+	l.point = p.take(3)
+	l.dx = p.one()
+	l.dz = p.one()
+	l.limit = p.one()
 	return l
 }
 
@@ -55,7 +58,9 @@ func (l *leafPair) square(squared reg.VecPhysical) {
 
 // findNear measures each point of a against b's box. Rounding never reverses an order, so no pair is lost.
 func (l *leafPair) findNear(reach Mem) {
-	dy, bound, bits := l.point[0], l.point[1], GP64()
+	dy := l.point[0]
+	bound := l.point[1]
+	bits := GP64()
 	XORQ(l.near, l.near)
 	for column := leafSize - l.lanes; column >= 0; column -= l.lanes {
 		for axis, d := range []reg.VecPhysical{l.dx, dy, l.dz} {
@@ -156,13 +161,17 @@ func (s isa) setMinusOne(r reg.VecPhysical) {
 func (s isa) countPairs(name string, cylinder bool) {
 	registers := s.begin(name, "func(below *int64, a, b, metric *uint32, squaredEdges *float32, edges int)")
 	below, squaredEdges, edges := argument("below"), argument("squaredEdges"), argument("edges")
-	l, squared, minusOne := registers.leafPair(cylinder), registers.one(), registers.one()
+	l := registers.leafPair(cylinder)
+	squared := registers.one()
+	minusOne := registers.one()
 	l.findNear(Mem{Base: squaredEdges, Index: edges, Scale: 4, Disp: -4})
 	TESTQ(l.near, l.near)
 	JZ(LabelRef("done"))
 	s.setMinusOne(minusOne)
 	for n := 1; n <= s.lanes/2; n++ {
-		next, limits, sums := fmt.Sprint("moreThan", n), registers.free[:n], registers.free[n:2*n]
+		next := fmt.Sprint("moreThan", n)
+		limits := registers.free[:n]
+		sums := registers.free[n : 2*n]
 		CMPQ(edges, U8(uint8(n)))
 		JNE(LabelRef(next))
 		for k, sum := range sums {
@@ -197,11 +206,17 @@ func (s isa) countPairs(name string, cylinder bool) {
 // binPairs emits binPairsGo.
 func (s isa) binPairs() {
 	registers := s.begin("binPairs", "func(cells *int32, a, b, metric *uint32, squaredEdges *float32, edges int, reach float32) (n int)")
-	cells, squaredEdges, edges, n := argument("cells"), argument("squaredEdges"), argument("edges"), GP64()
-	l, minusOne := registers.leafPair(false), registers.one()
+	cells := argument("cells")
+	squaredEdges := argument("squaredEdges")
+	edges := argument("edges")
+	n := GP64()
+	l := registers.leafPair(false)
+	minusOne := registers.one()
 	squared, rows, mu := registers.take(2), registers.take(2), registers.take(2)
 	bins, wholeBins := registers.one(), registers.one()
-	one, magnitude, unit := registers.constant(1), registers.bits(math.MaxInt32), registers.bits(1)
+	one := registers.constant(1)
+	magnitude := registers.bits(math.MaxInt32)
+	unit := registers.bits(1)
 	XORQ(n, n)
 	l.findNear(NewParamAddr("reach", 48))
 	TESTQ(l.near, l.near)
@@ -219,7 +234,9 @@ func (s isa) binPairs() {
 				VDIVPS(mu[v], l.dz, mu[v])
 				zero(rows[v])
 			}
-			k, edge, binned := copyOf(edges), fmt.Sprint("edge", first), fmt.Sprint("binned", first)
+			k := copyOf(edges)
+			edge := fmt.Sprint("edge", first)
+			binned := fmt.Sprint("binned", first)
 			TESTQ(k, k)
 			JZ(LabelRef(binned))
 			Label(edge)

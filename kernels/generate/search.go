@@ -32,7 +32,8 @@ func (l *leafPair) search(registers *pool, below, squaredEdges, edges reg.Regist
 	steps := []int{8, 4, 2, 1}
 	probes := registers.take(len(steps)) // probes[s][i] is the edge to try from bin i, with steps[s]
 	for s, step := range steps {
-		valid, present := GP64(), K()
+		valid := GP64()
+		present := K()
 		MOVQ(I32(-1), valid)
 		BZHIQ(edges, valid, valid)
 		SHRQ(U8(uint8(step-1)), valid)
@@ -72,7 +73,8 @@ func (l *leafPair) search(registers *pool, below, squaredEdges, edges reg.Regist
 	l.eachPoint("searched", func() {
 		l.measure(0, squared[0])
 		l.measure(1, squared[1])
-		second, present := GP64(), K()
+		second := GP64()
+		present := K()
 		XORQ(second, second)
 		BLSRQ(l.near, l.near)
 		CMPQ(l.near, U8(1))
@@ -89,7 +91,8 @@ func (l *leafPair) search(registers *pool, below, squaredEdges, edges reg.Regist
 				VPERMPS(probes[s], bins[v], scratch[v])
 			}
 			for v := range vectors {
-				if beyond[v] = K(); s == 0 {
+				beyond[v] = K()
+				if s == 0 {
 					VCMPPS(notLess, probes[s], squared[v], beyond[v])
 				} else {
 					VCMPPS(notLess, scratch[v], squared[v], beyond[v])
@@ -105,7 +108,8 @@ func (l *leafPair) search(registers *pool, below, squaredEdges, edges reg.Regist
 		}
 		for v := range vectors {
 			for half, sum := range nibbles[v%2*2:][:2] {
-				if VPERMD(increments[half], bins[v], scratch[half]); v < 2 {
+				VPERMD(increments[half], bins[v], scratch[half])
+				if v < 2 {
 					VPADDD(scratch[half], sum, sum)
 				} else {
 					VPADDD(scratch[half], sum, present, sum)

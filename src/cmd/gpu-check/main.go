@@ -25,16 +25,18 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Println(card)
+	const trialNetworks, trialHaloes, trialLeaves = 3, 1000, 9
 	for _, shape := range []kernels.Shape{
 		device.PaperShape, device.WideShape, {Features: 1, Hidden: []int{3}, Wide: true}, {Features: 4, Hidden: []int{17, 48}, Wide: true},
 	} {
-		if err := device.NewTrial(shape, 3, 1000, 9).Compare(gpu); err != nil {
+		if err := device.NewTrial(shape, trialNetworks, trialHaloes, trialLeaves).Compare(gpu); err != nil {
 			log.Fatalf("%+v: %v", shape, err)
 		}
 		fmt.Printf("every kernel agrees with the CPU, for %+v\n", shape)
 	}
 	if *haloes > 0 {
-		timeKernels(device.NewTrial(device.PaperShape, *particles, *haloes, max(2, *haloes/2500)), gpu, device.CPU(pool))
+		const haloesPerLeaf = 2500
+		timeKernels(device.NewTrial(device.PaperShape, *particles, *haloes, max(2, *haloes/haloesPerLeaf)), gpu, device.CPU(pool))
 	}
 }
 
@@ -64,7 +66,8 @@ func timeKernels(t *device.Trial, devices ...device.Device) {
 		report(fmt.Sprintf("gradient of %d examples", len(t.Batch)*kernels.TileSize), func() { t.Gradient(d) })
 		for _, metric := range device.Metrics()[:3] {
 			points := len(t.Leaves) * kernels.LeafSize
-			report(fmt.Sprintf("%d^2 pairs, cylinder %v, %d mu bins", points, metric.Cylinder, metric.MuBins), func() { t.Pairs(d, metric) })
+			task := fmt.Sprintf("%d^2 pairs, cylinder %v, %d mu bins", points, metric.Cylinder, metric.MuBins)
+			report(task, func() { t.Pairs(d, metric) })
 		}
 	}
 }

@@ -26,54 +26,98 @@ type Trial struct {
 	Leaves     []kernels.Leaf
 }
 
+// The axes of a trial's grid, in dex.
+var (
+	trialMassAxis = kernels.Axis{First: 4, Step: 0.025, Nodes: 440}
+	trialSSFRAxis = kernels.Axis{First: -11, Step: 0.06, Nodes: kernels.GridColumns}
+)
+
 // NewTrial draws networks whose galaxies lie within the grid, haloes for them, and points.
 func NewTrial(shape kernels.Shape, networks, haloes, leaves int) *Trial {
-	t, random := new(Trial), rand.New(rand.NewPCG(1, 2))
-	rows := func(n int) []kernels.Row {
-		made := make([]kernels.Row, n)
-		for i := range n * kernels.TileSize {
-			made[i/kernels.TileSize][i%kernels.TileSize] = random.Float32() - 0.5
-		}
-		return made
-	}
+	const batchTiles = 4
+	random := rand.New(rand.NewPCG(1, 2))
+	t := new(Trial)
 	for range networks {
-		var parameters []float64
-		for _, l := range shape.Layers() {
-			for range (l.Inputs + 1) * l.Nodes {
-				parameters = append(parameters, random.NormFloat64()/math.Sqrt(float64(l.Inputs+1)))
-			}
-		}
-		network := kernels.NewNetwork(shape, [kernels.Outputs]kernels.Affine{{Scale: 1, Offset: 10}, {Scale: 1, Offset: 0}})
-		network.SetParameters(parameters)
-		network.Capped = true
-		t.Networks = append(t.Networks, network)
+		t.Networks = append(t.Networks, randomNetwork(shape, random))
 	}
-	t.Population = Population{
-		Haloes: haloes, Tiles: rows(kernels.Tiles(haloes) * shape.Features), Samples: []Sample{{9.5, 10}, {10, 13}},
-		NewGrid: func() *kernels.Grid {
-			return kernels.NewGrid(kernels.Axis{First: 4, Step: 0.025, Nodes: 440}, kernels.Axis{First: -11, Step: 0.06, Nodes: kernels.GridColumns})
-		},
+	t.Population = randomPopulation(shape.Features, haloes, random)
+	for range batchTiles {
+		t.Batch = append(t.Batch, randomExamples(shape.Features, random))
+	}
+	for range leaves {
+		t.Leaves = append(t.Leaves, randomLeaf(random))
+	}
+	t.Leaves[leaves-1].Points -= 5 // as the last leaf of a tree is seldom full
+	return t
+}
+
+// randomRows are uniform in [-0.5, 0.5).
+func randomRows(n int, random *rand.Rand) []kernels.Row {
+	rows := make([]kernels.Row, n)
+	for i := range rows {
+		for lane := range rows[i] {
+			rows[i][lane] = random.Float32() - 0.5
+		}
+	}
+	return rows
+}
+
+func randomNetwork(shape kernels.Shape, random *rand.Rand) *kernels.Network {
+	var parameters []float64
+	for _, l := range shape.Layers() {
+		for range (l.Inputs + 1) * l.Nodes {
+			parameters = append(parameters, random.NormFloat64()/math.Sqrt(float64(l.Inputs+1)))
+		}
+	}
+	outputs := [kernels.Outputs]kernels.Affine{kernels.LogMass: {Scale: 1, Offset: 10}, kernels.LogSFR: {Scale: 1, Offset: 0}}
+	network := kernels.NewNetwork(shape, outputs)
+	network.SetParameters(parameters)
+	network.Capped = true
+	return network
+}
+
+func randomPopulation(features, haloes int, random *rand.Rand) Population {
+	const mostWeight = 8
+	p := Population{
+		Haloes:  haloes,
+		Tiles:   randomRows(kernels.Tiles(haloes)*features, random),
+		Samples: []Sample{{Low: 9.5, High: 10}, {Low: 10, High: 13}},
+		NewGrid: func() *kernels.Grid { return kernels.NewGrid(trialMassAxis, trialSSFRAxis) },
+		Ceiling: kernels.Ceiling{LogRate: -10}, // about half of the galaxies reach it
 	}
 	for range haloes {
-		t.Population.Weights, t.Population.MassErrors = append(t.Population.Weights, random.Int32N(9)), append(t.Population.MassErrors, random.Float32()-0.5)
-		t.Population.Ceiling.PeakMasses = append(t.Population.Ceiling.PeakMasses, 9+2*random.Float32())
+		p.Weights = append(p.Weights, random.Int32N(mostWeight+1))
+		p.MassErrors = append(p.MassErrors, random.Float32()-0.5)
+		p.Ceiling.PeakMasses = append(p.Ceiling.PeakMasses, 9+2*random.Float32())
 	}
-	t.Population.Ceiling.LogRate = -10 // which holds about half of the galaxies
-	for range 4 {
-		tile := rows(shape.Features + kernels.Outputs + 1)
-		for i := range kernels.TileSize { // labels so far off that rounding cannot change an error's sign
-			tile[shape.Features][i], tile[shape.Features+1][i], tile[shape.Features+2][i] = -99, 99, 3*random.Float32()
-		}
-		t.Batch = append(t.Batch, tile)
+	return p
+}
+
+// randomExamples is one tile of a batch.
+func randomExamples(features int, random *rand.Rand) []kernels.Row {
+	const farOff = 99 // from any output, so that rounding cannot change the sign of an error
+	tile := randomRows(features+kernels.Outputs+1, random)
+	labels := tile[features:]
+	weights := &tile[features+kernels.Outputs]
+	for i := range kernels.TileSize {
+		labels[kernels.LogMass][i] = -farOff
+		labels[kernels.LogSFR][i] = farOff
+		weights[i] = 3 * random.Float32()
 	}
-	for i := range leaves {
-		leaf := kernels.Leaf{Points: kernels.LeafSize - int32(i/(leaves-1))*5, Centre: [3]uint32{1 << 31, 1 << 31, 1 << 31}, Half: [3]uint32{1 << 31, 1 << 31, 1 << 31}}
-		for k := range kernels.LeafSize {
-			leaf.X[k], leaf.Y[k], leaf.Z[k] = random.Uint32(), random.Uint32(), random.Uint32()
-		}
-		t.Leaves = append(t.Leaves, leaf)
+	return tile
+}
+
+// randomLeaf has points all over the box.
+func randomLeaf(random *rand.Rand) kernels.Leaf {
+	const halfBox = 1 << 31
+	middle := [3]uint32{halfBox, halfBox, halfBox}
+	leaf := kernels.Leaf{Points: kernels.LeafSize, Centre: middle, Half: middle}
+	for k := range kernels.LeafSize {
+		leaf.X[k] = random.Uint32()
+		leaf.Y[k] = random.Uint32()
+		leaf.Z[k] = random.Uint32()
 	}
-	return t
+	return leaf
 }
 
 // Forward gives the log masses and log SFRs of the first network.
@@ -95,7 +139,9 @@ func (t *Trial) moments(c Census, precision Precision) (all []float64) {
 		var n, mass, ssfr, rate float64
 		for i, sum := range tally.Grids[0].Sums {
 			if row, column := float64(i/kernels.GridStride), i%kernels.GridStride; column < kernels.GridColumns {
-				n, mass, ssfr = n+float64(sum), mass+0.025*row*float64(sum), ssfr+0.06*float64(column)*float64(sum)
+				n += float64(sum)
+				mass += trialMassAxis.Step * row * float64(sum)
+				ssfr += trialSSFRAxis.Step * float64(column) * float64(sum)
 			} else {
 				rate += float64(sum)
 			}
@@ -103,7 +149,8 @@ func (t *Trial) moments(c Census, precision Precision) (all []float64) {
 		clear(tally.Grids[0].Sums)
 		all = append(all, n*kernels.CountUnit, mass/n, ssfr/n, math.Log10(rate))
 		for _, members := range tally.Members {
-			haloes, numbers := float64(t.Population.Haloes), 0.0
+			haloes := float64(t.Population.Haloes)
+			numbers := 0.0
 			for _, halo := range members {
 				numbers += float64(halo)
 			}
@@ -116,22 +163,27 @@ func (t *Trial) moments(c Census, precision Precision) (all []float64) {
 // Gradient is that of the first network on the batch, and on two tiles of haloes with made-up derivatives.
 func (t *Trial) Gradient(d Device) []float64 {
 	network := t.Networks[0]
-	sums, gradient := make([]float64, len(kernels.NewGradient(network.Shape()).Sums)), make([]float64, network.Shape().Parameters())
+	sums := make([]float64, len(kernels.NewGradient(network.Shape()).Sums))
+	gradient := make([]float64, network.Shape().Parameters())
 	d.Learn(network, sums, t.Batch, t.Batch)
-	d.Backward(network, sums, [][kernels.Outputs]kernels.Row{{t.Batch[0][0], t.Batch[1][0]}, {t.Batch[2][0], t.Batch[3][0]}}, t.Population.Tiles)
+	derivatives := [][kernels.Outputs]kernels.Row{{t.Batch[0][0], t.Batch[1][0]}, {t.Batch[2][0], t.Batch[3][0]}}
+	d.Backward(network, sums, derivatives, t.Population.Tiles)
 	network.Unpack(gradient, sums)
 	return gradient
 }
 
 // Pairs counts those between all leaves.
 func (t *Trial) Pairs(d Device, metric *kernels.Metric) []int64 {
-	count, histogram := d.CountPairs(t.Leaves, t.Leaves, metric), make([]int64, metric.Cells())
-	n, step := int32(len(t.Leaves)), count.TaskLeaves()
+	count := d.CountPairs(t.Leaves, t.Leaves, metric)
+	histogram := make([]int64, metric.Cells())
+	n := int32(len(t.Leaves))
+	step := count.TaskLeaves()
 	d.Pool().Ranges(int(n), int(step), func(thread, from, to int) {
 		var tasks []kernels.PairTask
 		for b := int32(0); b < n; b += step {
 			tasks = append(tasks, kernels.PairTask{
-				A: int32(from), B: b, LeavesA: uint8(to - from), LeavesB: uint8(min(step, n-b)), High: int32(len(metric.SquaredEdges)), Twice: b >= 4,
+				A: int32(from), B: b, LeavesA: uint8(to - from), LeavesB: uint8(min(step, n-b)),
+				High: int32(len(metric.SquaredEdges)), Twice: b >= 4,
 			})
 		}
 		count.Add(thread, tasks)
@@ -142,11 +194,14 @@ func (t *Trial) Pairs(d Device, metric *kernels.Metric) []int64 {
 
 // Metrics are one of each kind.
 func Metrics() []*kernels.Metric {
+	const step, quarterBox = 1 << 27, 1 << 30 // of the 2^32 that the box spans
 	var edges []float32
 	for k := range 12 {
-		edges = append(edges, float32(k*k)*(1<<54))
+		edges = append(edges, float32(k*k)*(step*step))
 	}
-	return []*kernels.Metric{kernels.NewSphere(edges, 1), kernels.NewCylinder(edges, 1<<30), kernels.NewSphere(edges, 5), kernels.NewSphere(edges, 100)}
+	return []*kernels.Metric{
+		kernels.NewSphere(edges, 1), kernels.NewCylinder(edges, quarterBox), kernels.NewSphere(edges, 5), kernels.NewSphere(edges, 100),
+	}
 }
 
 // Compare runs every kernel on a device and on its rank's CPU, and says where they disagree.
@@ -161,7 +216,9 @@ func (t *Trial) Compare(d Device) (err error) {
 		return slices.Max(append(floats.SubTo(make([]float64, len(got)), got, want), floats.Distance(got, want, math.Inf(1))))
 	}
 	populations := []Population{t.Population}
-	census, logs, moments := d.NewCensus(populations, false), t.Forward(cpu, Single), t.moments(cpu.NewCensus(populations, false), Single)
+	census := d.NewCensus(populations, false)
+	logs := t.Forward(cpu, Single)
+	moments := t.moments(cpu.NewCensus(populations, false), Single)
 	expect("the forward pass", farthest(t.Forward(d, Single), logs), 1e-4)
 	expect("the forward pass in half precision", farthest(t.Forward(d, Half), logs), 0.05)
 	expect("the census", farthest(t.moments(census, Single), moments), 3e-4)

@@ -9,6 +9,9 @@ import (
 	"galaxynet/src/machine/threads"
 )
 
+// signBit is that of a float32.
+const signBit = 1 << 31
+
 type cpu struct {
 	pool    *threads.Pool
 	threads []*cpuThread
@@ -38,18 +41,24 @@ func (c *cpu) Pool() *threads.Pool { return c.pool }
 func (c *cpu) thread(number int, network *kernels.Network) *cpuThread {
 	t := c.threads[number]
 	if shape := network.Shape(); !t.shape.Equal(shape) {
-		t.shape, t.workspace, t.gradient = shape, kernels.NewWorkspace(shape), kernels.NewGradient(shape)
+		t.shape = shape
+		t.workspace = kernels.NewWorkspace(shape)
+		t.gradient = kernels.NewGradient(shape)
 	}
 	return t
 }
 
+// tilesPerPass is how many a thread takes forward or backward at a time.
+const tilesPerPass = 4
+
+// tile is the rows of tile i, or none beyond the last.
 func tile(rows []kernels.Row, width, i int) []kernels.Row {
 	return rows[min(i*width, len(rows)):min((i+1)*width, len(rows))]
 }
 
 func (c *cpu) Forward(network *kernels.Network, _ Precision, outputs [][kernels.Outputs]kernels.Row, features []kernels.Row) {
 	width := network.Shape().Features
-	c.pool.Ranges(len(outputs), 4, func(thread, from, to int) {
+	c.pool.Ranges(len(outputs), tilesPerPass, func(thread, from, to int) {
 		for i := from; i < to; i++ {
 			outputs[i] = *network.Forward(c.thread(thread, network).workspace, tile(features, width, i), tile(features, width, i+1))
 		}
@@ -59,15 +68,19 @@ func (c *cpu) Forward(network *kernels.Network, _ Precision, outputs [][kernels.
 func (c *cpu) Learn(network *kernels.Network, sums []float64, batch, next [][]kernels.Row) {
 	features := network.Shape().Features
 	c.pool.Run(len(batch), func(thread, i int) {
-		t, examples := c.thread(thread, network), batch[i]
+		t := c.thread(thread, network)
+		examples := batch[i]
 		if len(examples) == 0 {
 			return
 		}
-		outputs, weights := network.Forward(t.gradient.Workspace, examples, next[i]), &examples[features+kernels.Outputs]
+		outputs := network.Forward(t.gradient.Workspace, examples, next[i])
+		weights := &examples[features+kernels.Outputs]
 		for target := range outputs {
-			y, label, derivative := &outputs[target], &examples[features+target], &t.derivatives[target]
+			y := &outputs[target]
+			label := &examples[features+target]
+			derivative := &t.derivatives[target]
 			for k := range derivative { // the weight, with the sign of y - label
-				derivative[k] = math.Float32frombits(math.Float32bits(weights[k]) | math.Float32bits(y[k]-label[k])&(1<<31))
+				derivative[k] = math.Float32frombits(math.Float32bits(weights[k]) | math.Float32bits(y[k]-label[k])&signBit)
 			}
 		}
 		network.Backward(t.gradient, t.derivatives)
@@ -77,7 +90,7 @@ func (c *cpu) Learn(network *kernels.Network, sums []float64, batch, next [][]ke
 
 func (c *cpu) Backward(network *kernels.Network, sums []float64, derivatives [][kernels.Outputs]kernels.Row, features []kernels.Row) {
 	width := network.Shape().Features
-	c.pool.Ranges(len(derivatives), 4, func(thread, from, to int) {
+	c.pool.Ranges(len(derivatives), tilesPerPass, func(thread, from, to int) {
 		gradient := c.thread(thread, network).gradient
 		for i := from; i < to; i++ {
 			network.Forward(gradient.Workspace, tile(features, width, i), tile(features, width, i+1))

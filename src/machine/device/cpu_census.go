@@ -22,9 +22,10 @@ func (c *cpu) NewCensus(populations []Population, spread bool) Census {
 	for range c.threads {
 		census.tallies = append(census.tallies, newTally(populations))
 	}
+	const rounding = 1e-5 // dex, more than float32 loses
 	for _, p := range populations {
 		for _, sample := range p.Samples {
-			census.lightest = min(census.lightest, float32(sample.Low-1e-5))
+			census.lightest = min(census.lightest, float32(sample.Low-rounding))
 		}
 	}
 	return census
@@ -74,16 +75,18 @@ func (t *Tally) reset() {
 
 // add takes the tiles [from, to) of one population.
 func (c *cpuCensus) add(network *kernels.Network, thread, index, from, to int) {
-	p, t := &c.populations[index], c.tallies[thread]
+	p := &c.populations[index]
+	t := c.tallies[thread]
 	for i := from; i < to; i++ {
 		var galaxies *[kernels.Outputs]kernels.Row
 		if network == nil {
 			galaxies = (*[kernels.Outputs]kernels.Row)(tile(p.Tiles, kernels.Outputs, i))
 		} else {
 			scratch := c.thread(thread, network)
-			galaxies = network.Forward(scratch.workspace, tile(p.Tiles, scratch.shape.Features, i), tile(p.Tiles, scratch.shape.Features, i+1))
+			width := scratch.shape.Features
+			galaxies = network.Forward(scratch.workspace, tile(p.Tiles, width, i), tile(p.Tiles, width, i+1))
 			if network.Capped {
-				p.Ceiling.Apply(&galaxies[1], i)
+				p.Ceiling.Apply(&galaxies[kernels.LogSFR], i)
 			}
 		}
 		first := i * kernels.TileSize
@@ -92,23 +95,23 @@ func (c *cpuCensus) add(network *kernels.Network, thread, index, from, to int) {
 		if p.Weights != nil {
 			weights = p.Weights[first:]
 		}
-		if !t.Grids[index].Add(&galaxies[0], &galaxies[1], n, weights) {
+		if !t.Grids[index].Add(&galaxies[kernels.LogMass], &galaxies[kernels.LogSFR], n, weights) {
 			t.Failed = true
 		}
 		if p.Samples != nil {
-			c.enrol(t.Members, p.Samples, first, galaxies[0][:n], p.MassErrors[first:][:n])
+			c.addToSamples(t.Members, p.Samples, first, galaxies[kernels.LogMass][:n], p.MassErrors[first:][:n])
 		}
 	}
 }
 
-// enrol adds the galaxies of a tile to the lists of their samples.
-func (c *cpuCensus) enrol(members [][]int32, samples []Sample, first int, logMass, errors []float32) {
+// addToSamples adds the galaxies of a tile to the lists of their samples.
+func (c *cpuCensus) addToSamples(members [][]int32, samples []Sample, first int, logMass, errors []float32) {
 	// Most galaxies are too light for any sample, and are passed over without a branch.
 	var heavy [kernels.TileSize + 1]uint8
 	n := 0
 	for i, mass := range logMass {
 		heavy[n] = uint8(i)
-		n += int(math.Float32bits(c.lightest-(mass+errors[i])) >> 31)
+		n += int(math.Float32bits(c.lightest-(mass+errors[i])) / signBit)
 	}
 	for _, i := range heavy[:n] {
 		for k, sample := range samples {

@@ -69,7 +69,8 @@ type Tally struct {
 func newTally(populations []Population) *Tally {
 	t := new(Tally)
 	for _, p := range populations {
-		t.Grids, t.Members = append(t.Grids, p.NewGrid()), append(t.Members, make([][]int32, len(p.Samples))...)
+		t.Grids = append(t.Grids, p.NewGrid())
+		t.Members = append(t.Members, make([][]int32, len(p.Samples))...)
 	}
 	return t
 }

@@ -26,10 +26,12 @@ type gpu struct {
 	work         chan func()
 	scratch      [scratchCount]buffer
 	scratchBytes int            // the most that one launch should take of it
-	layout       kernels.Layout // that is on the device
+	layout       kernels.Layout // of the networks that were last sent to the device
 	host         []float32
 	batch        []kernels.Row
 }
+
+const mostScratchBytes = 128 << 20
 
 // The buffers that calls share.
 const (
@@ -66,9 +68,10 @@ func OpenGPU(pool *threads.Pool, number int) (d Device, card string, err error) 
 		device := must(cu.GetDevice(number % count))
 		g.card = fmt.Sprintf("%s (GPU %d of %d)", must(device.Name()), number%count, count)
 		check(cu.SetCurrentContext(must(device.RetainPrimaryCtx())))
-		g.scratchBytes = min(freeBytes()/16, 128<<20)
+		g.scratchBytes = min(freeBytes()/16, mostScratchBytes)
 		if g.module, err = cu.LoadData(cuda.Fatbin); err != nil {
-			panic(Fault{fmt.Errorf("cannot load the kernels, which need compute capability 7.0 and driver 525 or later (575 for cards after 9.0): %w", err)})
+			panic(Fault{fmt.Errorf("cannot load the kernels, which need compute capability 7.0 and driver 525 or later "+
+				"(575 for cards after 9.0): %w", err)})
 		}
 	})
 	return g, g.card, err
@@ -140,7 +143,8 @@ func (b *buffer) tryReserve(size int) bool {
 	if errors.Is(err, cu.OutOfMemory) {
 		return false
 	}
-	b.address, b.size = uint64(must(address, err)), size
+	b.address = uint64(must(address, err))
+	b.size = size
 	return true
 }
 

@@ -23,7 +23,7 @@ type stretch struct {
 // batch is the haloes of one launch.
 type batch struct {
 	stretches   []stretch
-	populations []*Population // of each
+	populations []*Population // of each stretch
 	tiles       int
 	bytes       int
 	memory      *buffer
@@ -36,10 +36,14 @@ const blocksToFill = 1 << 13
 // columnsBesideFeatures are the weights, the errors of the masses and the peak masses.
 const columnsBesideFeatures = 3
 
+// wordBits is the number of haloes whose membership of a sample one word holds.
+const wordBits = 64
+
 // Limits of one launch.
 const (
-	mostTiles    = 1 << 20
-	mostNetworks = 1 << 10
+	mostTiles      = 1 << 20
+	mostNetworks   = 1 << 10
+	mostTallyBytes = 1 << 30
 )
 
 type gpuCensus struct {
@@ -65,7 +69,11 @@ func (g *gpu) NewCensus(populations []Population, spread bool) Census {
 	return c
 }
 
-func aligned(bytes int) int { return (bytes + 255) &^ 255 }
+// aligned rounds up as the driver does for its own allocations.
+func aligned(bytes int) int {
+	const alignment = 256
+	return (bytes + alignment - 1) / alignment * alignment
+}
 
 // place divides the haloes into batches, and leaves as many on the device as half its free memory
 // holds. The rest is for the tallies, for batches that come and go, and for other ranks.
@@ -82,31 +90,42 @@ func (c *gpuCensus) placeIn(free int) (fits bool) {
 	for _, grid := range c.tallies[0].Grids {
 		c.firstMember += len(grid.Sums)
 	}
-	b, room, grid := &batch{memory: new(buffer), resident: true}, free/2, 1
+	b := &batch{memory: new(buffer), resident: true}
+	room := free / 2
+	grid := 1
 	c.batches = []*batch{b}
 	for index := range c.populations {
 		p := &c.populations[index]
 		s := stretch{grid: int64(grid), axes: c.tallies[0].Grids[index].Axes()}
 		grid += len(c.tallies[0].Grids[index].Sums)
 		if p.Samples != nil {
-			c.wordsPerSample = (p.Haloes + 63) / 64
-			s.samples, s.sampleCount, s.members, s.wordsPerSample = upload(&c.samples, p.Samples), int32(len(p.Samples)), int64(c.firstMember), int32(c.wordsPerSample)
+			c.wordsPerSample = (p.Haloes + wordBits - 1) / wordBits
+			s.samples = upload(&c.samples, p.Samples)
+			s.sampleCount = int32(len(p.Samples))
+			s.members = int64(c.firstMember)
+			s.wordsPerSample = int32(c.wordsPerSample)
 		}
 		for first := 0; first < p.Haloes; {
-			tileBytes := (len(p.Tiles)/kernels.Tiles(p.Haloes) + columnsBesideFeatures) * kernels.TileSize * 4
+			tileBytes := (len(p.Tiles)/kernels.Tiles(p.Haloes) + columnsBesideFeatures) * kernels.TileSize * floatBytes
 			tiles := min(kernels.Tiles(p.Haloes-first), (room-b.bytes)/tileBytes, mostTiles-b.tiles)
 			if tiles == 0 {
-				b, room = &batch{memory: staging}, max(free/8, tileBytes)
+				b = &batch{memory: staging}
+				room = max(free/8, tileBytes)
 				c.batches = append(c.batches, b)
 				continue
 			}
-			s.firstBlock, s.firstHalo, s.haloes = int32(b.tiles), int32(first), int32(min(tiles*kernels.TileSize, p.Haloes-first))
-			b.stretches, b.populations = append(b.stretches, s), append(b.populations, p)
-			b.tiles, b.bytes, first = b.tiles+tiles, b.bytes+tiles*tileBytes, first+int(s.haloes)
+			s.firstBlock = int32(b.tiles)
+			s.firstHalo = int32(first)
+			s.haloes = int32(min(tiles*kernels.TileSize, p.Haloes-first))
+			b.stretches = append(b.stretches, s)
+			b.populations = append(b.populations, p)
+			b.tiles += tiles
+			b.bytes += tiles * tileBytes
+			first += int(s.haloes)
 		}
 	}
 	c.tallyLength = c.firstMember + len(c.tallies[0].Members)*c.wordsPerSample
-	c.networksAtOnce = min(max(1, min(free/8, 1<<30)/(8*c.tallyLength)), mostNetworks)
+	c.networksAtOnce = min(max(1, min(free/8, mostTallyBytes)/(8*c.tallyLength)), mostNetworks)
 	return c.batches[0].memory.tryReserve(c.batches[0].bytes)
 }
 
@@ -115,7 +134,9 @@ func (b *batch) send() {
 	next := b.memory.reserve(b.bytes)
 	for i, p := range b.populations {
 		s := &b.stretches[i]
-		first, end, width := int(s.firstHalo), int(s.firstHalo+s.haloes), len(p.Tiles)/kernels.Tiles(p.Haloes)
+		first := int(s.firstHalo)
+		end := int(s.firstHalo + s.haloes)
+		width := len(p.Tiles) / kernels.Tiles(p.Haloes)
 		s.features = put(&next, p.Tiles[first/kernels.TileSize*width:kernels.Tiles(end)*width])
 		if p.Weights != nil {
 			s.weights = put(&next, p.Weights[first:end])
@@ -139,7 +160,8 @@ func (b *batch) setCeilings(capped bool) {
 }
 
 func put[T comparable](next *uint64, values []T) (address uint64) {
-	address, *next = *next, *next+uint64(aligned(sizeOf(values)))
+	address = *next
+	*next += uint64(aligned(sizeOf(values)))
 	copyTo(address, values)
 	return address
 }
@@ -149,29 +171,31 @@ func (c *gpuCensus) Take(networks []*kernels.Network, precision Precision, visit
 		group := networks[first:min(first+c.networksAtOnce, len(networks))]
 		c.downloaded = slices.Grow(c.downloaded[:0], len(group)*c.tallyLength)[:len(group)*c.tallyLength]
 		c.do(func() {
-			l, results := c.load(group, precision, false), c.results.zeroed(sizeOf(c.downloaded))
+			l := c.load(group, precision, false)
+			results := c.results.zeroed(sizeOf(c.downloaded))
 			for _, b := range c.batches {
 				if !b.resident {
 					b.send()
 				}
 				b.setCeilings(group[0].Capped)
 				if b.tiles > 0 {
-					c.launch(l.census, [2]int{b.tiles, min(len(group), 1+blocksToFill/b.tiles)}, kernels.TileSize, l.sharedBytes, l.layout, l.weights,
+					blocks := [2]int{b.tiles, min(len(group), 1+blocksToFill/b.tiles)}
+					c.launch(l.census, blocks, kernels.TileSize, l.sharedBytes, l.layout, l.weights,
 						uint64(len(group)), upload(&c.stretches, b.stretches), uint64(len(b.stretches)), results, uint64(c.tallyLength))
 				}
 			}
 			download(c.downloaded, results)
 		})
-		hand := func(thread, i int) {
+		deliver := func(thread, i int) {
 			c.unpack(c.tallies[thread], c.downloaded[i*c.tallyLength:][:c.tallyLength])
 			visit(thread, first+i, c.tallies[thread])
 		}
 		if c.spread {
-			c.pool.Run(len(group), hand)
+			c.pool.Run(len(group), deliver)
 			continue
 		}
 		for i := range group {
-			hand(0, i)
+			deliver(0, i)
 		}
 	}
 }
@@ -186,14 +210,15 @@ func (c *gpuCensus) Close() {
 
 func (c *gpuCensus) unpack(t *Tally, words []int64) {
 	t.reset()
-	t.Failed, words = words[0] != 0, words[1:]
+	t.Failed = words[0] != 0
+	words = words[1:]
 	for _, grid := range t.Grids {
 		words = words[copy(grid.Sums, words):]
 	}
 	for sample := range t.Members {
 		for i, word := range words[sample*c.wordsPerSample:][:c.wordsPerSample] {
 			for ; word != 0; word &= word - 1 {
-				t.Members[sample] = append(t.Members[sample], int32(64*i+bits.TrailingZeros64(uint64(word))))
+				t.Members[sample] = append(t.Members[sample], int32(wordBits*i+bits.TrailingZeros64(uint64(word))))
 			}
 		}
 	}

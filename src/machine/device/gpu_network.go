@@ -12,8 +12,10 @@ import (
 const (
 	lanes        = 32
 	square       = 16
+	mostNodes    = 64 // in a layer
+	floatBytes   = 4
 	stagingBytes = 5120
-	deltaBytes   = 2 * 64 * lanes * 4
+	deltaBytes   = 2 * mostNodes * lanes * floatBytes
 )
 
 // loaded is networks of one shape, on the device.
@@ -34,11 +36,15 @@ func (g *gpu) load(networks []*kernels.Network, precision Precision, learning bo
 	for _, network := range networks {
 		g.host = network.AppendWeights(g.host)
 	}
-	l.layout, l.weights = g.scratch[layoutScratch].address, upload(&g.scratch[weightScratch], g.host)
+	l.layout = g.scratch[layoutScratch].address
+	l.weights = upload(&g.scratch[weightScratch], g.host)
 	if precision == Half {
 		halves := g.scratch[halfScratch].reserve(2 * int(l.Halves) * len(networks))
-		g.launch("narrow", [2]int{int(l.Halves+255) / 256, len(networks)}, 256, 0, l.layout, l.weights, halves)
-		l.weights, l.census, l.sharedBytes = halves, "censusNarrow", kernels.TileSize/lanes*stagingBytes
+		const threads = 256
+		g.launch("narrow", [2]int{int(l.Halves+threads-1) / threads, len(networks)}, threads, 0, l.layout, l.weights, halves)
+		l.weights = halves
+		l.census = "censusNarrow"
+		l.sharedBytes = kernels.TileSize / lanes * stagingBytes
 		if slices.Max(networks[0].Shape().Hidden) > square {
 			l.census = "censusWide"
 		}
@@ -48,7 +54,7 @@ func (g *gpu) load(networks []*kernels.Network, precision Precision, learning bo
 
 // tilesAtOnce is as many as fit into a small part of the device's memory.
 func (g *gpu) tilesAtOnce(rowsPerTile int32) int {
-	return max(1, g.scratchBytes/(int(rowsPerTile)*kernels.TileSize*4))
+	return max(1, g.scratchBytes/(int(rowsPerTile)*kernels.TileSize*floatBytes))
 }
 
 func (g *gpu) Forward(network *kernels.Network, precision Precision, outputs [][kernels.Outputs]kernels.Row, features []kernels.Row) {
@@ -56,7 +62,8 @@ func (g *gpu) Forward(network *kernels.Network, precision Precision, outputs [][
 		l := g.load([]*kernels.Network{network}, precision, false)
 		for part := range slices.Chunk(outputs, g.tilesAtOnce(l.Features+kernels.Outputs)) {
 			rows := len(part) * int(l.Features)
-			in, out := upload(&g.scratch[inputScratch], features[:rows]), g.scratch[outputScratch].reserve(sizeOf(part))
+			in := upload(&g.scratch[inputScratch], features[:rows])
+			out := g.scratch[outputScratch].reserve(sizeOf(part))
 			g.launch("forward", [2]int{len(part), 1}, kernels.TileSize, l.sharedBytes, l.layout, l.weights, uint64(precision), in, out)
 			download(part, out)
 			features = features[rows:]
@@ -88,13 +95,14 @@ func (g *gpu) Backward(network *kernels.Network, sums []float64, derivatives [][
 func (g *gpu) learn(network *kernels.Network, sums []float64, tiles, width int, send func(from, to int) (features, given uint64)) {
 	whole := make([]int64, len(sums))
 	g.do(func() {
-		l, out := g.load([]*kernels.Network{network}, Single, true), g.scratch[outputScratch].zeroed(sizeOf(whole))
+		l := g.load([]*kernels.Network{network}, Single, true)
+		out := g.scratch[outputScratch].zeroed(sizeOf(whole))
 		for from, step := 0, g.tilesAtOnce(l.Features+l.Activations); from < tiles; from += step {
 			to := min(from+step, tiles)
 			haloes := (to - from) * kernels.TileSize
 			features, given := send(from, to)
 			g.launch("learn", [2]int{haloes / lanes, 1}, lanes, deltaBytes, l.layout, l.weights, features, uint64(width), given,
-				g.scratch[rowScratch].reserve(4*haloes*int(l.Activations)), out)
+				g.scratch[rowScratch].reserve(floatBytes*haloes*int(l.Activations)), out)
 		}
 		download(whole, out)
 	})

@@ -32,8 +32,10 @@ func (g *gpu) CountPairs(a, b []kernels.Leaf, metric *kernels.Metric) PairCount 
 	g.do(func() {
 		upload(&p.edges, metric.SquaredEdges)
 		p.histogram.zeroed(8 * metric.Cells())
-		room, taskBytes := freeBytes()/4, sizeOf(make([]kernels.PairTask, 1)) // as much again for the leaves, and for other ranks
-		if p.resident = sizeOf(a)+sizeOf(b) < room; p.resident {
+		room := freeBytes() / 4 // for the tasks; as much again is for the leaves, and the rest for other ranks
+		taskBytes := sizeOf(make([]kernels.PairTask, 1))
+		p.resident = sizeOf(a)+sizeOf(b) < room
+		if p.resident {
 			upload(&p.leavesA, a)
 			upload(&p.leavesB, b)
 		} else {
@@ -47,7 +49,8 @@ func (g *gpu) CountPairs(a, b []kernels.Leaf, metric *kernels.Metric) PairCount 
 func (*gpuPairCount) TaskLeaves() int32 { return taskLeaves }
 
 func (p *gpuPairCount) Add(thread int, tasks []kernels.PairTask) {
-	if p.waiting[thread] = append(p.waiting[thread], tasks...); len(p.waiting[thread]) >= p.perLaunch {
+	p.waiting[thread] = append(p.waiting[thread], tasks...)
+	if len(p.waiting[thread]) >= p.perLaunch {
 		p.flush(thread)
 	}
 }
@@ -57,17 +60,22 @@ func (p *gpuPairCount) flush(thread int) {
 		var a, b []kernels.Leaf
 		for i := 0; i < len(tasks) && !p.resident; i++ {
 			t := &tasks[i]
-			a, t.A = append(a, p.a[t.A:][:t.LeavesA]...), int32(len(a))
-			b, t.B = append(b, p.b[t.B:][:t.LeavesB]...), int32(len(b))
+			a = append(a, p.a[t.A:][:t.LeavesA]...)
+			b = append(b, p.b[t.B:][:t.LeavesB]...)
+			t.A = int32(len(a) - int(t.LeavesA))
+			t.B = int32(len(b) - int(t.LeavesB))
 		}
 		var cylinder uint64
 		if p.metric.Cylinder {
 			cylinder = 1
 		}
 		p.do(func() {
-			p.launch("countPairs", [2]int{(len(tasks) + warpsPerBlock - 1) / warpsPerBlock, 1}, 32*warpsPerBlock, 4*cellsPerWarp*warpsPerBlock,
+			const cellBytes = 4
+			blocks := [2]int{(len(tasks) + warpsPerBlock - 1) / warpsPerBlock, 1}
+			p.launch("countPairs", blocks, lanes*warpsPerBlock, cellBytes*cellsPerWarp*warpsPerBlock,
 				upload(&p.leavesA, a), upload(&p.leavesB, b), upload(&p.tasks, tasks), uint64(len(tasks)), p.edges.address,
-				uint64(len(p.metric.SquaredEdges)), uint64(p.metric.MuBins), cylinder, uint64(p.metric.MostDz), cellsPerWarp, p.histogram.address)
+				uint64(len(p.metric.SquaredEdges)), uint64(p.metric.MuBins), cylinder, uint64(p.metric.MostDz),
+				cellsPerWarp, p.histogram.address)
 		})
 	}
 	p.waiting[thread] = p.waiting[thread][:0]
