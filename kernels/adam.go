@@ -20,7 +20,7 @@ const (
 func Adam(parameters, gradient []float64, mean, meanSquare []float32, step, terms int, learningRate float64) {
 	rate := float32(learningRate * math.Sqrt(1-math.Pow(beta2, float64(step))) / (1 - math.Pow(beta1, float64(step))))
 	const lanes = 8
-n := len(parameters) / lanes * lanes
+	n := len(parameters) / lanes * lanes
 	if n > 0 {
 		active.adam(parameters[:n], gradient[:n], mean[:n], meanSquare[:n], rate, 1/float32(terms))
 	}
@@ -31,7 +31,8 @@ n := len(parameters) / lanes * lanes
 func adamGo(parameters, gradient []float64, mean, meanSquare []float32, rate, perTerm float32) {
 	for i := range parameters {
 		g := float32(gradient[i])*perTerm + 1e-15 // keeps the means of a dead weight from becoming denormal, which is slow
-		m, square := beta1*mean[i]+(1-beta1)*g, beta2*meanSquare[i]+(1-beta2)*g*g
+		m := beta1*mean[i] + (1-beta1)*g
+		square := beta2*meanSquare[i] + (1-beta2)*g*g
 		mean[i], meanSquare[i] = m, square
 		parameters[i] -= float64(rate * m / (float32(math.Sqrt(float64(square))) + epsilon))
 	}

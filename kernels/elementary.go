@@ -19,15 +19,15 @@ const (
 // The tables of Log10 and Exp divide a factor of 2 into this many steps.
 const (
 	logStepBits, expStepBits = 8, 10
-	logSteps, expSteps = 1 << logStepBits, 1 << expStepBits
+	logSteps, expSteps       = 1 << logStepBits, 1 << expStepBits
 )
 
 // splitLog gives log x as start + log(1 + r), with r under 1/256.
 func splitLog(bits uint64) (start, r float64) {
 	near := &logTable[bits>>(fractionBits-logStepBits)%logSteps]
-start = float64(int64(bits>>fractionBits)-exponentBias)*(math.Ln2/math.Ln10) + near.log
-r = math.Float64frombits(bits&fractionMask|exponentBias<<fractionBits)*near.inverse - 1
-return start, r
+	start = float64(int64(bits>>fractionBits)-exponentBias)*(math.Ln2/math.Ln10) + near.log
+	r = math.Float64frombits(bits&fractionMask|exponentBias<<fractionBits)*near.inverse - 1
+	return start, r
 }
 
 func log10Near1(r float64) float64 { return r * (math.Log10E + r*(-math.Log10E/2+r*(math.Log10E/3))) }
@@ -46,7 +46,8 @@ func ScaleLogs(out, values []float32, least, most float64, to Affine) {
 var logTable = func() (table [logSteps]struct{ inverse, log float64 }) {
 	for i := range table {
 		x := 1 + (float64(i)+0.5)/logSteps
-		table[i].inverse, table[i].log = 1/x, math.Log10(x)
+		table[i].inverse = 1 / x
+		table[i].log = math.Log10(x)
 	}
 	table[0].inverse, table[0].log = 1, 0 // so that the log of 1 is 0
 	return table
@@ -54,13 +55,14 @@ var logTable = func() (table [logSteps]struct{ inverse, log float64 }) {
 
 // Exp is math.Exp to within 2e-13, relatively, at several times its speed.
 func Exp(x float64) float64 {
-const nearOverflow = 700
+	const nearOverflow = 700
 	if !(math.Abs(x) < nearOverflow) {
 		return math.Exp(x)
 	}
 	const rounder = 3 << 51 // adding it leaves a whole number in the last bits
 	shifted := x*(expSteps/math.Ln2) + rounder
-	steps, r := math.Float64bits(shifted), x-(shifted-rounder)*(math.Ln2/expSteps)
+	steps := math.Float64bits(shifted)
+	r := x - (shifted-rounder)*(math.Ln2/expSteps)
 	return math.Float64frombits(expTable[steps%expSteps]+steps>>expStepBits<<fractionBits) * (1 + r*(1+r*(0.5+r*(1.0/6))))
 }
 

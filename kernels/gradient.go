@@ -45,7 +45,8 @@ func NewGradient(shape Shape) *Gradient {
 func (n *Network) Backward(g *Gradient, derivatives *[Outputs]Row) {
 	last := len(n.layers) - 1
 	for output := range derivatives {
-		scale, h := n.outputs[output].scale/gradientUnit, &g.rows[g.out[last]+output]
+		scale := n.outputs[output].scale / gradientUnit
+		h := &g.rows[g.out[last]+output]
 		from, to := &derivatives[output], &g.deltas[0][output]
 		for i := range to {
 			to[i] = from[i] * scale * slope(h[i])
@@ -64,7 +65,9 @@ func (n *Network) BackwardLinear(g *Gradient, derivatives []Row) {
 
 // propagate takes the last layer's deltas back through the network.
 func (n *Network) propagate(g *Gradient) {
-	delta, before, end := g.deltas[0], g.deltas[1], len(g.Sums)
+	delta := g.deltas[0]
+	before := g.deltas[1]
+	end := len(g.Sums)
 	for i := len(n.layers) - 1; i >= 0; i-- {
 		l := &n.layers[i]
 		start := end - l.gradientSize()
@@ -100,7 +103,8 @@ func (n *Network) Unpack(gradient, sums []float64) {
 		l := &n.layers[i]
 		centres := n.centres(l)
 		for node := range l.Nodes {
-			ofWeights, packed := gradient[node*l.Inputs:][:l.Inputs], sums[packedIndex(node, biasInput, roundUpTo4(l.Inputs)):]
+			ofWeights := gradient[node*l.Inputs:][:l.Inputs]
+			packed := sums[packedIndex(node, biasInput, roundUpTo4(l.Inputs)):]
 			for input := range ofWeights[:l.featureInputs] {
 				ofWeights[input] = packed[4*input+4] * (featureFactor * gradientUnit)
 			}

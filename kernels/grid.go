@@ -107,8 +107,10 @@ func (g *Grid) Slopes(slopes, logs *[Outputs]Row, n int, weights []int32, ofSums
 	active.locate(s, &logs[LogMass], &logs[LogSFR], &g.axes)
 	*slopes = [Outputs]Row{}
 	for i, logMass := range logs[LogMass][:n] {
-		corners, rows := (*[GridStride + 2]float64)(ofSums[s.cell[i]:]), (*[2 * GridStride]float64)(ofSums[s.rowStart[i]:])
-		u, v := float64(s.count[2][i]+s.count[3][i])/wholeStep, float64(s.count[1][i]+s.count[3][i])/wholeStep
+		corners := (*[GridStride + 2]float64)(ofSums[s.cell[i]:])
+		rows := (*[2 * GridStride]float64)(ofSums[s.rowStart[i]:])
+		u := float64(s.count[2][i]+s.count[3][i]) / wholeStep
+		v := float64(s.count[1][i]+s.count[3][i]) / wholeStep
 		low, high := float64(s.ssfr[0][i]), float64(s.ssfr[1][i])
 		ofRate := math.Ln10 * (low*rows[GridColumns] + high*rows[GridStride+GridColumns])
 		ofMass, ofSSFR := ofRate, ofRate // off the mass axis, only the SFR counts
@@ -125,8 +127,8 @@ func (g *Grid) Slopes(slopes, logs *[Outputs]Row, n int, weights []int32, ofSums
 		if weights != nil {
 			weight = float64(weights[i])
 		}
-		slopes[LogMass][i] = float32(weight*(ofMass-ofSSFR))
-slopes[LogSFR][i] = float32(weight*ofSSFR)
+		slopes[LogMass][i] = float32(weight * (ofMass - ofSSFR))
+		slopes[LogSFR][i] = float32(weight * ofSSFR)
 	}
 }
 

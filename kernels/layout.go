@@ -34,14 +34,17 @@ func (n *Network) Layout(learning bool) *Layout {
 	l := &Layout{Layers: int32(len(n.layers)), Features: int32(n.shape.Features)}
 	var in int32
 	for i, packed := range n.layers {
-		out, hidden := l.Activations, packed.Inputs-packed.featureInputs
+		out := l.Activations
+		hidden := packed.Inputs - packed.featureInputs
 		if !learning {
 			out = int32(i % 2 * roundUpTo4(slices.Max(n.shape.Hidden)))
 		}
 		l.Layer[i] = LayerLayout{int32(packed.Nodes), int32(packed.featureInputs), int32(hidden), l.Floats, l.Halves, l.Sums, in, out}
-		l.Floats, l.Sums = l.Floats+int32(len(packed.weights)), l.Sums+int32(packed.gradientSize())
+		l.Floats += int32(len(packed.weights))
+		l.Sums += int32(packed.gradientSize())
 		l.Halves += wholeSquares(packed.Nodes) * (featureColumns + wholeSquares(hidden))
-		in, l.Activations = out, max(l.Activations, out+int32(roundUpTo4(packed.Nodes)))
+		in = out
+		l.Activations = max(l.Activations, out+int32(roundUpTo4(packed.Nodes)))
 	}
 	for i, output := range n.outputs {
 		l.Scale[i], l.Offset[i] = output.scale, output.offset

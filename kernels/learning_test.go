@@ -120,7 +120,7 @@ func TestDrawsFollowTheMixture(t *testing.T) {
 	slices.Sort(values)
 	for i, value := range values {
 		below := mixtureOf(lanes[7], func(g distuv.Normal) float64 { return g.CDF(float64(value)) })
-if !(math.Abs(below-float64(i)/draws) < 0.015) {
+		if !(math.Abs(below-float64(i)/draws) < 0.015) {
 			t.Fatalf("%d draws lie below the quantile %v", i, below)
 		}
 	}

@@ -22,7 +22,6 @@ func (m *Matrix) Rows() int { return m.rows }
 // RowStart is where a row's first element lies in Packed.
 func (m *Matrix) RowStart(row int) int { return (row&^3)*(m.columns+1) + ColumnStep + row&3 }
 
-
 // Times sets out, with a Row for each row, to the product with in, which has one for each column.
 func (m *Matrix) Times(out, in []Row) {
 	for row := 0; row < m.rows; row += 4 {

@@ -43,7 +43,8 @@ func mixtureGo(peakAndRatio *[2]Row, y *Row, terms, slopes []Row) {
 	limit := func(x, most float32) float32 { return min(max(x, -most), most) }
 	for i := range y {
 		var z, precision, weight, share [MostLinear / 3]float32
-		peakA, peak := terms[0][i], float32(-math.MaxFloat32)
+		peakA := terms[0][i]
+		peak := float32(-math.MaxFloat32)
 		for k := range n {
 			t := limit(terms[2*n+k][i], sharpest)
 			precision[k] = exp2(t)
@@ -54,9 +55,11 @@ func mixtureGo(peakAndRatio *[2]Row, y *Row, terms, slopes []Row) {
 		var weights, shares float32
 		for k := range n {
 			weight[k], share[k] = exp2(terms[k][i]-peakA), exp2(share[k]-peak)
-			weights, shares = weights+weight[k], shares+share[k]
+			weights += weight[k]
+			shares += share[k]
 		}
-		peakAndRatio[0][i], peakAndRatio[1][i] = peak-peakA, shares/weights
+		peakAndRatio[0][i] = peak - peakA
+		peakAndRatio[1][i] = shares / weights
 		for k := range n {
 			r := share[k] / shares
 			slopes[k][i] = weight[k]/weights - r

@@ -88,7 +88,8 @@ func (n *Network) SetParameters(parameters []float64) {
 		l := &n.layers[i]
 		centres := n.centres(l)
 		for node := range l.Nodes {
-			weights, bias := parameters[node*l.Inputs:][:l.Inputs], parameters[l.Nodes*l.Inputs+node]
+			weights := parameters[node*l.Inputs:][:l.Inputs]
+			bias := parameters[l.Nodes*l.Inputs+node]
 			for input, centre := range centres {
 				bias += weights[input] * centre
 			}
@@ -98,11 +99,12 @@ func (n *Network) SetParameters(parameters []float64) {
 				packed[4*input+4] = float32(weight * featureFactor)
 			}
 			packed = packed[4*l.featureInputs:]
-			transposed, block := l.transposed[min(4*node+4, len(l.transposed)):], uint(4*(l.Nodes+1))
+			transposed := l.transposed[min(4*node+4, len(l.transposed)):]
+			block := uint(4 * (l.Nodes + 1))
 			for input, weight := range weights[l.featureInputs:] {
 				value := float32(weight * activationFactor)
 				packed[4*input+4] = value
-transposed[uint(input)/4*block+uint(input)%4] = value
+				transposed[uint(input)/4*block+uint(input)%4] = value
 			}
 		}
 		parameters = parameters[(l.Inputs+1)*l.Nodes:]
@@ -131,7 +133,7 @@ func newWorkspace(shape Shape, offset func(layer int) int) *Workspace {
 	for layer, nodes := range shape.Hidden {
 		first := shape.Features + offset(layer)
 		w.in = append(w.in, first)
-w.out = append(w.out, first)
+		w.out = append(w.out, first)
 		end = max(end, first+roundUpTo4(nodes))
 	}
 	if shape.Wide {

@@ -26,7 +26,8 @@ var numberTables = func() (t struct {
 		for end := whole; end < 16; end++ {
 			from := end
 			for to := 15; to >= 0; to-- {
-				if from--; from == whole {
+				from--
+				if from == whole {
 					from--
 				}
 				t.shuffles[whole][end][to] = byte(max(from, -1)) // -1 gives a zero
@@ -34,7 +35,8 @@ var numberTables = func() (t struct {
 		}
 	}
 	for i := range t.divisors {
-		t.multipliers[i], t.divisors[i] = math.Pow10(max(i-mostPower, 0)), math.Pow10(max(mostPower-i, 0))
+		t.multipliers[i] = math.Pow10(max(i-mostPower, 0))
+		t.divisors[i] = math.Pow10(max(mostPower-i, 0))
 	}
 	t.gaps = IsGap
 	return t

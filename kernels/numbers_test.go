@@ -27,14 +27,14 @@ func TestNumbersAgreeWithStrconv(t *testing.T) {
 			for _, word := range slices.DeleteFunc(words.Draw(t, "words"), func(word string) bool { return word == "" }) {
 				got := parseOne(word, gap)
 				want, err := strconv.ParseFloat(word, 64)
-if !math.IsNaN(got) && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
+				if !math.IsNaN(got) && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
 					t.Fatalf("%s: got %v, want %v, %v", word, got, want, err)
 				}
 			}
 		})
 		for word, want := range map[string]float64{
-			"0": 0, "-1": -1, "5.62200e+13": 5.622e13, "-4.184E-12": -4.184e-12, 
-"238000000000000": 2.38e14, "-1346.671509": -1346.671509, "1e5": 1e5, ".5": 0.5,
+			"0": 0, "-1": -1, "5.62200e+13": 5.622e13, "-4.184E-12": -4.184e-12,
+			"238000000000000": 2.38e14, "-1346.671509": -1346.671509, "1e5": 1e5, ".5": 0.5,
 		} {
 			if got := parseOne(word, " "); got != want {
 				t.Errorf("%s was left to the caller, or gave %v", word, got)

@@ -38,11 +38,11 @@ func NewSphere(squaredEdges []float32, muBins int) *Metric {
 
 // NewCylinder returns the metric of pairs with |dz| <= mostDz, which is below 2^31.
 func NewCylinder(squaredEdges []float32, mostDz uint32) *Metric {
-const signBit = 1 << 31 // adding it to both sides turns an unsigned comparison into a signed one
-return &Metric{
-SquaredEdges: squaredEdges, MuBins: 1, Cylinder: true, MostDz: mostDz,
-shift: mostDz + signBit, limit: int32(2*mostDz + 1 + signBit),
-}
+	const signBit = 1 << 31 // adding it to both sides turns an unsigned comparison into a signed one
+	return &Metric{
+		SquaredEdges: squaredEdges, MuBins: 1, Cylinder: true, MostDz: mostDz,
+		shift: mostDz + signBit, limit: int32(2*mostDz + 1 + signBit),
+	}
 }
 
 // Cells is the length of a histogram. Its row k has MuBins cells, for the pairs from edge k-1 up
@@ -79,23 +79,28 @@ func NewPairTally(m *Metric) *PairTally {
 	const cacheLine = 8 // entries; keeps the counts of different threads apart
 	t := &PairTally{Metric: m, cells: new([LeafSize * LeafSize]int32)}
 	for i := range t.histogram {
-		t.histogram[i], t.below[i] = make([]int64, m.Cells(), m.Cells()+cacheLine), make([]int64, len(m.SquaredEdges)+1, len(m.SquaredEdges)+cacheLine)
+		t.histogram[i] = make([]int64, m.Cells(), m.Cells()+cacheLine)
+		t.below[i] = make([]int64, len(m.SquaredEdges)+1, len(m.SquaredEdges)+cacheLine)
 	}
 	return t
 }
 
 // Add counts the pairs of a task with one leaf on each side.
 func (t *PairTally) Add(a, b *Leaf, task *PairTask) {
-	kernels, times := &active, 0
+	kernels := &active
+	times := 0
 	if b.Points < LeafSize { // the vector forms take a whole leaf at once
-		if a, b = b, a; b.Points < LeafSize {
+		a, b = b, a
+		if b.Points < LeafSize {
 			kernels = &plain
 		}
 	}
 	if task.Twice {
 		times = 1
 	}
-	low, high, edges := int(task.Low), int(task.High), t.SquaredEdges
+	low := int(task.Low)
+	high := int(task.High)
+	edges := t.SquaredEdges
 	if high-low > mostEdgesInTurn {
 		t.addBySearch(t.histogram[times], a, b)
 		return
@@ -139,9 +144,13 @@ func (t *PairTally) addBySearch(histogram []int64, a, b *Leaf) {
 // increment takes cells that lie in the histogram. Neighbours in the list often share a cell, and
 // would wait for each other, so it goes through four parts of the list side by side.
 func increment(histogram []int64, cells []int32) {
-	first, part := unsafe.Pointer(&histogram[0]), len(cells)/4
+	first := unsafe.Pointer(&histogram[0])
+	part := len(cells) / 4
 	at := func(cell int32) *int64 { return (*int64)(unsafe.Add(first, 8*int(cell))) }
-	a, b, c, d := cells[:part], cells[part:][:part], cells[2*part:][:part], cells[3*part:][:part]
+	a := cells[:part]
+	b := cells[part:][:part]
+	c := cells[2*part:][:part]
+	d := cells[3*part:][:part]
 	for i := range a {
 		*at(a[i])++
 		*at(b[i])++

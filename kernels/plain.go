@@ -107,13 +107,15 @@ func locateGo(out *shares, logMass, logSFR *Row, axes *gridAxes) (finite bool) {
 		u, v := x%wholeStep, y%wholeStep
 		out.rowStart[i] = x / wholeStep * GridStride
 		out.cell[i] = out.rowStart[i] + y/wholeStep
-		out.count[0][i], out.count[1][i] = (wholeStep-u)*(wholeStep-v), (wholeStep-u)*v
-		out.count[2][i], out.count[3][i] = u*(wholeStep-v), u*v
+		out.count[0][i] = (wholeStep - u) * (wholeStep - v)
+		out.count[1][i] = (wholeStep - u) * v
+		out.count[2][i] = u * (wholeStep - v)
+		out.count[3][i] = u * v
 
 		// A galaxy beyond the mass axis is moved onto it with its SFR unchanged.
 		power := float64(ssfr+(mass-clamped)-LeastLogSSFR) * (math.Ln10 / math.Ln2)
-const mostPowerOf2 = 30.99 // which an int32 holds
-rate := math.Exp2(min(power+ssfrUnitBits, mostPowerOf2))
+		const mostPowerOf2 = 30.99 // which an int32 holds
+		rate := math.Exp2(min(power+ssfrUnitBits, mostPowerOf2))
 		out.ssfr[1][i] = int32(math.RoundToEven(rate * float64(u) / wholeStep))
 		out.ssfr[0][i] = int32(math.RoundToEven(rate)) - out.ssfr[1][i]
 	}
@@ -128,8 +130,11 @@ func (a axis) position(value float32) (clamped float32, fixed int32) {
 // separation is the square of the length that a metric bins, rounded as by the vector forms' FMAs.
 func (m *Metric) separation(a, b *Leaf, i, j int32) (squared, dz float32, inside bool) {
 	addSquare := func(sum, d float32) float32 { return float32(math.FMA(float64(d), float64(d), float64(sum))) }
-	dx, dy, dz := float32(int32(b.X[j]-a.X[i])), float32(int32(b.Y[j]-a.Y[i])), float32(int32(b.Z[j]-a.Z[i]))
-	if squared = addSquare(dy*dy, dx); m.Cylinder {
+	dx := float32(int32(b.X[j] - a.X[i]))
+	dy := float32(int32(b.Y[j] - a.Y[i]))
+	dz = float32(int32(b.Z[j] - a.Z[i]))
+	squared = addSquare(dy*dy, dx)
+	if m.Cylinder {
 		return squared, dz, int32(b.Z[j]-a.Z[i]+m.shift) < m.limit
 	}
 	return addSquare(squared, dz), dz, true
@@ -182,7 +187,7 @@ func splitWordsGo(starts, lineEnds []uint32, text []byte) (words, lines int) {
 }
 
 func parseNumbersGo(values []float64, text []byte, starts, columns []uint32) {
-const greatest = 1e15 * 1e22 // 15 digits, times 10^mostPower
+	const greatest = 1e15 * 1e22 // 15 digits, times 10^mostPower
 	for _, column := range columns {
 		word := text[starts[column]:]
 		value, err := strconv.ParseFloat(string(word[:slices.IndexFunc(word, func(c byte) bool { return IsGap[c] })]), 64)

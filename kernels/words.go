@@ -28,9 +28,10 @@ func (w *Words) Split(text []byte) {
 	for i := len(text); i < len(padded); i++ {
 		padded[i] = ' '
 	}
-const blockBytes, spareStarts = 64, 12 // see splitWordsGo
-padded = padded[:len(padded)/blockBytes*blockBytes]
-	w.Starts, w.LineEnds = slices.Grow(w.Starts[:0], len(padded)/2+spareStarts), slices.Grow(w.LineEnds[:0], len(padded))
+	const blockBytes, spareStarts = 64, 12 // see splitWordsGo
+	padded = padded[:len(padded)/blockBytes*blockBytes]
+	w.Starts = slices.Grow(w.Starts[:0], len(padded)/2+spareStarts)
+	w.LineEnds = slices.Grow(w.LineEnds[:0], len(padded))
 	words, lines := active.splitWords(w.Starts[:cap(w.Starts)], w.LineEnds[:cap(w.LineEnds)], padded)
 	w.Starts, w.LineEnds = w.Starts[:words], w.LineEnds[:lines]
 }

@@ -15,7 +15,7 @@ func TestWordsMatchARegularExpression(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			var text []byte
 			pieces := []string{"1", "1 2 3 4 5 ", "-1.25e+10", "é\x00", " ", "\t", ",", ";", `"`, "\r", "\n"}
-for _, piece := range rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 300).Draw(t, "text") {
+			for _, piece := range rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 300).Draw(t, "text") {
 				text = append(text, piece...)
 			}
 			var want Words
