@@ -34,7 +34,8 @@ func TestParse(t *testing.T) {
 func TestDensityIntegratesToTheQuantiles(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		a := rapid.Float64Range(0.5, 2).Draw(r, "a")
-		p := Prior{"", rapid.SampledFrom([]Kind{Uniform, Normal, LogUniform}).Draw(r, "kind"), a, a + rapid.Float64Range(0.1, 5).Draw(r, "width")}
+		kind := rapid.SampledFrom([]Kind{Uniform, Normal, LogUniform}).Draw(r, "kind")
+		p := Prior{Kind: kind, A: a, B: a + rapid.Float64Range(0.1, 5).Draw(r, "width")}
 		u := rapid.Float64Range(0.02, 0.99).Draw(r, "u")
 		testkit.Near(t, p.String(), quad.Fixed(p.Density, p.Quantile(0.01), p.Quantile(u), 60, nil, 0), u-0.01, 1e-9)
 		testkit.Near(t, p.String(), p.CDF(p.Quantile(u)), u, 1e-12)

@@ -14,6 +14,12 @@ import (
 // components is the number of Gaussians in a link's mixture.
 const components = 8
 
+const (
+	densityLearningRate = 0.01
+	negligibleGain      = 0.005 // in the mean log density
+	leastLog            = -30   // of a density or a chance; lower ones are raised to it
+)
+
 // link is the density of one row of a tile, given the rows above it: a linear regression, and
 // for its residual a mixture of Gaussians whose terms come from a network.
 type link struct {
@@ -29,7 +35,9 @@ type chain []link
 // regressions are in the Cholesky factor of the rows' second moments.
 func newChain(tiles []tile, given int) (c chain) {
 	width := len(tiles[0].features)
-	moments, values, count := mat.NewSymDense(width+1, nil), mat.NewDense(width+1, kernels.TileSize, nil), 0.0
+	moments := mat.NewSymDense(width+1, nil)
+	values := mat.NewDense(width+1, kernels.TileSize, nil)
+	count := 0.0
 	for _, t := range tiles {
 		values.Zero()
 		for lane := range t.lanes {
@@ -95,17 +103,21 @@ func (l *link) learn(training, validation []tile, s Settings, key random.Key) []
 	loss := func(t *tile, outputs, slopes []kernels.Row) (sum float64) {
 		kernels.Mixture(logDensity, &t.given, outputs, slopes)
 		for _, value := range logDensity[:t.lanes] {
-			sum -= float64(max(value, -30)) // so that one outlier does not choose the epoch
+			sum -= float64(max(value, leastLog)) // so that one outlier does not choose the epoch
 		}
 		return sum
 	}
 	// The components start side by side, and together as wide as the residual.
 	biases := make([]float64, 3*components)
+	means, logPrecisions := biases[components:], biases[2*components:] // m and t of kernels.Mixture
 	for k := range components {
-		biases[components+k], biases[2*components+k] = float64(2*k+1-components)/float64(components)*0.6, 0.3
+		means[k] = float64(2*k+1-components) / float64(components) * 0.6
+		logPrecisions[k] = 0.3
 	}
-	lesson := lesson{training: withResiduals(training), validation: withResiduals(validation), loss: loss, key: key, negligible: 0.005}
-	return lesson.learn(l.shape(s.Hidden), biases, s.Epochs, 0.01)
+	o := objective{
+		training: withResiduals(training), validation: withResiduals(validation), loss: loss, key: key, negligible: negligibleGain,
+	}
+	return o.learn(l.shape(s.Hidden), biases, s.Epochs, densityLearningRate)
 }
 
 // logDensity evaluates a tile. With a generator, it first draws the chain's rows for the lanes that redraw picks.
@@ -115,7 +127,8 @@ func (c chain) logDensity(s *scratch, rows []kernels.Row, stream *rand.Rand, red
 	for i := range c {
 		l := &c[i]
 		terms := s.forward(l.network, rows, 3)
-		if l.residual(&y, rows); stream != nil {
+		l.residual(&y, rows)
+		if stream != nil {
 			for lane := range y {
 				if redraw(lane) {
 					drawn := kernels.DrawMixture(terms, lane, stream.Float64(), stream.NormFloat64())

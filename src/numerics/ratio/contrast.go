@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"galaxynet/kernels"
+	"galaxynet/src/numerics/random"
 )
 
 const (
@@ -13,6 +14,8 @@ const (
 	contrasts = 8
 	// A member's contrastive loss takes this many simulations at most, and fewer several times over.
 	trainingContrasts, validationContrasts = 16000, 3000
+	mostReuses                             = 8 // of one simulation
+	correctionLearningRate                 = 0.005
 	correctionEpochs                       = 8
 )
 
@@ -23,28 +26,30 @@ type contrastTile struct {
 }
 
 // densities are what a log ratio is made of, beside the correction.
-type densities struct{ logL, logQ kernels.Row } // the latter over N
+type densities struct{ logL, logQ kernels.Row } // log L(x | z) and log(q(z | x) / N(z))
 
-// oppose draws the false parameters from a member's proposal.
-func (e *Estimator) oppose(s *scratch, m member, simulations []Simulation, count int, random *rand.Rand) []contrastTile {
-	order := random.Perm(len(simulations))
-	tiles := make([]contrastTile, kernels.Tiles(min(count, 8*len(simulations))*contrasts))
+// drawContrasts draws the false parameters from a member's proposal.
+func (e *Estimator) drawContrasts(s *scratch, m member, simulations []Simulation, count int, stream *rand.Rand) []contrastTile {
+	order := stream.Perm(len(simulations))
+	tiles := make([]contrastTile, kernels.Tiles(min(count, mostReuses*len(simulations))*contrasts))
 	p := e.newPairs()
 	for i := range tiles {
 		for lane := range kernels.TileSize {
 			p.place(lane, simulations[order[(i*kernels.TileSize+lane)/contrasts%len(order)]])
 		}
 		t := &tiles[i]
-		t.logQ = *m.proposal.logDensity(s, p.backward, random, func(lane int) bool { return lane%contrasts > 0 })
+		t.logQ = *m.proposal.logDensity(s, p.backward, stream, func(lane int) bool { return lane%contrasts > 0 })
 		logNormal := e.logNormal(p)
 		addRow(&t.logQ, -1, &logNormal)
 		e.flatten(p)
-		t.logL, t.features, t.lanes = *m.likelihood.logDensity(s, p.forward, nil, nil), slices.Clone(p.forward), kernels.TileSize
+		t.logL = *m.likelihood.logDensity(s, p.forward, nil, nil)
+		t.features = slices.Clone(p.forward)
+		t.lanes = kernels.TileSize
 	}
 	return tiles
 }
 
-// weigh sets a tile's offsets to the log of the posterior over the proposal, without the correction.
+// weigh sets a tile's offsets to log(posterior / proposal) without the correction, a logL + (b - 1) logQ.
 func (d *densities) weigh(t *tile, a, b float64) {
 	t.given = kernels.Row{}
 	addRow(&t.given, float32(a), &d.logL)
@@ -58,9 +63,11 @@ func crossEntropy(t *tile, outputs, slopes []kernels.Row) (sum float64) {
 		for k := range scores {
 			scores[k] = t.given[first+k] + outputs[0][first+k]
 		}
-		peak, total, own := slices.Max(scores[:]), float32(0), slopes[0][first:][:contrasts]
+		peak := slices.Max(scores[:])
+		total := float32(0)
+		own := slopes[0][first:][:contrasts]
 		for k, score := range scores {
-			own[k] = float32(kernels.Exp(float64(max(score-peak, -30))))
+			own[k] = float32(kernels.Exp(float64(max(score-peak, leastLog))))
 			total += own[k]
 		}
 		for k := range own {
@@ -74,7 +81,8 @@ func crossEntropy(t *tile, outputs, slopes []kernels.Row) (sum float64) {
 
 // balance finds a and b. It takes the validation sets, on which neither density is flattered by overfitting.
 func balance(tiles []densities, simulations int) (a, b float64) {
-	t, rows := &tile{lanes: kernels.TileSize}, make([]kernels.Row, 2)
+	t := &tile{lanes: kernels.TileSize}
+	rows := make([]kernels.Row, 2)
 	loss := func(a, b float64) (sum float64) {
 		for i := range tiles {
 			tiles[i].weigh(t, a, b)
@@ -103,34 +111,40 @@ func (e *Estimator) correctionShape() kernels.Shape {
 
 // Contrast finds a and b, and then each member's correction.
 func (t *Training) Contrast() *Estimator {
-	e, sets, key := t.Estimator, t.sets, t.key.With(int64(len(t.tasks)))
-	validation, validated := make([][]contrastTile, e.Members), 0 // a member stays on its rank
+	e := t.Estimator
+	keyOf := func(member int) random.Key { return t.key.With(int64(len(t.tasks))).With(int64(member)) }
+	validation := make([][]contrastTile, e.Members) // a member stays on its rank
 	pooled := t.world.Spread(t.pool, e.Members, func(thread, i int) (own []densities) {
-		validation[i] = e.oppose(e.scratch[thread], e.members[i], sets[i%len(sets)][1].simulations, validationContrasts, key.With(int64(i)).Stream(-2))
+		stream := keyOf(i).Stream(validationContrastDraws)
+		validation[i] = e.drawContrasts(e.scratch[thread], e.members[i], t.setsOf(i).validation.simulations, validationContrasts, stream)
 		for _, c := range validation[i] {
 			own = append(own, c.densities)
 		}
 		return own
 	})
-
-	for _, set := range sets {
-		validated += len(set[1].simulations)
+	validated := 0
+	for _, set := range t.sets {
+		validated += len(set.validation.simulations)
 	}
 	e.a, e.b = balance(slices.Concat(pooled...), validated)
 
-	weighed := func(tiles []contrastTile) (plain []tile) {
-		for _, c := range tiles {
-			c.weigh(&c.tile, e.a, e.b)
-			plain = append(plain, c.tile)
-		}
-		return plain
-	}
-	for i, parameters := range t.world.Spread(t.pool, e.Members, func(thread, i int) []float64 {
-		l := lesson{validation: weighed(validation[i]), loss: crossEntropy, key: key.With(int64(i))}
-		l.training = weighed(e.oppose(e.scratch[thread], e.members[i], sets[i%len(sets)][0].simulations, trainingContrasts, l.key.Stream(-3)))
-		return l.learn(e.correctionShape(), nil, correctionEpochs, 0.005)
-	}) {
+	corrections := t.world.Spread(t.pool, e.Members, func(thread, i int) []float64 {
+		stream := keyOf(i).Stream(trainingContrastDraws)
+		training := e.drawContrasts(e.scratch[thread], e.members[i], t.setsOf(i).training.simulations, trainingContrasts, stream)
+		o := objective{training: e.weighed(training), validation: e.weighed(validation[i]), loss: crossEntropy, key: keyOf(i)}
+		return o.learn(e.correctionShape(), nil, correctionEpochs, correctionLearningRate)
+	})
+	for i, parameters := range corrections {
 		e.members[i].correction = newNetwork(e.correctionShape(), parameters)
 	}
 	return e
+}
+
+// weighed gives tiles the offsets that follow from a and b.
+func (e *Estimator) weighed(tiles []contrastTile) (plain []tile) {
+	for _, c := range tiles {
+		c.weigh(&c.tile, e.a, e.b)
+		plain = append(plain, c.tile)
+	}
+	return plain
 }

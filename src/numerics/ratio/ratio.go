@@ -95,9 +95,12 @@ type fold struct {
 	forward, backward []tile
 }
 
-// split gives the training and the validation set for each fold that a member has.
-func (e *Estimator) split(simulations []Simulation) (sets [][2]fold) {
-	sets = make([][2]fold, min(e.Members, e.Folds))
+// partition is the simulations that one member trains on, and the fold that validates it.
+type partition struct{ training, validation fold }
+
+// split gives a partition for each fold that validates any member.
+func (e *Estimator) split(simulations []Simulation) (sets []partition) {
+	sets = make([]partition, min(e.Members, e.Folds))
 	for number := range e.Folds {
 		own := slices.DeleteFunc(slices.Clone(simulations), func(s Simulation) bool { return s.Fold != number })
 		var forward, backward []tile
@@ -107,14 +110,17 @@ func (e *Estimator) split(simulations []Simulation) (sets [][2]fold) {
 				p.place(lane, s)
 			}
 			e.flatten(p)
-			forward, backward = append(forward, tile{features: p.forward, lanes: len(part)}), append(backward, tile{features: p.backward, lanes: len(part)})
+			forward = append(forward, tile{features: p.forward, lanes: len(part)})
+			backward = append(backward, tile{features: p.backward, lanes: len(part)})
 		}
 		for i := range sets {
-			set := &sets[i][0]
+			set := &sets[i].training
 			if i == number {
-				set = &sets[i][1]
+				set = &sets[i].validation
 			}
-			*set = fold{append(set.simulations, own...), append(set.forward, forward...), append(set.backward, backward...)}
+			set.simulations = append(set.simulations, own...)
+			set.forward = append(set.forward, forward...)
+			set.backward = append(set.backward, backward...)
 		}
 	}
 	return sets

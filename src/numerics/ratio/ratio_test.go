@@ -18,9 +18,11 @@ func TestTheCorrectionLearnsWhatTheDensitiesMiss(t *testing.T) {
 	var simulations []Simulation
 	for i := range 10000 {
 		z := random.NormFloat64()
-		simulations = append(simulations, Simulation{[]float32{float32(z)}, []float32{float32(math.Abs(z) + noise*random.NormFloat64())}, i % 10})
+		x := math.Abs(z) + noise*random.NormFloat64()
+		simulations = append(simulations, Simulation{Z: []float32{float32(z)}, X: []float32{float32(x)}, Fold: i % 10})
 	}
-	training := NewTraining(mpi.Self, threads.NewPool(1), 1, simulations, Settings{Members: 1, Folds: 10, Hidden: []int{16, 16}, Bounded: []bool{false}})
+	settings := Settings{Members: 1, Folds: 10, Hidden: []int{16, 16}, Bounded: []bool{false}}
+	training := NewTraining(mpi.Self, threads.NewPool(1), 1, simulations, settings)
 	training.LearnDensities(func(int) {})
 	e := training.Contrast()
 	draws := Draws{Parameters: 1}
@@ -31,7 +33,8 @@ func TestTheCorrectionLearnsWhatTheDensitiesMiss(t *testing.T) {
 	var positive, variance float64
 	for i, weight := range weights {
 		_, z := draws.Point(i)
-		if variance += weight * math.Pow(math.Abs(float64(z[0]))-observed/(1+noise*noise), 2); z[0] > 0 {
+		variance += weight * math.Pow(math.Abs(float64(z[0]))-observed/(1+noise*noise), 2)
+		if z[0] > 0 {
 			positive += weight
 		}
 	}

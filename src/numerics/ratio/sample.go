@@ -64,7 +64,8 @@ func (d Draws) Weights() (weights []float64, effective float64) {
 // Resample picks n points in proportion to their weights, and shuffles them. Its even steps
 // repeat no point whose weight is under 1/n.
 func Resample(weights []float64, n int, random *rand.Rand) (picks []int) {
-	cumulative, start := floats.CumSum(make([]float64, len(weights)), weights), 1-random.Float64()
+	cumulative := floats.CumSum(make([]float64, len(weights)), weights)
+	start := 1 - random.Float64()
 	for i := range n {
 		pick, _ := slices.BinarySearch(cumulative, (float64(i)+start)/float64(n)*cumulative[len(weights)-1])
 		picks = append(picks, pick)
@@ -76,7 +77,9 @@ func Resample(weights []float64, n int, random *rand.Rand) (picks []int) {
 // Draw appends a tile of points from each member's proposal for a summary. If the simulation has
 // parameters, they take the place of the very first point.
 func (e *Estimator) Draw(thread int, values []float32, given Simulation, random *rand.Rand) []float32 {
-	s, p, n := e.scratch[thread], e.newPairs(), float32(e.Members)
+	s := e.scratch[thread]
+	p := e.newPairs()
+	n := float32(e.Members)
 	for i, x := range given.X {
 		fill(&p.backward[i], x)
 	}
@@ -111,7 +114,11 @@ func (e *Estimator) Draw(thread int, values []float32, given Simulation, random 
 		}
 		for lane, q := range proposal {
 			logProposal := float32(math.Log((fromPrior + (kernels.TileSize-fromPrior)*q) / kernels.TileSize))
-			values = append(values, orNever(logRatio[lane]-logProposal), orNever(logRatio[lane]), orNever(meanLogL[lane]-logProposal))
+			values = append(values,
+				finiteOrMinusInf(logRatio[lane]-logProposal), // LogWeight
+				finiteOrMinusInf(logRatio[lane]),             // LogRatio
+				finiteOrMinusInf(meanLogL[lane]-logProposal), // LogEvidence
+			)
 			for i := range e.Bounded {
 				values = append(values, p.backward[e.summaries+i][lane])
 				p.backward[e.summaries+i][lane] = 0
@@ -121,8 +128,8 @@ func (e *Estimator) Draw(thread int, values []float32, given Simulation, random 
 	return values
 }
 
-// orNever takes a log that has overflowed, far from all simulations, for that of 0.
-func orNever(x float32) float32 {
+// finiteOrMinusInf gives no weight to a point whose log has overflowed, as it does far from all simulations.
+func finiteOrMinusInf(x float32) float32 {
 	if math.Abs(float64(x)) < math.MaxFloat32 {
 		return x
 	}

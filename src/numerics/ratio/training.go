@@ -16,7 +16,7 @@ type Training struct {
 	world mpi.Comm
 	pool  *threads.Pool
 	key   random.Key
-	sets  [][2]fold
+	sets  []partition
 	tasks []task
 }
 
@@ -34,8 +34,10 @@ func NewTraining(world mpi.Comm, pool *threads.Pool, seed int64, simulations []S
 	}
 	t := &Training{Estimator: e, world: world, pool: pool, key: random.NewKey(seed, random.Inference), sets: e.split(simulations)}
 	for i := range e.members {
-		m, training, validation := &e.members[i], t.sets[i%len(t.sets)][0], t.sets[i%len(t.sets)][1]
-		m.likelihood, m.proposal = newChain(training.forward, len(e.Bounded)), newChain(training.backward, e.summaries)
+		m := &e.members[i]
+		training, validation := t.setsOf(i).training, t.setsOf(i).validation
+		m.likelihood = newChain(training.forward, len(e.Bounded))
+		m.proposal = newChain(training.backward, e.summaries)
 		for k := range m.likelihood {
 			t.tasks = append(t.tasks, task{&m.likelihood[k], training.forward, validation.forward})
 		}
@@ -46,16 +48,20 @@ func NewTraining(world mpi.Comm, pool *threads.Pool, seed int64, simulations []S
 	return t
 }
 
+func (t *Training) setsOf(member int) *partition { return &t.sets[member%len(t.sets)] }
+
 // Densities is the number of networks in the chains of all members.
 func (t *Training) Densities() int { return len(t.tasks) }
 
 // LearnDensities trains them in rounds, and after each reports how many are done.
 func (t *Training) LearnDensities(report func(done int)) {
-	done, atOnce := 0, max(8*t.world.Size*t.pool.Size(), len(t.tasks)/6)
+	done := 0
+	atOnce := max(8*t.world.Size*t.pool.Size(), len(t.tasks)/6)
 	for round := range slices.Chunk(t.tasks, atOnce) {
-		for i, parameters := range t.world.Spread(t.pool, len(round), func(_, i int) []float64 {
+		learnt := t.world.Spread(t.pool, len(round), func(_, i int) []float64 {
 			return round[i].learn(round[i].training, round[i].validation, t.Settings, t.key.With(int64(done+i)))
-		}) {
+		})
+		for i, parameters := range learnt {
 			round[i].network = newNetwork(round[i].shape(t.Hidden), parameters)
 		}
 		done += len(round)

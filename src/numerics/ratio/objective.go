@@ -8,6 +8,13 @@ import (
 	"galaxynet/src/numerics/random"
 )
 
+// The sequences of draws for one network. The order of each epoch takes those from 0 up.
+const (
+	initialWeightDraws = -1 - iota
+	validationContrastDraws
+	trainingContrastDraws
+)
+
 // tile is some rows of features, and then whatever its loss needs.
 type tile struct {
 	features []kernels.Row
@@ -15,8 +22,8 @@ type tile struct {
 	lanes    int         // in use
 }
 
-// lesson is tiles and a loss on them, for one thread.
-type lesson struct {
+// objective is a loss on tiles for training and for validation, which one thread minimises with Adam.
+type objective struct {
 	training, validation []tile
 	// loss sums over a tile, and sets the derivatives with respect to the outputs.
 	loss func(t *tile, outputs, slopes []kernels.Row) float64
@@ -30,49 +37,52 @@ type lesson struct {
 	slopes       []kernels.Row
 }
 
-func (l *lesson) Shuffle(epoch int) { l.order = l.key.Stream(int64(epoch)).Perm(len(l.training)) }
+func (o *objective) Shuffle(epoch int) { o.order = o.key.Stream(int64(epoch)).Perm(len(o.training)) }
 
-func (l *lesson) Gradient(network *kernels.Network, sums []float64, step int) {
-	l.gradient.Sums = sums
-	for _, i := range l.order[step*l.tilesPerStep:][:l.tilesPerStep] {
-		l.score(network, &l.training[i])
-		network.BackwardLinear(l.gradient, l.slopes)
+func (o *objective) Gradient(network *kernels.Network, sums []float64, step int) {
+	o.gradient.Sums = sums
+	for _, i := range o.order[step*o.tilesPerStep:][:o.tilesPerStep] {
+		o.score(network, &o.training[i])
+		network.BackwardLinear(o.gradient, o.slopes)
 	}
 }
 
-func (l *lesson) score(network *kernels.Network, t *tile) float64 {
-	loss := l.loss(t, network.ForwardLinear(l.gradient.Workspace, t.features), l.slopes)
-	for row := range l.slopes {
-		clear(l.slopes[row][t.lanes:])
+func (o *objective) score(network *kernels.Network, t *tile) float64 {
+	loss := o.loss(t, network.ForwardLinear(o.gradient.Workspace, t.features), o.slopes)
+	for row := range o.slopes {
+		clear(o.slopes[row][t.lanes:])
 	}
 	return loss
 }
 
 // Errors leaves out the training set, which nothing here looks at.
-func (l *lesson) Errors(network *kernels.Network) (training, validation float64) {
+func (o *objective) Errors(network *kernels.Network) (training, validation float64) {
 	lanes := 0
-	for i := range l.validation {
-		validation, lanes = validation+l.score(network, &l.validation[i]), lanes+l.validation[i].lanes
+	for i := range o.validation {
+		validation += o.score(network, &o.validation[i])
+		lanes += o.validation[i].lanes
 	}
 	return math.NaN(), validation / float64(lanes)
 }
 
 // learn returns the parameters with the least validation error. A network whose outputs are all 0 competes
 // too, so what cannot be learnt does no harm. Training starts from the given biases of the last layer.
-func (l *lesson) learn(shape kernels.Shape, biases []float64, epochs int, rate float64) []float64 {
-	l.gradient, l.slopes = kernels.NewGradient(shape), make([]kernels.Row, shape.Linear)
+func (o *objective) learn(shape kernels.Shape, biases []float64, epochs int, rate float64) []float64 {
+	o.gradient = kernels.NewGradient(shape)
+	o.slopes = make([]kernels.Row, shape.Linear)
 	// Many small steps learn most, until there are very many tiles.
-	l.tilesPerStep = max(1, int(math.Sqrt(float64(len(l.training))/100)))
-	parameters := shape.Initial(l.key.Stream(-1))
-	clear(parameters[len(parameters)-(shape.Layers()[len(shape.Hidden)].Inputs+1)*shape.Linear:])
+	o.tilesPerStep = max(1, int(math.Sqrt(float64(len(o.training))/100)))
+	parameters := shape.Initial(o.key.Stream(initialWeightDraws))
+	last := shape.Layers()[len(shape.Hidden)]
+	clear(parameters[len(parameters)-(last.Inputs+1)*last.Nodes:])
 	t := adam.NewTrainer(adam.Course{
-		MostEpochs: epochs, Patience: epochs, StepsPerEpoch: len(l.training) / l.tilesPerStep,
-		Terms: l.tilesPerStep * kernels.TileSize, Rate: rate, Cosine: true,
-	}, l, newNetwork(shape, parameters), parameters, new(adam.State))
+		MostEpochs: epochs, Patience: epochs, StepsPerEpoch: len(o.training) / o.tilesPerStep,
+		Terms: o.tilesPerStep * kernels.TileSize, Rate: rate, Cosine: true,
+	}, o, newNetwork(shape, parameters), parameters, new(adam.State))
 	t.Validate()
 	copy(t.Parameters[len(parameters)-len(biases):], biases)
-	// One that is no better than zeros after a quarter of its course has nothing to learn.
-	for !t.Finished() && (t.History[0].Validation-t.LeastError > l.negligible || t.Epochs < (epochs+3)/4) {
+	// One that is no better than zeros after a quarter of its epochs has nothing to learn.
+	for !t.Finished() && (t.History[0].Validation-t.LeastError > o.negligible || t.Epochs < (epochs+3)/4) {
 		t.Epoch()
 	}
 	if t.BestEpoch == 0 {
