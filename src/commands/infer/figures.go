@@ -8,6 +8,7 @@ import (
 
 	"galaxynet/src/formats/figure"
 	"galaxynet/src/formats/table"
+	"galaxynet/src/surveys/inference"
 )
 
 const cornerStem, ranksStem, coverageStem = "infer-corner", "infer-ranks", "infer-coverage"
@@ -16,10 +17,12 @@ const cornerStem, ranksStem, coverageStem = "infer-corner", "infer-ranks", "infe
 const mostCorners = 10
 
 // corner has each parameter's histogram, and below those the density of each pair.
-func corner(p Posterior) figure.Figure {
-	columns := table.Transpose(p.samples)
+func corner(p inference.Posterior) figure.Figure {
+	columns := table.Transpose(p.Samples)
 	n := min(len(columns), mostCorners)
-	size := min(max(7/float64(n), 1.1), 2.8)
+	const pageWidth, leastPanel, mostPanel = 7, 1.1, 2.8 // inches
+	const binsAcrossPage, mostBins = 160, 40
+	size := min(max(pageWidth/float64(n), leastPanel), mostPanel)
 	f := figure.Figure{Title: "Posterior", Columns: n, Width: size, Height: size}
 	if p.Outside {
 		f.Title = "Posterior of an observation outside the simulations"
@@ -27,9 +30,10 @@ func corner(p Posterior) figure.Figure {
 	var bins []figure.Bins
 	for _, values := range columns {
 		sorted := slices.Sorted(slices.Values(values))
-		low, high := sorted[len(sorted)/1000], sorted[len(sorted)-1-len(sorted)/1000]
+		low := sorted[len(sorted)/1000]
+		high := sorted[len(sorted)-1-len(sorted)/1000]
 		margin := max(1e-9*math.Abs(low), 1e-300) // in case all are the same
-		bins = append(bins, figure.Bins{Low: low - margin, High: high + margin, Count: min(40, 160/n)})
+		bins = append(bins, figure.Bins{Low: low - margin, High: high + margin, Count: min(mostBins, binsAcrossPage/n)})
 	}
 	axis := func(k int, outer bool) figure.Axis {
 		a := figure.Axis{Min: bins[k].Low, Max: bins[k].High, Bare: !outer}
@@ -49,7 +53,7 @@ func corner(p Posterior) figure.Figure {
 			} else if column < row {
 				panel = figure.Panel{X: axis(column, row == n-1), Y: axis(row, column == 0), Density: figure.NewDensity(b, bins[row])}
 				panel.Density.Linear = true
-				for _, sample := range p.samples {
+				for _, sample := range p.Samples {
 					panel.Density.Add(sample[column], sample[row])
 				}
 			}
@@ -60,40 +64,42 @@ func corner(p Posterior) figure.Figure {
 }
 
 // rankHistograms should be flat, within twice the root of the mean count.
-func (c calibration) rankHistograms() figure.Figure {
+func rankHistograms(c inference.Calibration) figure.Figure {
 	const bins = 10
-	f := figure.Figure{Title: "Ranks of the truth in held-out simulations", Columns: min(len(c.checks), 4), Shared: true}
-	mean := float64(len(c.surprises)) / bins
+	f := figure.Figure{Title: "Ranks of the truth in held-out simulations", Columns: min(len(c.Checks), 4), Shared: true}
+	mean := float64(c.HeldOut) / bins
 	flat := figure.Series{Name: "Flat, within 2σ", Kind: figure.Band, Colour: figure.Grey}
 	for _, x := range []float64{0, 1} {
 		flat.AddRange(x, mean, max(0, mean-2*math.Sqrt(mean)), mean+2*math.Sqrt(mean))
 	}
-	for _, check := range c.checks {
+	for _, check := range c.Checks {
 		f.Panels = append(f.Panels, figure.Panel{
 			Title: check.Name, X: figure.Axis{Label: "Share of the posterior below", Min: 0, Max: 1}, Y: figure.Axis{Label: "Simulations"},
-			Series: []figure.Series{flat, figure.Histogram("Ranks", figure.Blue, check.ranks, 0, 1+1e-6, bins)},
+			Series: []figure.Series{flat, figure.Histogram("Ranks", figure.Blue, check.Ranks, 0, 1+1e-6, bins)},
 		})
 	}
 	return f
 }
 
 // coverageCurves should follow the diagonal. Below it, a posterior is too narrow.
-func (c calibration) coverageCurves() figure.Figure {
+func coverageCurves(c inference.Calibration) figure.Figure {
 	right := figure.Series{Name: "Calibrated, within 2σ", Kind: figure.Band, Colour: figure.Grey}
 	for percent := 0; percent <= 100; percent += 2 {
-		level, n := float64(percent)/100, float64(len(c.surprises))
+		level := float64(percent) / 100
+		n := float64(c.HeldOut)
 		margin := 2 * distuv.Binomial{N: n, P: level}.StdDev() / n
 		right.AddRange(level, level, max(level-margin, 0), min(level+margin, 1))
 	}
 	panel := figure.Panel{
-		X: figure.Axis{Label: "Credibility", Min: 0, Max: 1}, Y: figure.Axis{Label: "Share of truths covered", Min: 0, Max: 1}, Series: []figure.Series{right},
+		X: figure.Axis{Label: "Credibility", Min: 0, Max: 1}, Y: figure.Axis{Label: "Share of truths covered", Min: 0, Max: 1},
+		Series: []figure.Series{right},
 	}
-	for i, check := range c.checks {
+	for i, check := range c.Checks {
 		colour := figure.Black
-		if i < len(c.checks)-1 {
-			colour = figure.Ranked(i, len(c.checks)-1)
+		if i < len(c.Checks)-1 {
+			colour = figure.Ranked(i, len(c.Checks)-1)
 		}
-		panel.Series = append(panel.Series, figure.Curve(check.Name, colour, 0, 1, check.coverage))
+		panel.Series = append(panel.Series, figure.Curve(check.Name, colour, 0, 1, check.Coverage))
 	}
 	return figure.Figure{Title: "Coverage in held-out simulations", Panels: []figure.Panel{panel}}
 }

@@ -29,19 +29,21 @@ func (t *biasTally) add(family []schema.Row, bias float64) {
 	}
 }
 
-func knownBias(world mpi.Comm, breeders []*breeder) (known []KnownBias) {
+// knownBias joins the tallies of all threads. Every rank calls it.
+func knownBias(world mpi.Comm, redshift float64, tallies []biasTally) (known []KnownBias) {
 	var total biasTally
-	for _, b := range breeders {
+	for _, t := range tallies {
 		for bin := range total.sums {
-			total.galaxies[bin] += b.biases.galaxies[bin]
-			total.sums[bin] += b.biases.sums[bin]
+			total.galaxies[bin] += t.galaxies[bin]
+			total.sums[bin] += t.sums[bin]
 		}
 	}
 	world.Sum(total.galaxies[:])
 	world.Sum(total.sums[:])
 	for bin, n := range total.galaxies {
 		if n > 0 {
-			known = append(known, KnownBias{breeders[0].Redshift(), float64(bin) / 10, n, biasUnit * float64(total.sums[bin]) / float64(n)})
+			bias := biasUnit * float64(total.sums[bin]) / float64(n)
+			known = append(known, KnownBias{Redshift: redshift, MassLow: shard.MassEdge(bin), Galaxies: n, Bias: bias})
 		}
 	}
 	return known

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"galaxynet/src/commands/job/checkpoint"
+	"galaxynet/src/surveys/forward"
 	"galaxynet/src/testkit"
 )
 
@@ -13,7 +14,7 @@ import (
 func TestCheckpointOfFormatOneOpensWhole(t *testing.T) {
 	const path = "testdata/format1.checkpoint"
 	file := testkit.Must(checkpoint.Decode[state](path, testkit.Must(os.ReadFile(path))))
-	want := &state{[]outcome{{Simulation: 0, Galaxies: 1299, Short: true}}, []float64{-3.214045027650692, 15}}
+	want := &state{[]forward.Outcome{{Simulation: 0, Galaxies: 1299, Short: true}}, []float64{-3.214045027650692, 15}}
 	if !reflect.DeepEqual(file.State, want) || file.Settings["Summaries"] != "density,voids" {
 		t.Errorf("%+v, %v", file.State, file.Settings)
 	}

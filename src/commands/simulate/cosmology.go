@@ -20,10 +20,10 @@ type property struct {
 	slack float64
 }
 
-// A small omega is a density times h^2, and so is none of these.
+// A column in lower case, such as omega_m, is Omega h^2 by convention, and so matches no pattern for that Omega.
 var properties = []property{
 	{key: "Omega0", columns: regexp.MustCompile(`^(?i)omega_?0$`), of: omegaMatter},
-	// This one may count the neutrinos, which headers may not.
+	// Omega_m may count the neutrinos where a header does not, hence the slack.
 	{key: "Omega0", columns: regexp.MustCompile(`^O(?i)(mega_?m(atter)?|m)_?0?$`), of: omegaMatter, slack: 0.02},
 	{key: "OmegaLambda", columns: regexp.MustCompile(`^(?i)omega_?l(ambda)?$`),
 		of: func(s *catalogue.Snapshot) float64 { return s.Cosmology.OmegaLambda }},
@@ -68,18 +68,20 @@ func (l *library) statedBy(box int) (all []stated) {
 // openSources takes a box's cosmology from its headers, and what they lack from BoxTable or else the keys.
 // fromTable says that the headers and the keys alone did not do.
 func (l *library) openSources(box int, by catalogue.Readers) (sources []*catalogue.Snapshot, fromTable bool, err error) {
-	row, keys := l.statedBy(box), *l.Parameters
+	row := l.statedBy(box)
+	keys := *l.job.Parameters
 	for _, s := range row {
 		if err := s.unset(&keys); err != nil {
-			return nil, false, fmt.Errorf("%s: %w", l.BoxTable, err)
+			return nil, false, fmt.Errorf("%s: %w", l.Path, err)
 		}
 	}
 	simulation := keys.Simulation
 	sources, err = catalogue.Open(l.paths[box], keys.Input, &simulation, by)
-	if fromTable = err != nil && row != nil; fromTable {
+	fromTable = err != nil && row != nil
+	if fromTable {
 		var filled *params.Parameters
 		if filled, err = fillIn(&keys, row); err != nil {
-			return nil, false, fmt.Errorf("%s: %w", l.describe(box), err)
+			return nil, false, fmt.Errorf("%s: %w", l.Describe(box), err)
 		}
 		sources, err = catalogue.Open(l.paths[box], filled.Input, &filled.Simulation, by)
 	}
@@ -90,7 +92,7 @@ func (l *library) openSources(box int, by catalogue.Readers) (sources []*catalog
 	for _, s := range row {
 		if own := s.of(sources[0]); own > 0 && math.Abs(own-s.value) > rounding*own+s.slack {
 			return nil, false, fmt.Errorf("%s: the column %s gives %s = %g, but %s has %g: mend the table, or rename the column if it is "+
-				"something else", l.describe(box), s.column, s.key, s.value, l.paths[box][0], own)
+				"something else", l.Describe(box), s.column, s.key, s.value, l.paths[box][0], own)
 		}
 	}
 	return sources, fromTable, nil
@@ -101,10 +103,11 @@ func (s stated) unset(keys *params.Parameters) error {
 	if keys.Typed(s.key) {
 		return fmt.Errorf("the column %s and the command line both give %s: leave one out", s.column, s.key)
 	}
-	*map[string]*float64{
+	byName := map[string]*float64{
 		"Omega0": &keys.Omega0, "OmegaLambda": &keys.OmegaLambda, "OmegaBaryon": &keys.OmegaBaryon,
 		"HubbleParam": &keys.HubbleParam, "BoxSize": &keys.BoxSize, "ScaleFactor": &keys.ScaleFactor,
-	}[s.key] = math.NaN()
+	}
+	*byName[s.key] = math.NaN()
 	return nil
 }
 

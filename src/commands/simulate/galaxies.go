@@ -10,11 +10,12 @@ import (
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/schema"
 	"galaxynet/src/surveys/halobox"
+	"galaxynet/src/surveys/hod"
 	"galaxynet/src/surveys/suite"
 )
 
 // sampleFields are those that the cuts of a stellar sample need.
-func sampleFields(p *params.Parameters) (fields schema.Fields) {
+func sampleFields(p params.Sample) (fields schema.Fields) {
 	if !math.IsNaN(p.SampleLogSSFR) {
 		return schema.Labels
 	} else if !math.IsNaN(p.SampleLogMass) {
@@ -34,42 +35,43 @@ func recordCuts(m *suite.Measurement, p *params.Parameters, varied []string) {
 }
 
 // chooseGalaxies settles what the boxes must hold, given one simulation's keys.
-func (l *library) chooseGalaxies(first *params.Parameters, varied []string) (err error) {
+func (l *library) chooseGalaxies(first halobox.Keys, varied []string) (err error) {
 	switch {
-	case l.GalaxyModel == "hod" && (l.HODAssemblyBias != 0 || slices.Contains(varied, "HOD_AssemblyBias")):
-		field, known := schema.FieldNamed(l.HODAssemblyProperty)
-		if l.required = field.Set(); !known || field >= schema.X {
-			return fmt.Errorf("the key HOD_AssemblyProperty is %q, but must be one of %v", l.HODAssemblyProperty, schema.HaloFields&(1<<schema.X-1))
+	case l.job.GalaxyModel == "hod" && (l.job.HODAssemblyBias != 0 || slices.Contains(varied, "HOD_AssemblyBias")):
+		const intrinsic = schema.HaloFields & (1<<schema.X - 1) // the fields before the positions and velocities
+		field, known := schema.FieldNamed(l.job.HODAssemblyProperty)
+		l.required = field.Set()
+		if !known || field >= schema.X {
+			return fmt.Errorf("the key HOD_AssemblyProperty is %q, but must be one of %v", l.job.HODAssemblyProperty, intrinsic)
 		}
-	case l.GalaxyModel == "hod":
+	case l.job.GalaxyModel == "hod":
 	case math.IsNaN(first.SampleLogMass):
-		return fmt.Errorf("GalaxyModel=%s needs SampleLogMass, as a key or in Priors", l.GalaxyModel)
-	case l.GalaxyModel == "labels":
-		l.required = sampleFields(first)
+		return fmt.Errorf("GalaxyModel=%s needs SampleLogMass, as a key or in Priors", l.job.GalaxyModel)
+	case l.job.GalaxyModel == "labels":
+		l.required = sampleFields(first.Sample)
 	default:
-		if l.model, err = l.FittedModel(); err != nil {
+		if l.network, err = l.job.FittedModel(); err != nil {
 			return err
 		}
-		if l.required = l.model.Fields(); l.model.TrainedOn != nil && l.model.TrainedOn.Synthetic {
-			l.MarkSynthetic()
+		l.required = l.network.Fields()
+		if l.network.TrainedOn != nil && l.network.TrainedOn.Synthetic {
+			l.job.MarkSynthetic()
 		}
 	}
 	return nil
 }
 
-// stellarFields are those that a sample by stellar mass reads.
-func (l *library) stellarFields(source *catalogue.Snapshot) schema.Fields {
+// read takes from a snapshot what the model of galaxies needs.
+func (l *library) read(source *catalogue.Snapshot) (halobox.Snapshot, error) {
+	if l.job.GalaxyModel == "hod" {
+		return hod.Load(source, l.required)
+	}
 	fields := halobox.Velocities | l.required
-	if l.model != nil && l.model.Capped {
+	if l.network == nil {
+		return halobox.Stellar(source, fields, nil)
+	}
+	if l.network.Capped {
 		fields |= shard.PeakMassField(source).Set()
 	}
-	return fields
-}
-
-// painter gives haloes the network's galaxies, or is nil if there is none.
-func (l *library) painter(source *catalogue.Snapshot) func(*schema.Block) {
-	if l.model == nil {
-		return nil
-	}
-	return shard.NewPainter(l.Device, l.model, source).Paint
+	return halobox.Stellar(source, fields, shard.NewPainter(l.job.Device, l.network, source).Paint)
 }

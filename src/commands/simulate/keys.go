@@ -60,17 +60,19 @@ func (u *unused) inMeasuring(plan *summary.Plan, onSky bool) {
 }
 
 func (s *simulator) checkKeys() error {
-	u, isHOD := newUnused(s.Job), s.GalaxyModel == "hod"
-	with := "with GalaxyModel=" + s.GalaxyModel
-	acts := func(key string, value float64) bool { return value != 0 || slices.Contains(s.varied, key) }
-	u.inMeasuring(s.plan, isSurvey(s.Job))
+	j := s.job
+	u := newUnused(j)
+	isHOD := j.GalaxyModel == "hod"
+	with := "with GalaxyModel=" + j.GalaxyModel
+	acts := func(key string, value float64) bool { return value != 0 || slices.Contains(s.model.Varied, key) }
+	u.inMeasuring(s.model.Plan, isSurvey(j))
 	u.when(true, "by simulate, which takes catalogues", "TreefileName")
-	u.when(true, "beside its prior", s.varied...)
+	u.when(true, "beside its prior", s.model.Varied...)
 	u.when(isHOD, with, params.Variables("Sample")...)
 	u.when(!isHOD, with, append(params.Variables("Occupation"), "HOD_AssemblyProperty")...)
-	u.when(s.GalaxyModel != "network", with, "ModelFile", "MixDefinitions")
-	u.when(!acts("HOD_AssemblyBias", s.HODAssemblyBias), "without HOD_AssemblyBias", "HOD_AssemblySplit", "HOD_AssemblyProperty")
-	u.when(!acts("HOD_MuMmin", s.HODMuMmin) && !acts("HOD_MuM1", s.HODMuM1), "without HOD_MuMmin or HOD_MuM1", "HOD_PivotRedshift")
+	u.when(j.GalaxyModel != "network", with, "ModelFile", "MixDefinitions")
+	u.when(!acts("HOD_AssemblyBias", j.HODAssemblyBias), "without HOD_AssemblyBias", "HOD_AssemblySplit", "HOD_AssemblyProperty")
+	u.when(!acts("HOD_MuMmin", j.HODMuMmin) && !acts("HOD_MuM1", j.HODMuM1), "without HOD_MuMmin or HOD_MuM1", "HOD_PivotRedshift")
 	return u.refuse()
 }
 

@@ -13,6 +13,7 @@ import (
 	"galaxynet/src/commands/job"
 	"galaxynet/src/commands/points"
 	"galaxynet/src/formats/hdf5"
+	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
@@ -38,7 +39,7 @@ const (
 // observed is the galaxies of GalaxyFile.
 type observed struct {
 	spectra.Points
-	redshifts []float64 // the one of a snapshot
+	redshifts []float64 // holds that of a snapshot; nil for a table
 }
 
 // readGalaxies completes the plan for them.
@@ -121,11 +122,11 @@ func readSnapshot(j *job.Job, plan *summary.Plan) (galaxies observed, err error)
 	if sources[0].Synthetic {
 		j.MarkSynthetic()
 	}
-	box, err := halobox.Stellar(sources[0], schema.VZ.Set()|sampleFields(j.Parameters), nil)
+	box, err := halobox.Stellar(sources[0], schema.VZ.Set()|sampleFields(j.Sample), nil)
 	if err != nil {
 		return galaxies, err
 	}
-	sample, err := box.Galaxies(j.Parameters, random.NewKey(j.Seed, random.Survey))
+	sample, err := box.Galaxies(halobox.Keys{Sample: j.Sample}, random.NewKey(j.Seed, random.Survey))
 	if err != nil {
 		return galaxies, err
 	}
@@ -142,23 +143,21 @@ func readSurvey(j *job.Job, plan *summary.Plan) (none spectra.Points, err error)
 	if err != nil {
 		return none, err
 	}
-	if j.RedshiftRange == nil {
-		low, high := math.Inf(1), 0.0
-		for _, o := range file.Objects {
-			if o.Redshift > 0 {
-				low, high = min(low, o.Redshift), max(high, o.Redshift)
-			}
+	keys := j.Selection
+	if keys.RedshiftRange == nil {
+		if keys.RedshiftRange, err = redshiftRange(file); err != nil {
+			return none, err
 		}
-		if j.RedshiftRange = []float64{low, high}; low >= high {
-			return none, fmt.Errorf("%s has no galaxy to summarise, or all at one redshift", j.GalaxyFile)
-		}
+		settle := func(used *params.Parameters) { used.Selection = keys }
+		settle(j.Parameters)
 	}
-	selection, err := sky.NewSelection(j.Selection)
+	selection, err := sky.NewSelection(keys)
 	if err != nil {
 		return none, err
 	}
 	j.NoteInputs(selection.Files...)
-	read, galaxies := len(file.Objects), selection.Keep(file.Objects)
+	read := len(file.Objects)
+	galaxies := selection.Keep(file.Objects)
 	if len(galaxies) == 0 {
 		return none, fmt.Errorf("%s has no galaxy to summarise: none of its %d lies within RedshiftRange and the masks", j.GalaxyFile, read)
 	}
@@ -186,6 +185,21 @@ func readSurvey(j *job.Job, plan *summary.Plan) (none spectra.Points, err error)
 		return none, err
 	}
 	return plan.Points(galaxies), nil
+}
+
+// redshiftRange is that of a catalogue's galaxies that recede.
+func redshiftRange(file *sky.Catalogue) ([]float64, error) {
+	low := math.Inf(1)
+	high := 0.0
+	for _, o := range file.Objects {
+		if o.Redshift > 0 {
+			low, high = min(low, o.Redshift), max(high, o.Redshift)
+		}
+	}
+	if low >= high {
+		return nil, fmt.Errorf("%s has no galaxy to summarise, or all at one redshift", file.Path)
+	}
+	return []float64{low, high}, nil
 }
 
 func asksForSpectra(j *job.Job) bool {

@@ -23,7 +23,7 @@ type Summarised struct {
 
 // Summarise is the command, which measures one catalogue on the threads of rank 0.
 func Summarise(j *job.Job) (*Summarised, error) {
-	plan, err := summary.New(j.Parameters)
+	plan, err := summary.New(j.Summary, j.VoidRedshiftBins)
 	if j.GalaxyFile == "" {
 		err = errors.Join(errors.New("give GalaxyFile"), err)
 	}
@@ -60,12 +60,14 @@ func Summarise(j *job.Job) (*Summarised, error) {
 	}); err != nil {
 		return nil, err
 	}
-	results.Voids, results.ShotNoise = len(measured.Voids), measured.ShotNoise
-	if j.Printf("Measured %d numbers of %d galaxies", len(measured.Values), results.Galaxies); findsVoids[0] {
+	results.Voids = len(measured.Voids)
+	results.ShotNoise = measured.ShotNoise
+	j.Printf("Measured %d numbers of %d galaxies", len(measured.Values), results.Galaxies)
+	if findsVoids[0] {
 		j.Printf("Found %d voids", results.Voids)
 	}
 	err = cmp.Or(j.Write(suite.ObservedName, func() ([]byte, error) { return table.Exact(plan.Names(), [][]float64{measured.Values}) }),
-		j.Write(binsName, func() ([]byte, error) { return plan.Table(measured), nil }))
+		j.Write(binsName, func() ([]byte, error) { return plan.Table(measured) }))
 	if err == nil && findsVoids[0] {
 		err = j.Write(voidsName, func() ([]byte, error) { return plan.VoidTable(measured) })
 	}

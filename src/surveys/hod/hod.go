@@ -22,8 +22,9 @@ import (
 )
 
 const (
-	binWidth     = 0.02 // dex, within which hosts are ranked
-	mostGalaxies = 2e8  // which take over 10 GB on each thread
+	binWidth       = 0.02 // dex, within which hosts are ranked
+	placementDraws = -1   // the bins of mass take the sequences from 0 up
+	mostGalaxies   = 2e8  // so many take over 10 GB on each thread
 )
 
 type host struct {
@@ -48,11 +49,14 @@ func Load(source *catalogue.Snapshot, property schema.Fields) (halobox.Snapshot,
 	if err := source.Require(schema.Type.Set(), "telling hosts from subhaloes (Rockstar's find_parents adds it)"); err != nil {
 		return halobox.Snapshot{}, err
 	}
-	byMass, logH, ranked := map[int][]host{}, float32(math.Log10(source.Cosmology.H)), schema.Type
+	byMass := map[int][]host{}
+	logH := float32(math.Log10(source.Cosmology.H))
+	ranked := schema.Type
 	for ranked = range property.All() {
 		break
 	}
-	err := halobox.Read(source, halobox.Velocities|schema.HaloMass.Set()|schema.Type.Set()|property, "the halo occupation", func(b *schema.Block) {
+	fields := halobox.Velocities | schema.HaloMass.Set() | schema.Type.Set() | property
+	err := halobox.Read(source, fields, "the halo occupation", func(b *schema.Block) {
 		for row, kind := range b.Values[schema.Type][:b.Rows] {
 			if logMass := b.Values[schema.HaloMass][row] + logH; kind == schema.Central {
 				n := int(logMass / binWidth)
@@ -69,7 +73,8 @@ func newHosts(header schema.Header, byMass map[int][]host) *hosts {
 	for _, n := range slices.Sorted(maps.Keys(byMass)) {
 		members := byMass[n]
 		slices.SortFunc(members, func(a, b host) int { return cmp.Compare(a.property, b.property) })
-		h.bins = append(h.bins, bin{members, float64(slices.MaxFunc(members, func(a, b host) int { return cmp.Compare(a.logMass, b.logMass) }).logMass)})
+		heaviest := slices.MaxFunc(members, func(a, b host) int { return cmp.Compare(a.logMass, b.logMass) })
+		h.bins = append(h.bins, bin{members, float64(heaviest.logMass)})
 	}
 	return h
 }
@@ -77,15 +82,18 @@ func newHosts(header schema.Header, byMass map[int][]host) *hosts {
 // model is the occupation at one time.
 type model struct {
 	params.Occupation
-	m0, m1 float64
-	// Assembly bias moves galaxies to a share of the hosts, which is the first in order of rank unless it is set apart.
-	strength, boosted float64
+	m0, m1   float64
+	strength float64 // of the assembly bias, from 0 to 1
+	boosted  float64 // the share of the hosts that it moves galaxies to: the highest in rank, or for a negative bias the lowest
 }
 
 func newModel(o params.Occupation, scale float64) *model {
 	since := scale - 1/(1+o.HODPivotRedshift)
 	o.HODLogMmin += o.HODMuMmin * since
-	m := &model{o, math.Pow(10, o.HODLogM0), math.Pow(10, o.HODLogM1+o.HODMuM1*since), math.Abs(o.HODAssemblyBias), o.HODAssemblySplit}
+	m := &model{
+		Occupation: o, m0: math.Pow(10, o.HODLogM0), m1: math.Pow(10, o.HODLogM1+o.HODMuM1*since),
+		strength: math.Abs(o.HODAssemblyBias), boosted: o.HODAssemblySplit,
+	}
 	if o.HODAssemblyBias < 0 {
 		m.boosted = 1 - m.boosted
 	}
@@ -95,7 +103,10 @@ func newModel(o params.Occupation, scale float64) *model {
 	return m
 }
 
-// mean is the occupation of all hosts of one mass. Both numbers rise with it.
+// mean is the occupation of all hosts of one mass. Both numbers rise with it:
+//
+//	centrals   = erfc((log Mmin - log M) / sigma) / 2
+//	satellites = centrals ((M - M0) / M1)^alpha
 func (m *model) mean(logMass float64) (centrals, satellites float64) {
 	centrals = math.Erfc((m.HODLogMmin-logMass)/m.HODSigma) / 2
 	if excess := math.Exp(math.Ln10*logMass) - m.m0; excess > 0 {
@@ -122,7 +133,8 @@ func (m *model) biased(centrals, satellites, excess float64) (float64, float64) 
 
 // poisson is the quantile u of the distribution, or for a large mean just a draw.
 func poisson(mean, u float64, stream *rand.Rand) (n int) {
-	if mean > 30 {
+	const largeMean = 30
+	if mean > largeMean {
 		return int(distuv.Poisson{Lambda: mean, Src: stream}.Rand())
 	}
 	for chance := math.Exp(-mean); u > chance && chance > 0; chance *= mean / float64(n) {
@@ -131,8 +143,9 @@ func poisson(mean, u float64, stream *rand.Rand) (n int) {
 	return n
 }
 
-func (h *hosts) galaxies(p *params.Parameters, key random.Key) (iter.Seq[halobox.Galaxy], error) {
-	m, expected := newModel(p.Occupation, h.Scale), 0.0
+func (h *hosts) galaxies(p halobox.Keys, key random.Key) (iter.Seq[halobox.Galaxy], error) {
+	m := newModel(p.Occupation, h.Scale)
+	expected := 0.0
 	for _, b := range h.bins {
 		centrals, satellites := m.mean(b.heaviest)
 		expected += (centrals + satellites) * float64(len(b.hosts))
@@ -142,17 +155,20 @@ func (h *hosts) galaxies(p *params.Parameters, key random.Key) (iter.Seq[halobox
 			expected, h.Redshift(), mostGalaxies)
 	}
 	return func(yield func(halobox.Galaxy) bool) {
-		stream := key.Stream(-1)
+		stream := key.Stream(placementDraws)
 		for n, b := range h.bins {
 			// Most hosts stay empty, which the greatest occupation in the bin shows at little cost.
 			centrals, satellites := m.mean(b.heaviest)
 			mostCentrals, mostSatellites := m.biased(centrals, satellites, 1)
-			if mostCentrals+mostSatellites < 1e-15 {
+			const negligible = 1e-15
+			if mostCentrals+mostSatellites < negligible {
 				continue
 			}
-			draws, surelyNone := key.With(int64(n)), math.Exp(-mostSatellites)
+			draws := key.With(int64(n))
+			surelyNone := math.Exp(-mostSatellites)
 			for rank := range b.hosts {
-				forCentral, forSatellites := draws.Uniform(int64(2*rank)), draws.Uniform(int64(2*rank+1))
+				forCentral := draws.Uniform(int64(2 * rank))
+				forSatellites := draws.Uniform(int64(2*rank + 1))
 				if forCentral >= mostCentrals && forSatellites <= surelyNone {
 					continue
 				}
@@ -173,7 +189,8 @@ func (h *hosts) place(m *model, host *host, central bool, satellites int, stream
 	mass := math.Exp(math.Ln10*float64(host.logMass)) / h.Cosmology.H
 	radius := cosmology.VirialRadius(mass, h.dynamicalTime)
 	moving := func(dispersion float64) halobox.Galaxy {
-		g, kick := host.Centre(), r3.Vec{X: stream.NormFloat64(), Y: stream.NormFloat64(), Z: stream.NormFloat64()}
+		g := host.Centre()
+		kick := r3.Vec{X: stream.NormFloat64(), Y: stream.NormFloat64(), Z: stream.NormFloat64()}
 		g.Velocity = r3.Add(g.Velocity, r3.Scale(dispersion*math.Sqrt(cosmology.Gravity*mass/radius), kick))
 		return g
 	}
@@ -183,7 +200,8 @@ func (h *hosts) place(m *model, host *host, central bool, satellites int, stream
 	for profile := newNFW(h.Cosmology.MeanConcentration(mass, h.Scale)); satellites > 0; satellites-- {
 		distance, dispersion := profile.at(stream.Float64())
 		g := moving(m.HODSatelliteVelocity * dispersion)
-		if g.Position = r3.Add(g.Position, r3.Scale(distance*radius*h.Cosmology.H/h.Scale, random.Direction(stream))); !yield(g) {
+		g.Position = r3.Add(g.Position, r3.Scale(distance*radius*h.Cosmology.H/h.Scale, random.Direction(stream)))
+		if !yield(g) {
 			return false
 		}
 	}

@@ -19,7 +19,9 @@ import (
 
 // box holds hosts of one mass at the origin. The higher half of their property moves at 1 km/s along x, which tells it apart.
 func box(logMass float32, count int) *hosts {
-	stream, block, members := rand.New(rand.NewPCG(1, 1)), new(schema.Block), []host{}
+	stream := rand.New(rand.NewPCG(1, 1))
+	block := new(schema.Block)
+	members := []host{}
 	for i := range count {
 		block.Values[schema.VX][0] = float32(i % 2)
 		members = append(members, host{halobox.At(block, 0, 1), logMass, float32(i%2) + stream.Float32()})
@@ -29,7 +31,7 @@ func box(logMass float32, count int) *hosts {
 
 // count gives the galaxies per host: centrals and satellites, in the lower and the higher half.
 func count(h *hosts, keys ...string) (centrals, satellites [2]float64) {
-	for g := range testkit.Must(h.galaxies(testkit.Must(params.Parse(keys)), random.NewKey(1, random.Survey))) {
+	for g := range testkit.Must(h.galaxies(occupation(keys...), random.NewKey(1, random.Survey))) {
 		tally := &satellites
 		if g.Position == (r3.Vec{}) {
 			tally = &centrals
@@ -42,7 +44,10 @@ func count(h *hosts, keys ...string) (centrals, satellites [2]float64) {
 func TestOccupationHasItsMeans(t *testing.T) {
 	h := box(13.5, 200_000)
 	// At a = 0.5 and a pivot of a = 1, the two masses become 13.6 and 13.
-	keys := []string{"HOD_LogMmin=13.1", "HOD_MuMmin=-1", "HOD_LogM1=14", "HOD_MuM1=2", "HOD_PivotRedshift=0", "HOD_Sigma=0.3", "HOD_LogM0=13.2", "HOD_Alpha=0.8"}
+	keys := []string{
+		"HOD_LogMmin=13.1", "HOD_MuMmin=-1", "HOD_LogM1=14", "HOD_MuM1=2", "HOD_PivotRedshift=0",
+		"HOD_Sigma=0.3", "HOD_LogM0=13.2", "HOD_Alpha=0.8",
+	}
 	wantCentrals := (1 + math.Erf(-0.1/0.3)) / 2
 	wantSatellites := wantCentrals * math.Pow(math.Pow(10, 0.5)-math.Pow(10, 0.2), 0.8)
 	for key, gain := range map[string]float64{"HOD_AssemblyBias=0": 0, "HOD_AssemblyBias=0.5": 0.5, "HOD_AssemblyBias=-1": -1} {
@@ -59,8 +64,10 @@ func TestOccupationHasItsMeans(t *testing.T) {
 func TestAssemblyBiasConservesTheMeanAtAnySplit(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		o := params.Defaults().Occupation
-		o.HODAssemblyBias, o.HODAssemblySplit = rapid.Float64Range(-1, 1).Draw(r, "strength"), float64(rapid.IntRange(0, 1000).Draw(r, "split"))/1000
-		m, n := newModel(o, 1), rapid.IntRange(1, 200).Draw(r, "hosts")
+		o.HODAssemblyBias = rapid.Float64Range(-1, 1).Draw(r, "strength")
+		o.HODAssemblySplit = float64(rapid.IntRange(0, 1000).Draw(r, "split")) / 1000
+		m := newModel(o, 1)
+		n := rapid.IntRange(1, 200).Draw(r, "hosts")
 		wantCentrals, wantSatellites := m.mean(rapid.Float64Range(11, 15).Draw(r, "log mass"))
 		var meanCentrals, meanSatellites float64
 		for rank := range n {
@@ -68,7 +75,8 @@ func TestAssemblyBiasConservesTheMeanAtAnySplit(t *testing.T) {
 			if !(centrals > -1e-12 && centrals < 1+1e-12 && satellites > -1e-9) {
 				r.Fatalf("rank %d has %v centrals and %v satellites", rank, centrals, satellites)
 			}
-			meanCentrals, meanSatellites = meanCentrals+centrals/float64(n), meanSatellites+satellites/float64(n)
+			meanCentrals += centrals / float64(n)
+			meanSatellites += satellites / float64(n)
 		}
 		if !(math.Abs(meanCentrals-wantCentrals)+math.Abs(meanSatellites-wantSatellites) < 1e-9) {
 			r.Fatalf("the means are %v and %v, want %v and %v", meanCentrals, meanSatellites, wantCentrals, wantSatellites)
@@ -83,22 +91,26 @@ func TestGalaxiesFollowNFWAndTheirVelocityBias(t *testing.T) {
 	x := c.OmegaMatter/(a*a*a)/math.Pow(c.E(a), 2) - 1
 	critical := 3 * math.Pow(c.Hubble(a), 2) / (8 * math.Pi * cosmology.Gravity)
 	radius := math.Cbrt(mass / (4 * math.Pi / 3 * (18*math.Pi*math.Pi + 82*x - 39*x*x) * critical))
-	virial, concentration := cosmology.Gravity*mass/radius, 7.85*math.Pow(100, -0.081)*math.Pow(2, -0.71)
+	virial := cosmology.Gravity * mass / radius
+	concentration := 7.85 * math.Pow(100, -0.081) * math.Pow(2, -0.71)
 	within := func(s float64) float64 { return math.Log(1+s) - s/(1+s) }
 
-	keys := testkit.Must(params.Parse([]string{"HOD_LogM1=13", "HOD_LogM0=0", "HOD_CentralVelocity=0.3", "HOD_SatelliteVelocity=1.5"}))
+	keys := occupation("HOD_LogM1=13", "HOD_LogM0=0", "HOD_CentralVelocity=0.3", "HOD_SatelliteVelocity=1.5")
 	var centrals, satellites, inner, centralSquares, satelliteSquares float64
 	for g := range testkit.Must(box(logMass, 20_000).galaxies(keys, 1)) {
-		square, distance := r3.Norm2(r3.Sub(g.Velocity, g.HaloVelocity))/3/virial, r3.Norm(g.Position)*a/c.H/radius
+		square := r3.Norm2(r3.Sub(g.Velocity, g.HaloVelocity)) / 3 / virial
+		distance := r3.Norm(g.Position) * a / c.H / radius
 		if distance == 0 {
-			centrals, centralSquares = centrals+1, centralSquares+square
+			centrals++
+			centralSquares += square
 			continue
 		} else if distance > 1.0001 {
 			t.Fatalf("a satellite lies at %v Rvir", distance)
 		} else if distance < 0.3 {
 			inner++
 		}
-		satellites, satelliteSquares = satellites+1, satelliteSquares+square
+		satellites++
+		satelliteSquares += square
 	}
 	testkit.Near(t, "centrals' dispersion", math.Sqrt(centralSquares/centrals), 0.3, 0.003)
 	testkit.Near(t, "share within 0.3 Rvir", inner/satellites, within(0.3*concentration)/within(concentration), 0.004)
@@ -106,11 +118,16 @@ func TestGalaxiesFollowNFWAndTheirVelocityBias(t *testing.T) {
 	pull := func(s float64) float64 {
 		return within(s) / (s * s * s * (1 + s) * (1 + s)) * math.Pow(min(s, concentration), 3) / 3
 	}
-	mean := (quad.Fixed(pull, 0, concentration, 100, nil, 0) + quad.Fixed(pull, concentration, math.Inf(1), 200, nil, 0)) * concentration / math.Pow(within(concentration), 2)
+	integral := quad.Fixed(pull, 0, concentration, 100, nil, 0) + quad.Fixed(pull, concentration, math.Inf(1), 200, nil, 0)
+	mean := integral * concentration / math.Pow(within(concentration), 2)
 	testkit.Near(t, "satellites' dispersion", math.Sqrt(satelliteSquares/satellites/mean), 1.5, 0.006)
 }
 
 func TestAbsurdOccupationsAreRefused(t *testing.T) {
-	_, err := box(15, 100).galaxies(testkit.Must(params.Parse([]string{"HOD_LogM1=8", "HOD_Alpha=2"})), 1)
+	_, err := box(15, 100).galaxies(occupation("HOD_LogM1=8", "HOD_Alpha=2"), 1)
 	testkit.Refused(t, err, "galaxies at z = 1", "limit")
+}
+
+func occupation(keys ...string) halobox.Keys {
+	return halobox.Keys{Occupation: testkit.Must(params.Parse(keys)).Occupation}
 }

@@ -19,12 +19,16 @@ func newNFW(concentration float64) nfw { return nfw{concentration, enclosed(conc
 // of enclosed / (x^3 (1 + x)^2), which solves Jeans's equation for isotropic orbits.
 var profile = sync.OnceValues(func() (radius, dispersion func(float64) float64) {
 	const steps, lnStep, lnFirst = 1000, 0.02, -10
-	roots, radii, dispersions := make([]float64, steps), make([]float64, steps), make([]float64, steps)
+	roots := make([]float64, steps)
+	radii := make([]float64, steps)
+	dispersions := make([]float64, steps)
 	for i, jeans := steps-1, 0.0; i >= 0; i-- {
 		x := math.Exp(lnFirst + lnStep*float64(i))
 		middle := x * math.Exp(lnStep/2)
 		jeans += lnStep * enclosed(middle) / math.Pow(middle*(1+middle), 2)
-		roots[i], radii[i], dispersions[i] = math.Sqrt(enclosed(x)), x, (1+x)*math.Sqrt(x*jeans)
+		roots[i] = math.Sqrt(enclosed(x))
+		radii[i] = x
+		dispersions[i] = (1 + x) * math.Sqrt(x*jeans)
 	}
 	return cosmology.Line(roots, radii), cosmology.Line(roots, dispersions)
 })

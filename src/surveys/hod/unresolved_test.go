@@ -4,7 +4,6 @@ import (
 	"math"
 	"testing"
 
-	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/cosmology"
 	"galaxynet/src/haloes/schema"
 	"galaxynet/src/testkit"
@@ -20,7 +19,7 @@ func TestUnresolvedShareOfAPowerLaw(t *testing.T) {
 	}
 	h := newHosts(schema.Header{Scale: 1, Cosmology: cosmology.Paper}, byMass)
 	for least, want := range map[string]float64{"12.5": 0, "11.8": 1 - math.Pow(10, -0.9*0.2), "11": 1 - math.Pow(10, -0.9)} {
-		keys := testkit.Must(params.Parse([]string{"HOD_LogMmin=" + least, "HOD_Sigma=0.001", "HOD_LogM0=17"}))
+		keys := occupation("HOD_LogMmin="+least, "HOD_Sigma=0.001", "HOD_LogM0=17")
 		testkit.Near(t, least, h.unresolved(keys), want, 0.002)
 	}
 }

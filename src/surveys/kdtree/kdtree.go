@@ -45,7 +45,10 @@ func New(places []r3.Vec) *Tree {
 }
 
 // Nowhere is the box that holds no point.
-var Nowhere = r3.Box{Min: r3.Vec{X: math.Inf(1), Y: math.Inf(1), Z: math.Inf(1)}, Max: r3.Vec{X: math.Inf(-1), Y: math.Inf(-1), Z: math.Inf(-1)}}
+var Nowhere = r3.Box{
+	Min: r3.Vec{X: math.Inf(1), Y: math.Inf(1), Z: math.Inf(1)},
+	Max: r3.Vec{X: math.Inf(-1), Y: math.Inf(-1), Z: math.Inf(-1)},
+}
 
 // Enclose widens a box to hold a point.
 func Enclose(b r3.Box, p r3.Vec) r3.Box {
@@ -75,7 +78,8 @@ func (t *Tree) build(n Node) {
 	for _, p := range n.Points {
 		bounds = Enclose(bounds, p.Vec)
 	}
-	if t.bounds[n.number] = bounds; len(n.Points) <= leafSize {
+	t.bounds[n.number] = bounds
+	if len(n.Points) <= leafSize {
 		return
 	}
 	axis := r3.Vec{Z: 1}
@@ -94,7 +98,9 @@ func (t *Tree) build(n Node) {
 func splitAtMedian(points []Point, axis r3.Vec) {
 	middle := len(points) / 2
 	for low, high := 0, len(points)-1; low < high; {
-		pivot, i, j := r3.Dot(points[middle].Vec, axis), low, high
+		pivot := r3.Dot(points[middle].Vec, axis)
+		i := low
+		j := high
 		for i <= j {
 			for r3.Dot(points[i].Vec, axis) < pivot {
 				i++
@@ -103,7 +109,9 @@ func splitAtMedian(points []Point, axis r3.Vec) {
 				j--
 			}
 			if i <= j {
-				points[i], points[j], i, j = points[j], points[i], i+1, j-1
+				points[i], points[j] = points[j], points[i]
+				i++
+				j--
 			}
 		}
 		if j < middle {
@@ -175,7 +183,8 @@ func (t *Tree) nearest(n Node, s *Search) {
 	if len(n.Points) <= leafSize {
 		for i := range n.Points {
 			if squared := r3.Norm2(r3.Sub(n.Points[i].Vec, s.From)); squared < s.Squared {
-				s.Squared, s.Found = squared, &n.Points[i]
+				s.Squared = squared
+				s.Found = &n.Points[i]
 			}
 		}
 		return
@@ -183,7 +192,8 @@ func (t *Tree) nearest(n Node, s *Search) {
 	near, far := n.halves()
 	nearGap, farGap := t.gap(near, s.From), t.gap(far, s.From)
 	if farGap < nearGap {
-		near, far, nearGap, farGap = far, near, farGap, nearGap
+		near, far = far, near
+		nearGap, farGap = farGap, nearGap
 	}
 	if nearGap < s.Squared {
 		t.nearest(near, s)

@@ -16,18 +16,23 @@ func TestSearchesMatchBruteForce(t *testing.T) {
 	})
 	rapid.Check(t, func(r *rapid.T) {
 		n := rapid.IntRange(0, 300).Draw(r, "n")
-		points, from := rapid.SliceOfN(point, n, n).Draw(r, "points"), point.Draw(r, "from")
-		tree, box, search := New(points), Around(from, 3), Search{From: from, Squared: math.Inf(1)}
+		points := rapid.SliceOfN(point, n, n).Draw(r, "points")
+		from := point.Draw(r, "from")
+		tree := New(points)
+		box := Around(from, 3)
+		search := Search{From: from, Squared: math.Inf(1)}
 		var got, want []int32
 		least := math.Inf(1)
 		for i, p := range points {
-			if least = min(least, r3.Norm2(r3.Sub(p, from))); box.Contains(p) {
+			least = min(least, r3.Norm2(r3.Sub(p, from)))
+			if box.Contains(p) {
 				want = append(want, int32(i))
 			}
 		}
 		tree.Nearest(&search)
 		tree.Within(box, func(p Point) { got = append(got, p.Index) })
-		if slices.Sort(got); search.Squared != least || !slices.Equal(got, want) {
+		slices.Sort(got)
+		if search.Squared != least || !slices.Equal(got, want) {
 			r.Fatalf("got %v and %v, want %v and %v", search.Squared, got, least, want)
 		}
 	})

@@ -15,7 +15,8 @@ func CheckRepeats(path string, count int, at func(int) r3.Vec) error {
 	const mostRepeated = 0.005
 	var pair [2]int
 	const enough = 1 << 15
-	first, repeats := map[r3.Vec]int{}, 0
+	first := map[r3.Vec]int{}
+	repeats := 0
 	for i := range count {
 		p := at(i)
 		if random.Key(math.Float64bits(p.Y)).Uniform(int64(math.Float64bits(p.X)))*float64(count) > enough {
@@ -26,7 +27,8 @@ func CheckRepeats(path string, count int, at func(int) r3.Vec) error {
 			first[p] = i
 			continue
 		}
-		if repeats++; repeats == 1 {
+		repeats++
+		if repeats == 1 {
 			pair = [2]int{earlier, i}
 		}
 	}

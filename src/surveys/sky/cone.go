@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/cosmology"
 	"galaxynet/src/machine/threads"
 	"galaxynet/src/numerics/random"
@@ -15,7 +14,7 @@ import (
 	"galaxynet/src/surveys/kdtree"
 )
 
-// fastest, in km/s, is that of a galaxy which may still be seen from beyond the survey's ends.
+// fastest bounds peculiar velocities, in km/s. Galaxies are drawn so far beyond the survey's ends as it could shift them.
 const fastest = 5000
 
 // Cone lays a survey into the periodic copies of a box.
@@ -42,9 +41,10 @@ func (a *axes) toBox(v r3.Vec) r3.Vec {
 // NewCone tilts the box so that the survey overlaps its own periodic copies least. That does what
 // remapping the box to a cuboid does, for any shape of survey.
 func NewCone(pool *threads.Pool, s *Survey, boxSize float64) *Cone {
-	const tilts, probes = 256, 1000
-	directions, _ := s.directions(pool, 1<<16, 3)
-	key, near, far := random.NewKey(0, random.Survey).With(4), s.Distance(s.RedshiftRange[0]), s.Distance(s.RedshiftRange[1])
+	const tilts, probes, directionCount = 256, 1000, 1 << 16
+	directions, _ := s.directions(pool, directionCount, probeDraws)
+	key := layoutKey(tiltDraws)
+	near, far := s.Distance(s.RedshiftRange[0]), s.Distance(s.RedshiftRange[1])
 	cones := make([]Cone, tilts)
 	pool.Run(tilts, func(_, tilt int) {
 		stream := key.Stream(int64(tilt))
@@ -64,15 +64,18 @@ func NewCone(pool *threads.Pool, s *Survey, boxSize float64) *Cone {
 	for _, o := range slices.Concat(directions, s.Randoms) {
 		best.bounds = kdtree.Enclose(best.bounds, best.axes.toBox(o.Direction))
 	}
-	margin := kdtree.Around(r3.Vec{}, 0.02*r3.Norm(best.bounds.Size()))
+	const marginShare = 0.02 // for directions between those that were drawn
+	margin := kdtree.Around(r3.Vec{}, marginShare*r3.Norm(best.bounds.Size()))
 	best.bounds = r3.Box{Min: r3.Add(best.bounds.Min, margin.Min), Max: r3.Add(best.bounds.Max, margin.Max)}
 	return &best
 }
 
 // repeats looks for a point's periodic images within two boxes, which are the likeliest to lie in the survey.
 func (c *Cone) repeats(point r3.Vec, boxSize, near, far float64) bool {
-	for n := range 125 {
-		shift := r3.Vec{X: float64(n%5 - 2), Y: float64(n/5%5 - 2), Z: float64(n/25 - 2)}
+	const reach = 2
+	const side = 2*reach + 1
+	for n := range side * side * side {
+		shift := r3.Vec{X: float64(n%side - reach), Y: float64(n/side%side - reach), Z: float64(n/(side*side) - reach)}
 		image := r3.Add(point, r3.Scale(boxSize, c.axes.toSky(shift)))
 		if r := math.Sqrt(r3.Norm2(image)); shift != (r3.Vec{}) && near < r && r < far && c.inMask(r3.Scale(1/r, image)) {
 			return true
@@ -84,7 +87,7 @@ func (c *Cone) repeats(point r3.Vec, boxSize, near, far float64) bool {
 // view is one way to look at a box.
 type view struct {
 	*Cone
-	truth       Distances
+	truth       Distances // in the box's own cosmology
 	orientation halobox.Orientation
 	observer    r3.Vec
 	seen        []Object
@@ -92,8 +95,9 @@ type view struct {
 
 // Observe draws galaxies in the snapshots, which rise in redshift, and returns those that the survey records.
 // short says that they were too few for its n(z).
-func (c *Cone) Observe(snapshots []halobox.Snapshot, p *params.Parameters, key random.Key) (objects []Object, short bool, err error) {
-	stream, background := key.Stream(-1), snapshots[0].Cosmology
+func (c *Cone) Observe(snapshots []halobox.Snapshot, p halobox.Keys, key random.Key) (objects []Object, short bool, err error) {
+	stream := key.Stream(-1)
+	background := snapshots[0].Cosmology
 	v := view{
 		Cone: c, truth: NewDistances(background, max(c.RedshiftRange[1], snapshots[len(snapshots)-1].Redshift())),
 		orientation: halobox.Orientation(stream.IntN(halobox.Orientations)),
@@ -101,7 +105,8 @@ func (c *Cone) Observe(snapshots []halobox.Snapshot, p *params.Parameters, key r
 	}
 	const shift = fastest / cosmology.SpeedOfLight
 	for i, s := range snapshots {
-		low, high := (1+c.RedshiftRange[0])*(1-shift)-1, (1+c.RedshiftRange[1])*(1+shift)-1
+		low := (1+c.RedshiftRange[0])*(1-shift) - 1
+		high := (1+c.RedshiftRange[1])*(1+shift) - 1
 		if i > 0 {
 			low = max(low, (s.Redshift()+snapshots[i-1].Redshift())/2)
 		}
@@ -118,13 +123,16 @@ func (c *Cone) Observe(snapshots []halobox.Snapshot, p *params.Parameters, key r
 	return objects, short, nil
 }
 
-func (v *view) fillShell(s halobox.Snapshot, near, far float64, p *params.Parameters, key random.Key) error {
+func (v *view) fillShell(s halobox.Snapshot, near, far float64, p halobox.Keys, key random.Key) error {
 	galaxies, err := s.Galaxies(p, key)
 	if err != nil {
 		return err
 	}
-	size, then := halobox.Size(s.Header), v.truth.Distance(1/s.Scale-1)
-	b := kdtree.Bounds([]r3.Vec{r3.Scale(near, v.bounds.Min), r3.Scale(far, v.bounds.Min), r3.Scale(near, v.bounds.Max), r3.Scale(far, v.bounds.Max)})
+	size := halobox.Size(s.Header)
+	then := v.truth.Distance(1/s.Scale - 1)
+	b := kdtree.Bounds([]r3.Vec{
+		r3.Scale(near, v.bounds.Min), r3.Scale(far, v.bounds.Min), r3.Scale(near, v.bounds.Max), r3.Scale(far, v.bounds.Max),
+	})
 	for g := range galaxies {
 		first := r3.Add(b.Min, halobox.Wrap(r3.Sub(r3.Sub(v.orientation.Turn(g.Position), v.observer), b.Min), size))
 		for x := first.X; x < b.Max.X; x += size {

@@ -26,7 +26,8 @@ func (s *Survey) checkRandoms(galaxies []Object, observed bool) error {
 		remedy = "Simulated galaxies fill MaskFile evenly: give the randoms' mask, or leave out RandomFile"
 	}
 	refuse := func(fault string) error {
-		return fmt.Errorf("the randoms of %s do not match the galaxies: %s. %s; or insist with AllowOtherRandoms=yes", source, fault, remedy)
+		return fmt.Errorf("the randoms of %s do not match the galaxies: %s. %s; or insist with AllowOtherRandoms=yes",
+			source, fault, remedy)
 	}
 	lacking := func(fine [2][]uint32, shift int, where string) error {
 		names := [2]string{"galaxies", "randoms"}
@@ -67,7 +68,8 @@ func sampleOf(objects []Object) (sample []Object) {
 	return sample
 }
 
-// uncovered is the share of some objects that lies in cells where others belong, but are absent. A cell is a number without its last bits.
+// uncovered is the share of some objects that lies in cells where others belong, but are absent.
+// The cell of an object is its number >> shift.
 func uncovered(objects, others []uint32, shift int) (share float64) {
 	counts := map[uint32]float64{}
 	for _, cell := range objects {

@@ -19,31 +19,36 @@ const (
 // Dropping two bits gives that of the order before.
 func pixel(u r3.Vec) uint32 {
 	const side = 1 << finestOrder
+	const equatorialFaces, southernFaces = 4, 8 // the first of each four base pixels; the northern ones come before
 	quarters := math.Atan2(u.Y, u.X) * 2 / math.Pi
 	if quarters < 0 {
 		quarters = min(quarters+4, 4-1e-15)
 	}
 	var face, x, y int
 	if math.Abs(u.Z) <= 2.0/3 {
-		rising, falling := int(side*(0.5+quarters-0.75*u.Z)), int(side*(0.5+quarters+0.75*u.Z))
+		rising := int(side * (0.5 + quarters - 0.75*u.Z))
+		falling := int(side * (0.5 + quarters + 0.75*u.Z))
 		x, y = falling%side, side-1-rising%side
 		switch a, b := rising/side, falling/side; {
 		case a == b:
-			face = a | 4
+			face = a | equatorialFaces
 		case a < b:
 			face = a
 		default:
-			face = b + 8
+			face = b + southernFaces
 		}
 	} else {
 		whole, fraction := math.Modf(quarters)
 		fromPole := side * math.Sqrt(3*max(0, 1-math.Abs(u.Z)))
-		face, x, y = int(whole)+8, min(int(fraction*fromPole), side-1), min(int((1-fraction)*fromPole), side-1)
+		face = int(whole) + southernFaces
+		x = min(int(fraction*fromPole), side-1)
+		y = min(int((1-fraction)*fromPole), side-1)
 		if u.Z > 0 {
-			face, x, y = face-8, side-1-y, side-1-x
+			face -= southernFaces
+			x, y = side-1-y, side-1-x
 		}
 	}
-	spread := func(v int) int {
+	spread := func(v int) int { // moves bit i to bit 2i
 		v = (v | v<<8) & 0x00ff00ff
 		v = (v | v<<4) & 0x0f0f0f0f
 		v = (v | v<<2) & 0x33333333
@@ -63,10 +68,13 @@ type Footprint struct {
 func coarsen(fine []uint32, order int) (pixels []uint32, pairs float64) {
 	inPixel := 0
 	for _, p := range fine {
-		if p >>= 2 * (finestOrder - order); pixels == nil || p != pixels[len(pixels)-1] {
-			pixels, inPixel = append(pixels, p), 0
+		p >>= 2 * (finestOrder - order)
+		if pixels == nil || p != pixels[len(pixels)-1] {
+			pixels = append(pixels, p)
+			inPixel = 0
 		}
-		pairs, inPixel = pairs+float64(inPixel), inPixel+1
+		pairs += float64(inPixel)
+		inPixel++
 	}
 	return pixels, pairs
 }
@@ -83,7 +91,8 @@ func newFootprint(objects []Object, nside int) (f Footprint) {
 		if len(pixels)*pointsPerPixel > len(fine) {
 			break
 		}
-		if filled++; f.order < enoughOrder || len(f.pixels) < enoughPixels {
+		filled++
+		if f.order < enoughOrder || len(f.pixels) < enoughPixels {
 			f.order, f.pixels = filled, pixels
 		}
 	}
@@ -91,7 +100,8 @@ func newFootprint(objects []Object, nside int) (f Footprint) {
 		f.order = bits.Len(uint(nside)) - 1
 	}
 	f.pixels, _ = coarsen(fine, f.order)
-	small, n := min(filled+3, finestOrder), float64(len(fine))
+	small := min(filled+3, finestOrder)
+	n := float64(len(fine))
 	_, pairs := coarsen(fine, small)
 	f.area = min(4*math.Pi, math.Ldexp(math.Pi/3, -2*small)*max(1, n*(n-1)/2)/pairs)
 	return f

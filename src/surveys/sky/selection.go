@@ -79,7 +79,8 @@ func (s *Selection) readShells() error {
 	}
 	var all []shell
 	if err := table.Read(t, table.Range{To: t.Size}, 1, func(row *table.Scanner, b *shell) {
-		if *b = (shell{within(row, &low, 0, 100), within(row, &high, 0, 100), within(row, &density, 0, 100)}); b.high <= b.low {
+		*b = (shell{within(row, &low, 0, 100), within(row, &high, 0, 100), within(row, &density, 0, 100)})
+		if b.high <= b.low {
 			row.Reject(&high, "above zlow")
 		}
 	}, func(b *table.Batch[shell]) error {
@@ -98,7 +99,8 @@ func (s *Selection) readShells() error {
 		if s.shells != nil && b.low < reached-rounding {
 			return fmt.Errorf("%s has bins that overlap at z = %g", s.DensityFile, b.low)
 		}
-		s.shells, reached = append(s.shells, shell{reached, min(b.high, end), b.density}), b.high
+		s.shells = append(s.shells, shell{reached, min(b.high, end), b.density})
+		reached = b.high
 	}
 	if reached < end-rounding {
 		return fmt.Errorf("%s has no bin just above z = %g, which RedshiftRange needs", s.DensityFile, reached)

@@ -45,13 +45,15 @@ func TestDistancesMatchTheTable(t *testing.T) {
 
 // capOf is a mask of one circle about a direction.
 func capOf(t *testing.T, axis r3.Vec, radius float64) string {
-	return testkit.Write(t, "cap.ply", fmt.Sprintln("polygon 0 ( 1 caps, 0.3 weight):\n", axis.X, axis.Y, axis.Z, 1-math.Cos(radius*degree)))
+	text := fmt.Sprintln("polygon 0 ( 1 caps, 0.3 weight):\n", axis.X, axis.Y, axis.Z, 1-math.Cos(radius*degree))
+	return testkit.Write(t, "cap.ply", text)
 }
 
 // newSurvey is a ring between 2 and 10 degrees about one direction.
 func newSurvey(t *testing.T, shells string, keys ...string) *Survey {
 	axis := towards(359, 30)
-	keys = append(keys, "MaskFile="+capOf(t, axis, 10), "VetoFiles="+capOf(t, axis, 2), "DensityFile="+testkit.Write(t, "nz.txt", shells), "FiducialOmega0=0.307")
+	keys = append(keys, "MaskFile="+capOf(t, axis, 10), "VetoFiles="+capOf(t, axis, 2),
+		"DensityFile="+testkit.Write(t, "nz.txt", shells), "FiducialOmega0=0.307")
 	return testkit.Must(New(pool, testkit.Must(NewSelection(testkit.Must(params.Parse(keys)).Selection)), nil))
 }
 
@@ -74,7 +76,7 @@ func inShell(objects []Object, low, high float64) (n float64) {
 // snapshot has unclustered galaxies, at rest.
 func snapshot(z, size float64, count int) halobox.Snapshot {
 	header := schema.Header{Scale: 1 / (1 + z), BoxSize: size / cosmology.Paper.H, Cosmology: cosmology.Paper}
-	return halobox.Snapshot{Header: header, Galaxies: func(*params.Parameters, random.Key) (iter.Seq[halobox.Galaxy], error) {
+	return halobox.Snapshot{Header: header, Galaxies: func(halobox.Keys, random.Key) (iter.Seq[halobox.Galaxy], error) {
 		return func(yield func(halobox.Galaxy) bool) {
 			stream := rand.New(rand.NewPCG(1, 1))
 			for range count {
@@ -90,7 +92,7 @@ func TestRandomsAndGalaxiesFollowTheSelection(t *testing.T) {
 	testkit.Near(t, "area that the randoms show", s.area/ringArea, 1, 0.03)
 	testkit.Near(t, "density of randoms", s.RandomDensity(0.35)/20e-4, 1, 0.1)
 	testkit.Near(t, "FKP weight", s.FKPWeight(0.25), 1.0/3, 1e-9)
-	galaxies, short, err := NewCone(pool, s, 300).Observe([]halobox.Snapshot{snapshot(0.3, 300, 20_000)}, nil, 1)
+	galaxies, short, err := NewCone(pool, s, 300).Observe([]halobox.Snapshot{snapshot(0.3, 300, 20_000)}, halobox.Keys{}, 1)
 	if err != nil || short {
 		t.Fatal(err, short)
 	}
@@ -109,7 +111,7 @@ func TestEachShellComesFromItsNearestSnapshot(t *testing.T) {
 	s := newSurvey(t, "0 1 1e-6\n", "RedshiftRange=0.2,0.4", "CollisionChance=0")
 	s.shells[0].density = 1 // so that nothing is thinned
 	c := NewCone(pool, s, 100)
-	galaxies, short, err := c.Observe([]halobox.Snapshot{snapshot(0.2, 100, 2000), snapshot(0.44, 100, 500)}, nil, 1)
+	galaxies, short, err := c.Observe([]halobox.Snapshot{snapshot(0.2, 100, 2000), snapshot(0.44, 100, 500)}, halobox.Keys{}, 1)
 	if err != nil || !short || c.Repeated < 0.9 {
 		t.Fatal(err, short, c.Repeated)
 	}
@@ -121,15 +123,19 @@ func TestEachShellComesFromItsNearestSnapshot(t *testing.T) {
 
 func TestVelocitiesShiftGalaxiesAndHaloesDriftOntoTheCone(t *testing.T) {
 	const size, z = 3000.0, 0.1
-	c, truth := cosmology.Paper, NewDistances(cosmology.Paper, 1)
+	c := cosmology.Paper
+	truth := NewDistances(cosmology.Paper, 1)
 	cone := NewCone(pool, newSurvey(t, "0 1 1e-6\n", "RedshiftRange=0.01,0.6"), size)
 	axis := cone.axes.toBox(towards(359, 35))
 	seen := func(velocity, haloVelocity float64) float64 {
-		s, v := snapshot(z, size, 0), view{Cone: cone, truth: truth}
-		s.Galaxies = func(*params.Parameters, random.Key) (iter.Seq[halobox.Galaxy], error) {
-			return slices.Values([]halobox.Galaxy{{Position: r3.Scale(1000, axis), Velocity: r3.Scale(velocity, axis), HaloVelocity: r3.Scale(haloVelocity, axis)}}), nil
+		s := snapshot(z, size, 0)
+		v := view{Cone: cone, truth: truth}
+		s.Galaxies = func(halobox.Keys, random.Key) (iter.Seq[halobox.Galaxy], error) {
+			return slices.Values([]halobox.Galaxy{{
+				Position: r3.Scale(1000, axis), Velocity: r3.Scale(velocity, axis), HaloVelocity: r3.Scale(haloVelocity, axis),
+			}}), nil
 		}
-		testkit.Check(t, v.fillShell(s, 100, 1500, nil, 0))
+		testkit.Check(t, v.fillShell(s, 100, 1500, halobox.Keys{}, 0))
 		return truth.Distance(v.seen[0].Redshift) - 1000
 	}
 	there := truth.Redshift(1000)
@@ -144,7 +150,8 @@ func TestVelocitiesShiftGalaxiesAndHaloesDriftOntoTheCone(t *testing.T) {
 }
 
 func TestFibresCollideWithin62Arcseconds(t *testing.T) {
-	s, stream := Selection{Selection: params.Defaults().Selection}, rand.New(rand.NewPCG(1, 1))
+	s := Selection{Selection: params.Defaults().Selection}
+	stream := rand.New(rand.NewPCG(1, 1))
 	for apart, lost := range map[float64]float64{61: 0.6, 63: 0} {
 		var objects []Object
 		for i := range 20_000 {
@@ -160,14 +167,19 @@ func TestFibresCollideWithin62Arcseconds(t *testing.T) {
 func TestCataloguesAreReadHoweverTheyAreSaved(t *testing.T) {
 	want := []Object{{towards(10, -20), 0.5, 1}, {towards(350.5, 3), 0.25, 1}}
 	texts := testkit.ResavedTable("ra dec z\n10 -20 0.5\n350.5 3 0.25\n")
-	texts["plain"], texts["reordered"] = "10 -20 0.5\n350.5 3 0.25\n", "x,y,z,REDSHIFT,DEC,RA\n1,2,3,0.5,-20,10\n1,2,3,0.25,3,350.5\n"
-	texts["units"], texts["text"] = "ra,dec,z\ndeg,deg,-\n10,-20,0.5\n350.5,3,0.25\n", "name,ra,dec,z\nM31,10,-20,0.5\nM32,350.5,3,0.25\n"
+	texts["plain"] = "10 -20 0.5\n350.5 3 0.25\n"
+	texts["reordered"] = "x,y,z,REDSHIFT,DEC,RA\n1,2,3,0.5,-20,10\n1,2,3,0.25,3,350.5\n"
+	texts["units"] = "ra,dec,z\ndeg,deg,-\n10,-20,0.5\n350.5,3,0.25\n"
+	texts["text"] = "name,ra,dec,z\nM31,10,-20,0.5\nM32,350.5,3,0.25\n"
 	for name, text := range texts {
 		if got, err := Read(testkit.Write(t, "galaxies.txt", text), 1); err != nil || !reflect.DeepEqual(got.Objects, want) {
 			t.Errorf("%s: %v, %v", name, got, err)
 		}
 	}
-	for text, words := range map[string]string{"ra dec z\n1 91 0.1\n": "line 2", "ra dec z\n1 1 nan\n": "line 2", "ra dec cz\n1 1 9000\n": "z or redshift", "ra dec z\n1 1 9000\n": "to 20"} {
+	for text, words := range map[string]string{
+		"ra dec z\n1 91 0.1\n": "line 2", "ra dec z\n1 1 nan\n": "line 2",
+		"ra dec cz\n1 1 9000\n": "z or redshift", "ra dec z\n1 1 9000\n": "to 20",
+	} {
 		_, err := Read(testkit.Write(t, "galaxies.txt", text), 1)
 		testkit.Refused(t, err, "galaxies.txt", words)
 	}
@@ -175,9 +187,11 @@ func TestCataloguesAreReadHoweverTheyAreSaved(t *testing.T) {
 
 func TestBadDensitiesAreRefused(t *testing.T) {
 	for text, words := range map[string]string{
-		"0 0.3 1e-4\n": "no bin just above z = 0.3", "0 0.3 1e-4\n0.25 1 1e-4\n": "overlap", "0 1 0\n": "no galaxies", "0 1 -1\n": "line 1", "1 0 1\n": "above zlow",
+		"0 0.3 1e-4\n": "no bin just above z = 0.3", "0 0.3 1e-4\n0.25 1 1e-4\n": "overlap",
+		"0 1 0\n": "no galaxies", "0 1 -1\n": "line 1", "1 0 1\n": "above zlow",
 	} {
-		_, err := NewSelection(testkit.Must(params.Parse([]string{"RedshiftRange=0.2,0.4", "DensityFile=" + testkit.Write(t, "nz.txt", text)})).Selection)
+		keys := testkit.Must(params.Parse([]string{"RedshiftRange=0.2,0.4", "DensityFile=" + testkit.Write(t, "nz.txt", text)}))
+		_, err := NewSelection(keys.Selection)
 		testkit.Refused(t, err, "nz.txt", words)
 	}
 }

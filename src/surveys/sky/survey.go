@@ -16,9 +16,21 @@ import (
 )
 
 const (
-	mostRandoms = 1e8 // which take 10 GB on every rank
-	radialBins  = 100 // in which the randoms' density is counted
+	mostRandoms = 1e8 // so many take 10 GB on every rank
+	radialBins  = 100 // of redshift, for the density of the randoms
 )
+
+// The sequences of draws that lay out a survey. They do not follow from Seed, so that an observation and all simulations
+// have the same randoms.
+const (
+	areaDraws = iota
+	randomDirectionDraws
+	randomRedshiftDraws
+	probeDraws
+	tiltDraws
+)
+
+func layoutKey(sequence int64) random.Key { return random.NewKey(0, random.Survey).With(sequence) }
 
 // Survey is a selection with its area and its randoms.
 type Survey struct {
@@ -31,13 +43,15 @@ type Survey struct {
 	dataPerRandom float64
 }
 
-// New completes a selection. Galaxies, if they are observed, stand in for an n(z) or a footprint that is not given.
+// New completes a selection. An n(z) or a footprint that is not given is taken from the observed galaxies, if there are any.
 func New(pool *threads.Pool, selection *Selection, galaxies []Object) (s *Survey, err error) {
 	s = &Survey{Selection: selection}
 	masked := s.MaskFile != "" || galaxies == nil
-	var even []Object // as simulated galaxies lie on the sky
+	var even []Object // directions that fill the mask evenly, as simulated galaxies do
 	if masked {
-		if even, s.Area = s.directions(pool, 1<<19, 0); s.Area == 0 {
+		const areaProbes = 1 << 19
+		even, s.Area = s.directions(pool, areaProbes, areaDraws)
+		if s.Area == 0 {
 			return nil, errors.New("MaskFile and VetoFiles leave nothing of the sky")
 		}
 	}
@@ -56,7 +70,8 @@ func New(pool *threads.Pool, selection *Selection, galaxies []Object) (s *Survey
 		tracers = galaxies
 	}
 	s.Footprint = newFootprint(tracers, s.FootprintNside)
-	s.Area, s.dataPerRandom = cmp.Or(s.Area, s.area), float64(len(galaxies))/float64(len(tracers))
+	s.Area = cmp.Or(s.Area, s.area)
+	s.dataPerRandom = float64(len(galaxies)) / float64(len(tracers))
 	for _, o := range tracers {
 		s.randomDensity[s.radialBin(o.Redshift)]++
 	}
@@ -82,32 +97,36 @@ func (s *Survey) readRandoms(pool *threads.Pool) (*Catalogue, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Randoms = s.Keep(randoms.Objects); len(s.Randoms) == 0 {
+	s.Randoms = s.Keep(randoms.Objects)
+	if len(s.Randoms) == 0 {
 		return nil, fmt.Errorf("%s has no random within the survey", s.RandomFile)
 	}
 	return randoms, nil
 }
 
-// directions draws uniformly within the mask, and measures its area, which is 0 if it finds none. The draws
-// do not follow from Seed, so that an observation and all simulations have the same randoms.
-func (s *Selection) directions(pool *threads.Pool, count int, purpose int64) (objects []Object, area float64) {
+// directions draws uniformly within the mask, and measures its area, which is 0 if it finds none.
+func (s *Selection) directions(pool *threads.Pool, count int, sequence int64) (objects []Object, area float64) {
 	const perTask, hopeless = 1 << 12, 1 << 20
 	if s.mask.Cover() == 0 {
 		return nil, 0
 	}
-	objects, tries := make([]Object, count), make([]float64, (count+perTask-1)/perTask)
+	objects = make([]Object, count)
+	tries := make([]float64, (count+perTask-1)/perTask)
 	fill := func(_, from, to int) {
-		stream, tried := random.NewKey(0, random.Survey).With(purpose).Stream(int64(from)), &tries[from/perTask]
+		stream := layoutKey(sequence).Stream(int64(from))
+		tried := &tries[from/perTask]
 		for i := from; i < to; *tried++ {
 			if unit := s.mask.Draw(stream); s.inMask(unit) {
-				objects[i], i = Object{Direction: unit, Weight: 1}, i+1
+				objects[i] = Object{Direction: unit, Weight: 1}
+				i++
 			} else if *tried > hopeless*float64(i+1-from) {
 				*tried = math.Inf(1)
 				return
 			}
 		}
 	}
-	if fill(0, 0, min(count, perTask)); !math.IsInf(tries[0], 0) {
+	fill(0, 0, min(count, perTask))
+	if !math.IsInf(tries[0], 0) {
 		tries[0] = 0
 		pool.Ranges(count, perTask, fill)
 	}
@@ -136,7 +155,7 @@ func (s *Survey) drawRandoms(pool *threads.Pool, galaxies []Object) error {
 		return fmt.Errorf("this survey of %.2g galaxies needs %.2g randoms, but the limit is %g: lower RandomFactor, or check the unit of "+
 			"nbar in DensityFile", total, total*s.RandomFactor, mostRandoms)
 	}
-	s.Randoms, _ = s.directions(pool, int(total*s.RandomFactor)+1, 1)
+	s.Randoms, _ = s.directions(pool, int(total*s.RandomFactor)+1, randomDirectionDraws)
 	s.drawRedshifts(pool, s.Randoms, galaxies)
 	return nil
 }
@@ -145,7 +164,7 @@ func (s *Survey) drawRandoms(pool *threads.Pool, galaxies []Object) error {
 func (s *Survey) drawRedshifts(pool *threads.Pool, objects, galaxies []Object) {
 	below := s.cumulative(galaxies)
 	total := below[len(below)-1]
-	key := random.NewKey(0, random.Survey).With(2)
+	key := layoutKey(randomRedshiftDraws)
 	pool.Ranges(len(objects), 1<<14, func(_, from, to int) {
 		for i := from; i < to; i++ {
 			quantile := total * key.Uniform(int64(2*i))

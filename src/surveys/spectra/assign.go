@@ -24,7 +24,9 @@ func (m *Mesh) planes(points []r3.Vec) [][]cloud {
 		cell = min(int(x), m.cells[axis]-1)
 		return cell, float32(x - float64(cell) - 0.5)
 	}
-	planes, counts, all := make([][]cloud, m.cells[0]), make([]int, m.cells[0]), make([]cloud, len(points))
+	planes := make([][]cloud, m.cells[0])
+	counts := make([]int, m.cells[0])
+	all := make([]cloud, len(points))
 	for _, p := range points {
 		x, _ := place(0, p.X-m.box.Min.X, size.X)
 		counts[x]++
@@ -64,8 +66,11 @@ func assign(plane *kernels.Matrix, x int, planes [][]cloud, weights []float32) (
 				weight *= weights[c.point]
 			}
 			for i, share := range &across {
-				row, w := (*[2*step + 1]float32)(plane.Packed[plane.RowStart(int(c.y)+i)+step*int(c.z):]), weight*share
-				row[0], row[step], row[2*step] = row[0]+w*z0, row[step]+w*z1, row[2*step]+w*z2
+				row := (*[2*step + 1]float32)(plane.Packed[plane.RowStart(int(c.y)+i)+step*int(c.z):])
+				w := weight * share
+				row[0] += w * z0
+				row[step] += w * z1
+				row[2*step] += w * z2
 			}
 		}
 		filled = filled || len(clouds) > 0

@@ -25,7 +25,8 @@ func index(cell int) r3.Vec {
 
 // realise returns, on a lattice, the real field with the modes noise(k) times factor(k). The noise has a variance of 1 / volume.
 func realise(seed uint64, fixedAmplitudes bool, factor func(k r3.Vec) complex128) []complex128 {
-	random, grid := rand.New(rand.NewPCG(seed, 0)), make([]complex128, side*side*side)
+	random := rand.New(rand.NewPCG(seed, 0))
+	grid := make([]complex128, side*side*side)
 	for cell := range grid {
 		n := index(cell)
 		n = r3.Vec{X: math.Remainder(n.X, side), Y: math.Remainder(n.Y, side), Z: math.Remainder(n.Z, side)}
@@ -37,7 +38,8 @@ func realise(seed uint64, fixedAmplitudes bool, factor func(k r3.Vec) complex128
 			grid[cell] = scale(2/math.Pow(boxSize, 1.5), noise*factor(k))
 		}
 	}
-	fft, line := fourier.NewCmplxFFT(side), make([]complex128, side)
+	fft := fourier.NewCmplxFFT(side)
+	line := make([]complex128, side)
 	for stride := 1; stride < len(grid); stride *= side {
 		for i := range side * side {
 			first := i/stride*stride*side + i%stride
@@ -59,18 +61,21 @@ func TestAKnownSpectrumComesBackWithinItsNoise(t *testing.T) {
 	for cell, delta := range realise(1, false, func(k r3.Vec) complex128 {
 		amplitude := math.Sqrt(known(r3.Norm(k)))
 		for _, x := range []float64{k.X, k.Y, k.Z} { // spreading points through their cells smooths the field
-			if x *= boxSize / side / 2; x != 0 {
+			x *= boxSize / side / 2
+			if x != 0 {
 				amplitude *= x / math.Sin(x)
 			}
 		}
 		return complex(amplitude, 0)
 	}) {
 		for range int(distuv.Poisson{Lambda: 2 * max(0, 1+real(delta)), Src: random}.Rand()) {
-			points = append(points, r3.Scale(boxSize/side, r3.Add(index(cell), r3.Vec{X: random.Float64(), Y: random.Float64(), Z: random.Float64()})))
+			inCell := r3.Vec{X: random.Float64(), Y: random.Float64(), Z: random.Float64()}
+			points = append(points, r3.Scale(boxSize/side, r3.Add(index(cell), inCell)))
 		}
 	}
 	e := InBox(testkit.Must(NewMesh(cube, floats.Span(make([]float64, 31), 0.02, 0.17), 2)), orders)
-	field, chi2 := e.Field(one, Points{Places: points}), 0.0
+	field := e.Field(one, Points{Places: points})
+	chi2 := 0.0
 	for i, values := range e.Power(field) {
 		for b, bin := range e.Bins {
 			want := known(bin.Mean)
@@ -96,13 +101,15 @@ func TestRedshiftSpaceHasKaisersMultipoles(t *testing.T) {
 	var moved, galaxies, randoms Points
 	add := func(p *Points, place r3.Vec) {
 		window := math.Sin(math.Pi*place.X/boxSize) * math.Sin(math.Pi*place.Y/boxSize) * math.Sin(math.Pi*place.Z/boxSize)
-		p.Places, p.Weights = append(p.Places, r3.Add(place, r3.Vec{Z: distance})), append(p.Weights, float32(window))
+		p.Places = append(p.Places, r3.Add(place, r3.Vec{Z: distance}))
+		p.Weights = append(p.Weights, float32(window))
 	}
 	densities := make([]float32, side*side*side)
 	for cell := range densities {
 		start := r3.Scale(boxSize/side, r3.Add(index(cell), r3.Vec{X: 0.5, Y: 0.5, Z: 0.5}))
 		end := r3.Add(start, r3.Vec{X: real(displacements[0][cell]), Y: real(displacements[1][cell]), Z: real(displacements[2][cell])})
-		moved.Places, densities[cell] = append(moved.Places, end), float32(math.Pow(side/boxSize, 3))
+		moved.Places = append(moved.Places, end)
+		densities[cell] = float32(math.Pow(side/boxSize, 3))
 		add(&galaxies, end)
 		add(&randoms, start)
 	}
@@ -111,7 +118,8 @@ func TestRedshiftSpaceHasKaisersMultipoles(t *testing.T) {
 		field := e.Field(three, []Points{moved, galaxies}[i])
 		field.noise = 0
 		for l, kaiser := range []float64{1 + 2*f/3 + f*f/5, 4*f/3 + 4*f*f/7, 8 * f * f / 35} {
-			name, got := fmt.Sprint("survey ", e.survey, ", order ", orders[l]), e.Power(field)[l][0]
+			name := fmt.Sprint("survey ", e.survey, ", order ", orders[l])
+			got := e.Power(field)[l][0]
 			t.Logf("%s: %.4f, Kaiser's %.4f", name, got, kaiser*power)
 			testkit.Near(t, name, got, kaiser*power, []float64{0.01, 0.05, 0.05}[l])
 			if !e.survey { // most of what is left comes from the modes' few values of mu

@@ -44,14 +44,19 @@ type group struct{ tile, y, from, to int }
 
 // NewMesh lays out a mesh whose Nyquist wave number is oversampling times the last edge, or more.
 func NewMesh(box r3.Box, edges []float64, oversampling float64) (*Mesh, error) {
-	size, last := box.Size(), edges[len(edges)-1]
-	m, sides := &Mesh{box: box}, [3]float64{size.X, size.Y, size.Z}
+	size := box.Size()
+	last := edges[len(edges)-1]
+	m := &Mesh{box: box}
+	sides := [3]float64{size.X, size.Y, size.Z}
 	perLength := oversampling * last / math.Pi
-	if modes := size.X * size.Y * size.Z * math.Pow(last, 3) / (12 * math.Pi * math.Pi); !(modes <= mostModes && slices.Max(sides[:])*perLength < mostAlongSide) {
-		return nil, fmt.Errorf("k up to %g h/Mpc over %.0f Mpc/h is beyond the limits of %g modes and %d cells along a side", last, slices.Max(sides[:]), mostModes, mostAlongSide)
+	modes := size.X * size.Y * size.Z * math.Pow(last, 3) / (12 * math.Pi * math.Pi)
+	if !(modes <= mostModes && slices.Max(sides[:])*perLength < mostAlongSide) {
+		return nil, fmt.Errorf("k up to %g h/Mpc over %.0f Mpc/h is beyond the limits of %g modes and %d cells along a side",
+			last, slices.Max(sides[:]), mostModes, mostAlongSide)
 	}
 	for axis, side := range sides {
-		m.cells[axis], m.reach[axis] = int(side*perLength)+1, int(last*side/(2*math.Pi))
+		m.cells[axis] = int(side*perLength) + 1
+		m.reach[axis] = int(last * side / (2 * math.Pi))
 	}
 	bins := make([]Bin, len(edges)-1)
 	m.waves = m.newWaves()
@@ -59,7 +64,8 @@ func NewMesh(box r3.Box, edges []float64, oversampling float64) (*Mesh, error) {
 	kept := make([]int16, len(bins))
 	for i, bin := range bins {
 		if bin.Modes > 0 {
-			kept[i], m.Bins = int16(len(m.Bins)), append(m.Bins, Bin{edges[i], edges[i+1], bin.Mean / float64(bin.Modes), bin.Modes})
+			kept[i] = int16(len(m.Bins))
+			m.Bins = append(m.Bins, Bin{edges[i], edges[i+1], bin.Mean / float64(bin.Modes), bin.Modes})
 		}
 	}
 	for i := range m.modes {
@@ -73,8 +79,12 @@ func NewMesh(box r3.Box, edges []float64, oversampling float64) (*Mesh, error) {
 
 func (m *Mesh) listModes(edges []float64, bins []Bin) {
 	const wavesPerTile = kernels.TileSize / 2
-	size, alongX, alongY, alongZ := m.box.Size(), m.windows(0), m.windows(1), m.windows(2)
-	m.modes = make([]mode, 0, int(2.2*float64((m.reach[0]+1)*(m.reach[1]+1)*(m.reach[2]+1))))
+	size := m.box.Size()
+	alongX := m.windows(0)
+	alongY := m.windows(1)
+	alongZ := m.windows(2)
+	const modesPerOctantCell = 2.2 // half a sphere has 2 pi / 3 times the volume of the cube in one octant
+	m.modes = make([]mode, 0, int(modesPerOctantCell*float64((m.reach[0]+1)*(m.reach[1]+1)*(m.reach[2]+1))))
 	row := func(x, y, tile int) {
 		bin := -1
 		for z := tile * wavesPerTile; z <= min(m.reach[2], (tile+1)*wavesPerTile-1); z++ {
@@ -87,8 +97,12 @@ func (m *Mesh) listModes(edges []float64, bins []Bin) {
 			}
 			if bin >= 0 && (z > 0 || y > 0 || y == 0 && x > 0) {
 				a, b, c := alongX[max(x, -x)], alongY[max(y, -y)], alongZ[z]
-				bins[bin].Mean, bins[bin].Modes = bins[bin].Mean+length, bins[bin].Modes+1
-				m.modes = append(m.modes, mode{int16(x), int16(y), int16(z), int16(bin), r3.Scale(1/length, k), a[0] * b[0] * c[0], a[1] * b[1] * c[1]})
+				bins[bin].Mean += length
+				bins[bin].Modes++
+				m.modes = append(m.modes, mode{
+					x: int16(x), y: int16(y), z: int16(z), bin: int16(bin), direction: r3.Scale(1/length, k),
+					window: a.window * b.window * c.window, aliased: a.aliased * b.aliased * c.aliased,
+				})
 			}
 		}
 	}
@@ -96,7 +110,8 @@ func (m *Mesh) listModes(edges []float64, bins []Bin) {
 		for y := range m.reach[1] + 1 {
 			from := len(m.modes)
 			for x := -m.reach[0]; x <= m.reach[0]; x++ {
-				if row(x, y, tile); y > 0 {
+				row(x, y, tile)
+				if y > 0 {
 					row(x, -y, tile)
 				}
 			}
@@ -107,15 +122,18 @@ func (m *Mesh) listModes(edges []float64, bins []Bin) {
 	}
 }
 
+// axisWindow is one axis's factor of a mode's window and aliased noise.
+type axisWindow struct{ window, aliased float32 }
+
 // windows gives, for each wave along an axis, the window of triangular clouds, and the sum of its squares
 // over all aliases relative to its own (Jing 2005).
-func (m *Mesh) windows(axis int) [][2]float32 {
-	windows := [][2]float32{{1, 1}}
+func (m *Mesh) windows(axis int) []axisWindow {
+	windows := []axisWindow{{1, 1}}
 	for n := 1; n <= m.reach[axis]; n++ {
 		x := math.Pi * float64(n) / float64(m.cells[axis])
 		s := math.Sin(x)
 		window := math.Pow(s/x, 3)
-		windows = append(windows, [2]float32{float32(window), float32((1 - s*s + 2*s*s*s*s/15) / (window * window))})
+		windows = append(windows, axisWindow{float32(window), float32((1 - s*s + 2*s*s*s*s/15) / (window * window))})
 	}
 	return windows
 }

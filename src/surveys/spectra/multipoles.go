@@ -27,10 +27,10 @@ type Points struct {
 	Weights []float32
 }
 
-// sums holds, for each order l and mode, the sum of w L_l(mu) exp(-i k r) over the sum of w.
+// sums holds, for each order l and mode, sum(w L_l(mu) exp(-i k r)) / sum(w).
 type sums struct {
 	modes [5][]complex128
-	noise float64 // the sum of w^2 over that of w, squared
+	noise float64 // sum(w^2) / sum(w)^2
 }
 
 // Field is the density contrast of some points.
@@ -47,9 +47,11 @@ func InSurvey(pool *threads.Pool, mesh *Mesh, orders []int, randoms Points, dens
 	e := &Estimator{Mesh: mesh, Orders: orders, survey: true}
 	var total, squares float64
 	for i, w := range randoms.Weights {
-		total, squares = total+float64(w), squares+float64(w)*float64(w)*float64(densities[i])
+		total += float64(w)
+		squares += float64(w) * float64(w) * float64(densities[i])
 	}
-	e.randoms, e.volume = e.sum(pool, randoms, orders), total*total/squares
+	e.randoms = e.sum(pool, randoms, orders)
+	e.volume = total * total / squares
 	return e
 }
 
@@ -69,7 +71,8 @@ func legendre(l, m int, mu float64) (value float64) {
 
 // harmonic returns a real spherical harmonic of a unit vector, scaled so that L_l(a . b) is the sum over m of Y(a) Y(b).
 func harmonic(l, m int) func(r3.Vec) float64 {
-	order, norm := max(m, -m), 1.0
+	order := max(m, -m)
+	norm := 1.0
 	if m != 0 {
 		norm = math.Sqrt(2 * math.Gamma(float64(l-order+1)) / math.Gamma(float64(l+order+1)))
 	}
@@ -90,11 +93,14 @@ func (e *Estimator) sum(pool *threads.Pool, points Points, orders []int) (s sums
 	if points.Weights != nil {
 		total, squares = 0, 0
 		for _, w := range points.Weights {
-			total, squares = total+float64(w), squares+float64(w)*float64(w)
+			total += float64(w)
+			squares += float64(w) * float64(w)
 		}
 	}
-	planes, space := e.planes(points.Places), e.newWorkspace(pool)
-	s.modes[0], s.noise = make([]complex128, len(e.modes)), squares/(total*total)
+	planes := e.planes(points.Places)
+	space := e.newWorkspace(pool)
+	s.modes[0] = make([]complex128, len(e.modes))
+	s.noise = squares / (total * total)
 	e.transform(pool, space, planes, points.Weights, func(i int, sum complex128) { s.modes[0][i] = scale(1/total, sum) })
 	for _, l := range orders {
 		if l == 0 || !e.survey {
@@ -110,7 +116,9 @@ func (e *Estimator) sum(pool *threads.Pool, points Points, orders []int) (s sums
 					weights[i] = points.Weights[i] * float32(y(r3.Scale(1/math.Sqrt(r3.Norm2(p)), p)))
 				}
 			})
-			e.transform(pool, space, planes, weights, func(i int, sum complex128) { s.modes[l][i] += scale(y(e.modes[i].direction)/total, sum) })
+			e.transform(pool, space, planes, weights, func(i int, sum complex128) {
+				s.modes[l][i] += scale(y(e.modes[i].direction)/total, sum)
+			})
 		}
 	}
 	return s
@@ -147,12 +155,15 @@ func (e *Estimator) Cross(pool *threads.Pool, f Field, others Points) [][]float6
 
 func (e *Estimator) multipoles(a, b Field, noise float64) (all [][]float64) {
 	for _, l := range e.Orders {
-		values, second := make([]float64, len(e.Bins)), b.modes[0]
+		values := make([]float64, len(e.Bins))
+		second := b.modes[0]
 		if e.survey {
 			second = b.modes[l]
 		}
 		for i := range e.modes {
-			k, x, y := &e.modes[i], a.modes[0][i], second[i]
+			k := &e.modes[i]
+			x := a.modes[0][i]
+			y := second[i]
 			product := real(x)*real(y) + imag(x)*imag(y)
 			if l == 0 || !e.survey {
 				product = (product - noise*float64(k.aliased)) * legendre(l, 0, k.direction.Z)

@@ -52,7 +52,8 @@ func (m *Mesh) newWorkspace(pool *threads.Pool) (w workspace) {
 	for i := range w.threads {
 		t := &w.threads[i]
 		t.plane = kernels.NewMatrix(m.cells[1]+2, m.cells[2]+2)
-		t.first, t.next = make([]kernels.Row, max(t.plane.Rows(), m.waves.x.Rows())), make([]kernels.Row, max(m.waves.x.Rows(), m.waves.y.Rows()))
+		t.first = make([]kernels.Row, max(t.plane.Rows(), m.waves.x.Rows()))
+		t.next = make([]kernels.Row, max(m.waves.x.Rows(), m.waves.y.Rows()))
 	}
 	w.partial = make([]kernels.Row, len(m.waves.z)*m.waves.y.Rows()*m.cells[0])
 	return w
@@ -62,7 +63,8 @@ func (m *Mesh) newWorkspace(pool *threads.Pool) (w workspace) {
 // modes, so three products with the waves, on the vector kernels, take less time than a fast Fourier
 // transform. No whole mesh is held: each plane is transformed as it is made.
 func (m *Mesh) transform(pool *threads.Pool, w workspace, planes [][]cloud, weights []float32, use func(mode int, sum complex128)) {
-	nx, wavesY := m.cells[0], m.waves.y.Rows()
+	nx := m.cells[0]
+	wavesY := m.waves.y.Rows()
 	pool.Run(nx, func(thread, x int) {
 		t := &w.threads[thread]
 		filled := assign(t.plane, x, planes, weights)
@@ -79,15 +81,20 @@ func (m *Mesh) transform(pool *threads.Pool, w workspace, planes [][]cloud, weig
 		}
 	})
 	pool.Run(len(m.groups), func(thread, number int) {
-		group, cosY, sinY := m.groups[number], w.threads[thread].first, w.threads[thread].next
+		group := m.groups[number]
+		cosY := w.threads[thread].first
+		sinY := w.threads[thread].next
 		m.waves.x.Times(cosY, w.partial[(group.tile*wavesY+2*group.y)*nx:])
 		m.waves.x.Times(sinY, w.partial[(group.tile*wavesY+2*group.y+1)*nx:])
 		for i := group.from; i < group.to; i++ {
 			k := &m.modes[i]
-			x, lane := 2*int(max(k.x, -k.x)), 2*int(k.z)%kernels.TileSize
-			signX, signY := math.Copysign(1, float64(k.x)), math.Copysign(1, float64(k.y))
+			x := 2 * int(max(k.x, -k.x))
+			lane := 2 * int(k.z) % kernels.TileSize
+			signX := math.Copysign(1, float64(k.x))
+			signY := math.Copysign(1, float64(k.y))
 			at := func(row *kernels.Row) complex128 { return complex(float64(row[lane]), -float64(row[lane+1])) }
-			even, odd := at(&cosY[x])-scale(signX*signY, at(&sinY[x+1])), scale(signX, at(&cosY[x+1]))+scale(signY, at(&sinY[x]))
+			even := at(&cosY[x]) - scale(signX*signY, at(&sinY[x+1]))
+			odd := scale(signX, at(&cosY[x+1])) + scale(signY, at(&sinY[x]))
 			use(i, scale(1/float64(k.window), even+complex(imag(odd), -real(odd))))
 		}
 	})

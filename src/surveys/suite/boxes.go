@@ -14,6 +14,7 @@ const filesColumn = "HaloFiles"
 
 // Boxes is a table of halo boxes.
 type Boxes struct {
+	Path   string   // of the table, or "" for the one box of the key HaloFiles
 	Names  []string // of their parameters
 	Files  []string // by box, as in the key HaloFiles
 	Values [][]float64
@@ -28,7 +29,7 @@ func Read(path string) (*Boxes, error) {
 	if rows == nil {
 		return nil, fmt.Errorf("%s must have a header with the column %s, and then a row for each box", path, filesColumn)
 	}
-	b := &Boxes{Values: make([][]float64, len(rows))}
+	b := &Boxes{Path: path, Values: make([][]float64, len(rows))}
 	for column, name := range header {
 		hasNumber := func(row table.Line) bool { return row.Cells[column] != "" && !table.IsText(row.Cells[column]) }
 		switch {
@@ -96,4 +97,17 @@ func (b *Boxes) CSV() ([]byte, error) {
 		text = fmt.Appendf(text, "\"%s\"\n", strings.ReplaceAll(files, `"`, `""`)) // Read splits at spaces too
 	}
 	return text, err
+}
+
+// Describe names a box in a message.
+func (b *Boxes) Describe(box int) string {
+	if b.Path == "" {
+		return filesColumn
+	}
+	return fmt.Sprintf("%s, box %d (from 0)", b.Path, box)
+}
+
+// Column finds a parameter of the boxes, in any letter case. It is -1 if there is none.
+func (b *Boxes) Column(name string) int {
+	return slices.IndexFunc(b.Names, func(column string) bool { return strings.EqualFold(column, name) })
 }

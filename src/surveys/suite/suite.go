@@ -20,12 +20,12 @@ const (
 	ObservedName   = "observed.csv" // from summarise
 )
 
-// Priors reads that key, which may be empty. Each prior needs a name; those of keys are given their declared spelling.
-func Priors(p *params.Parameters) (priors []distributions.Prior, err error) {
-	if p.Priors == "" {
+// Priors reads the key Priors, which may be empty. Each prior needs a name; those of keys are given their declared spelling.
+func Priors(text string) (priors []distributions.Prior, err error) {
+	if text == "" {
 		return nil, nil
 	}
-	if priors, err = distributions.Parse(p.Priors); err == nil && priors[0].Name == "" {
+	if priors, err = distributions.Parse(text); err == nil && priors[0].Name == "" {
 		return nil, errors.New("the key Priors must name what each one varies, as in HOD_LogMmin:uniform(12.5,13.2)")
 	}
 	for i := range priors {
@@ -39,7 +39,8 @@ func Priors(p *params.Parameters) (priors []distributions.Prior, err error) {
 // Draw returns rows of values from Richtmyer's sequence, the multiples of the roots of the primes, with a
 // random start. Any run of it covers the priors evenly.
 func Draw(priors []distributions.Prior, rows int, key random.Key) [][]float64 {
-	values, prime := make([][]float64, rows), int64(1)
+	values := make([][]float64, rows)
+	prime := int64(1)
 	for i, p := range priors {
 		for prime++; !big.NewInt(prime).ProbablyPrime(0); {
 			prime++

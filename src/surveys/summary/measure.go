@@ -66,11 +66,13 @@ func (p *Plan) volume() float64 {
 	return math.Pow(p.boxSize, 3)
 }
 
+// tracers is the galaxies in which voids are found: all, or a random sample of VoidTracers.
 func (p *Plan) tracers(places []r3.Vec) (sample []r3.Vec) {
 	if p.keys.VoidTracers == 0 {
 		return places
 	}
-	key := random.NewKey(0, random.Survey).With(-1)
+	const tracerDraws = -1 // package sky takes the sequences from 0 up
+	key := random.NewKey(0, random.Survey).With(tracerDraws)
 	for i, place := range places { // Knuth's selection sampling
 		if key.Uniform(int64(i))*float64(len(places)-i) < float64(p.keys.VoidTracers-len(sample)) {
 			sample = append(sample, place)
@@ -84,7 +86,8 @@ func (p *Plan) region(places []r3.Vec) voronoi.Region {
 	if p.survey == nil {
 		return voronoi.Region{BoxSize: p.boxSize}
 	}
-	near, far := math.Inf(1), 0.0
+	near := math.Inf(1)
+	far := 0.0
 	for _, place := range places {
 		near, far = min(near, r3.Norm2(place)), max(far, r3.Norm2(place))
 	}

@@ -26,7 +26,7 @@ const (
 	Cross   = "cross"
 )
 
-const mostEntries = 100_000
+const mostEntries, mostBins = 100_000, 10_000
 
 // Entry describes one number.
 type Entry struct {
@@ -50,27 +50,26 @@ type Plan struct {
 }
 
 // New checks the keys. InBox or InSurvey completes the plan.
-func New(keys *params.Parameters) (*Plan, error) {
-	p := &Plan{keys: keys.Summary, kinds: textfile.Fields(strings.ToLower(keys.Summaries))}
+func New(keys params.Summary, voidRedshiftBins []float64) (*Plan, error) {
+	p := &Plan{keys: keys, kinds: textfile.Fields(strings.ToLower(keys.Summaries))}
 	var mistakes []error
 	known := []string{Density, Power, Voids, Cross}
 	if len(p.kinds) == 0 || slices.ContainsFunc(p.kinds, func(kind string) bool { return !slices.Contains(known, kind) }) {
-		mistakes = append(mistakes, fmt.Errorf("the key Summaries is %q, but must list some of: %s", keys.Summaries, strings.Join(known, ", ")))
+		mistakes = append(mistakes, fmt.Errorf("the key Summaries is %q, but must list some of: %s",
+			keys.Summaries, strings.Join(known, ", ")))
 	}
 	for _, l := range slices.Compact(slices.Sorted(slices.Values(keys.Multipoles))) {
-		if p.orders = append(p.orders, int(l)); l != 0 && l != 2 && l != 4 {
+		p.orders = append(p.orders, int(l))
+		if l != 0 && l != 2 && l != 4 {
 			mistakes = append(mistakes, fmt.Errorf("the key Multipoles has %g, but may have only 0, 2 and 4", l))
 		}
 	}
-	for i, edges := range [][]float64{keys.KBins, keys.VoidRadiusBins, keys.VoidRedshiftBins} {
-		if edges != nil && (len(edges) < 2 || len(edges) > 10001 || !slices.IsSorted(edges) || len(slices.Compact(slices.Clone(edges))) < len(edges)) {
-			mistakes = append(mistakes, fmt.Errorf("the key %s needs rising edges of 1 to 10000 bins", []string{"KBins", "VoidRadiusBins", "VoidRedshiftBins"}[i]))
-		}
-	}
+	mistakes = append(mistakes, checkEdges("KBins", keys.KBins), checkEdges("VoidRadiusBins", keys.VoidRadiusBins),
+		checkEdges("VoidRedshiftBins", voidRedshiftBins))
 	if most := slices.Max(keys.VoidRadiusBins); p.Wants(Cross) && slices.Max(keys.CrossVoidRadii) >= most {
 		mistakes = append(mistakes, fmt.Errorf("the key CrossVoidRadii must lie below the last of VoidRadiusBins, %g", most))
 	}
-	if entries := p.mostEntries(keys); entries > mostEntries {
+	if entries := p.mostEntries(voidRedshiftBins); entries > mostEntries {
 		mistakes = append(mistakes, fmt.Errorf("the keys KBins, CrossVoidRadii, VoidRadiusBins and VoidRedshiftBins give %d summaries, "+
 			"but the limit is %d: take fewer bins", entries, mostEntries))
 	}
@@ -80,10 +79,20 @@ func New(keys *params.Parameters) (*Plan, error) {
 	return p, errors.Join(mistakes...)
 }
 
+// checkEdges passes a key that is not given.
+func checkEdges(key string, edges []float64) error {
+	rise := slices.IsSorted(edges) && len(slices.Compact(slices.Clone(edges))) == len(edges)
+	if bins := len(edges) - 1; edges != nil && (bins < 1 || bins > mostBins || !rise) {
+		return fmt.Errorf("the key %s needs rising edges of 1 to %d bins", key, mostBins)
+	}
+	return nil
+}
+
 // mostEntries counts the bins of the spectra before those without a mode are left out.
-func (p *Plan) mostEntries(keys *params.Parameters) (entries int) {
+func (p *Plan) mostEntries(voidRedshiftBins []float64) (entries int) {
+	keys := p.keys
 	spectrum := len(p.orders) * (len(keys.KBins) - 1)
-	voids := (len(keys.VoidRadiusBins) - 1) * max(1, len(keys.VoidRedshiftBins)-1)
+	voids := (len(keys.VoidRadiusBins) - 1) * max(1, len(voidRedshiftBins)-1)
 	counts := map[string]int{Density: 1, Power: spectrum, Voids: voids, Cross: spectrum * len(keys.CrossVoidRadii)}
 	for _, kind := range p.kinds {
 		entries += counts[kind]
@@ -116,7 +125,8 @@ func (p *Plan) mesh(box r3.Box) (*spectra.Mesh, error) {
 
 // InBox measures a periodic box, whose side is in Mpc/h.
 func (p *Plan) InBox(size float64) error {
-	if p.boxSize = size; p.NeedsSpectra() {
+	p.boxSize = size
+	if p.NeedsSpectra() {
 		mesh, err := p.mesh(r3.NewBox(0, 0, 0, size, size, size))
 		if err != nil {
 			return err
@@ -129,14 +139,17 @@ func (p *Plan) InBox(size float64) error {
 
 // InSurvey measures a survey, which for spectra needs randoms.
 func (p *Plan) InSurvey(pool *threads.Pool, s *sky.Survey) error {
-	if p.survey = s; p.NeedsSpectra() {
+	p.survey = s
+	if p.NeedsSpectra() {
 		const padding = 1.2 // which keeps opposite edges apart on the periodic mesh
-		randoms, densities := p.Points(s.Randoms), make([]float32, len(s.Randoms))
+		randoms := p.Points(s.Randoms)
+		densities := make([]float32, len(s.Randoms))
 		for i, o := range s.Randoms {
 			densities[i] = float32(s.RandomDensity(o.Redshift))
 		}
 		bounds := kdtree.Bounds(randoms.Places)
-		mesh, err := p.mesh(r3.Box{Min: bounds.Min, Max: r3.Add(bounds.Min, r3.Add(r3.Scale(padding, bounds.Size()), r3.Vec{X: 1, Y: 1, Z: 1}))})
+		size := r3.Add(r3.Scale(padding, bounds.Size()), r3.Vec{X: 1, Y: 1, Z: 1})
+		mesh, err := p.mesh(r3.Box{Min: bounds.Min, Max: r3.Add(bounds.Min, size)})
 		if err != nil {
 			return err
 		}
@@ -150,7 +163,8 @@ func (p *Plan) InSurvey(pool *threads.Pool, s *sky.Survey) error {
 func (p *Plan) Points(objects []sky.Object) spectra.Points {
 	points := spectra.Points{Places: make([]r3.Vec, len(objects)), Weights: make([]float32, len(objects))}
 	for i, o := range objects {
-		points.Places[i], points.Weights[i] = p.survey.Place(o), float32(o.Weight*p.survey.FKPWeight(o.Redshift))
+		points.Places[i] = p.survey.Place(o)
+		points.Weights[i] = float32(o.Weight * p.survey.FKPWeight(o.Redshift))
 	}
 	return points
 }
@@ -159,7 +173,8 @@ func (p *Plan) layOut(redshifts []float64) {
 	addSpectra := func(kind, name string, radii [2]float64) {
 		for _, l := range p.orders {
 			for _, bin := range p.estimator.Bins {
-				p.Entries = append(p.Entries, Entry{Name: fmt.Sprintf("%s_l%d_k%.6g", name, l, (bin.Low+bin.High)/2), Kind: kind, Order: l, Radii: radii, K: bin})
+				fullName := fmt.Sprintf("%s_l%d_k%.6g", name, l, (bin.Low+bin.High)/2)
+				p.Entries = append(p.Entries, Entry{Name: fullName, Kind: kind, Order: l, Radii: radii, K: bin})
 			}
 		}
 	}
@@ -174,7 +189,8 @@ func (p *Plan) layOut(redshifts []float64) {
 		for r := range len(radii) - 1 {
 			e := Entry{Name: fmt.Sprintf("voids_r%.6g", (radii[r]+radii[r+1])/2), Kind: Voids, Radii: [2]float64(radii[r:])}
 			if redshifts != nil {
-				e.Name, e.Redshifts = fmt.Sprintf("%s_z%.6g", e.Name, (redshifts[z]+redshifts[z+1])/2), [2]float64(redshifts[z:])
+				e.Name = fmt.Sprintf("%s_z%.6g", e.Name, (redshifts[z]+redshifts[z+1])/2)
+				e.Redshifts = [2]float64(redshifts[z:])
 			}
 			p.Entries = append(p.Entries, e)
 		}

@@ -1,29 +1,38 @@
 package summary
 
 import (
-	"fmt"
+	"slices"
+	"strconv"
 
 	"galaxynet/src/formats/table"
 	"galaxynet/src/surveys/sky"
 )
 
 // Table is a result for people to read and plot: a row for each number, with its bin.
-func (p *Plan) Table(r Result) []byte {
-	text := []byte("summary,order,k_low,k_high,k_mean,modes,radius_low,radius_high,z_low,z_high,value\n")
-	ends := func(pair [2]float64) string {
-		if pair[1] == 0 {
-			return ","
-		}
-		return fmt.Sprintf("%.8g,%.8g", pair[0], pair[1])
-	}
+func (p *Plan) Table(r Result) ([]byte, error) {
+	rows := [][]string{{"summary", "order", "k_low", "k_high", "k_mean", "modes", "radius_low", "radius_high", "z_low", "z_high", "value"}}
 	for i, e := range p.Entries {
-		wave := ",,,,"
-		if e.K.Modes > 0 {
-			wave = fmt.Sprintf("%d,%.8g,%.8g,%.8g,%d", e.Order, e.K.Low, e.K.High, e.K.Mean, e.K.Modes)
-		}
-		text = fmt.Appendf(text, "%s,%s,%s,%s,%.8g\n", e.Kind, wave, ends(e.Radii), ends(e.Redshifts), r.Values[i])
+		bin := slices.Concat([]string{e.Kind}, e.waveCells(), rangeCells(e.Radii), rangeCells(e.Redshifts))
+		rows = append(rows, append(bin, table.Number(r.Values[i])))
 	}
-	return text
+	return table.CSV(rows)
+}
+
+// waveCells are empty unless the entry is a bin of a spectrum.
+func (e Entry) waveCells() []string {
+	cells := []string{strconv.Itoa(e.Order), table.Number(e.K.Low), table.Number(e.K.High), table.Number(e.K.Mean), strconv.Itoa(e.K.Modes)}
+	if e.K.Modes == 0 {
+		clear(cells)
+	}
+	return cells
+}
+
+// rangeCells are empty for an entry that has no such range.
+func rangeCells(ends [2]float64) []string {
+	if ends[1] == 0 {
+		return []string{"", ""}
+	}
+	return table.Numbers(ends[:]...)
 }
 
 // VoidTable is the catalogue of a result's voids.

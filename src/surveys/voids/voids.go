@@ -38,8 +38,10 @@ func Find(pool *threads.Pool, galaxies []r3.Vec, region voronoi.Region) ([]Void,
 				largest = n
 			}
 		}
-		if drain[i] = largest; int(largest) == i && cells.Volumes[i] > 0 {
-			zoneOf[i], zones = int32(len(zones)), append(zones, Void{Core: i, CoreVolume: cells.Volumes[i]})
+		drain[i] = largest
+		if int(largest) == i && cells.Volumes[i] > 0 {
+			zoneOf[i] = int32(len(zones))
+			zones = append(zones, Void{Core: i, CoreVolume: cells.Volumes[i]})
 		}
 	}
 	periodic := func(v r3.Vec, whole func(float64) float64) r3.Vec {
@@ -58,7 +60,9 @@ func Find(pool *threads.Pool, galaxies []r3.Vec, region voronoi.Region) ([]Void,
 			fromCore = r3.Add(fromCore, periodic(r3.Sub(galaxies[core], galaxies[drain[core]]), math.Round))
 		}
 		z := &zones[zoneOf[core]]
-		z.Centre, z.Volume, z.Galaxies = r3.Add(z.Centre, r3.Scale(volume, fromCore)), z.Volume+volume, z.Galaxies+1
+		z.Centre = r3.Add(z.Centre, r3.Scale(volume, fromCore))
+		z.Volume += volume
+		z.Galaxies++
 	}
 	for i, z := range zones {
 		zones[i].Centre = periodic(r3.Add(galaxies[z.Core], r3.Scale(1/z.Volume, z.Centre)), math.Floor)

@@ -16,7 +16,8 @@ import (
 
 func TestAHoleAcrossTheCornerOfABoxIsOneVoid(t *testing.T) {
 	const size, radius = 100.0, 25.0
-	random, hole := rand.New(rand.NewPCG(1, 2)), r3.Vec{X: 98, Y: 3, Z: 50}
+	random := rand.New(rand.NewPCG(1, 2))
+	hole := r3.Vec{X: 98, Y: 3, Z: 50}
 	apart := func(p r3.Vec) float64 {
 		return r3.Norm(r3.Vec{X: math.Remainder(p.X-hole.X, size), Y: math.Remainder(p.Y-hole.Y, size), Z: p.Z - hole.Z})
 	}
@@ -29,7 +30,8 @@ func TestAHoleAcrossTheCornerOfABoxIsOneVoid(t *testing.T) {
 	zones := testkit.Must(Find(threads.NewPool(1), galaxies, voronoi.Region{BoxSize: size}))
 	var volume, members float64
 	for _, z := range zones {
-		volume, members = volume+z.Volume, members+float64(z.Galaxies)
+		volume += z.Volume
+		members += float64(z.Galaxies)
 	}
 	testkit.Near(t, "volume of all zones", volume, size*size*size, 1e-3)
 	testkit.Near(t, "their galaxies", members, 5000, 0)

@@ -55,7 +55,8 @@ func (p *patch) settle() (*patch, error) {
 				indices = append(indices, sites[n].Index)
 			}
 		}
-		if p.Neighbours[sites[i].Index] = indices; !c.outside {
+		p.Neighbours[sites[i].Index] = indices
+		if !c.outside {
 			p.Volumes[sites[i].Index] = c.volume
 		}
 	}
@@ -92,7 +93,9 @@ func (p *patch) measure(tetrahedra [][4]int32, places []r3.Vec) (cells []cell, i
 				continue
 			}
 			c := &cells[corner]
-			c.volume, c.wrong, c.outside = c.volume+shares[i], c.wrong || wrong, c.outside || outside
+			c.volume += shares[i]
+			c.wrong = c.wrong || wrong
+			c.outside = c.outside || outside
 			for _, other := range corners {
 				if other != corner && !slices.Contains(c.neighbours, other) {
 					c.neighbours = append(c.neighbours, other)
@@ -113,11 +116,15 @@ func (p *patch) intruder(place, vertex r3.Vec) (found site, exists bool) {
 	}
 	for reach := 2 * p.separation; !exists && reach < 2*max(radius, 2*p.separation); reach *= 2 {
 		r := min(reach, radius)
-		centre, search := r3.Add(place, r3.Scale(r/radius, toVertex)), kdtree.Search{Squared: r * r * (1 - 1e-10)}
+		centre := r3.Add(place, r3.Scale(r/radius, toVertex))
+		search := kdtree.Search{Squared: r * r * (1 - 1e-10)}
 		p.shifts(kdtree.Around(centre, r), func(shift r3.Vec) {
-			search.From, search.Found = r3.Sub(centre, shift), nil
-			if p.tree.Nearest(&search); search.Found != nil {
-				found, exists = site{r3.Add(search.Found.Vec, shift), search.Found.Index}, true
+			search.From = r3.Sub(centre, shift)
+			search.Found = nil
+			p.tree.Nearest(&search)
+			if search.Found != nil {
+				found = site{r3.Add(search.Found.Vec, shift), search.Found.Index}
+				exists = true
 			}
 		})
 		exists = exists && !p.has[found.Vec] // which rounding alone can bring about
@@ -133,7 +140,8 @@ func dual(corners [4]r3.Vec) (centre r3.Vec, shares [4]float64) {
 	normals := [4]r3.Vec{1: r3.Cross(v[2], v[3]), 2: r3.Cross(v[3], v[1]), 3: r3.Cross(v[1], v[2])} // of the triangle opposite
 	determinant := r3.Dot(v[1], normals[1])
 	for i := 1; i < 4; i++ {
-		centre, normals[0] = r3.Add(centre, r3.Scale(r3.Norm2(v[i])/(2*determinant), normals[i])), r3.Add(normals[0], normals[i])
+		centre = r3.Add(centre, r3.Scale(r3.Norm2(v[i])/(2*determinant), normals[i]))
+		normals[0] = r3.Add(normals[0], normals[i])
 	}
 	var drops [4]r3.Vec // from the sphere's centre to each triangle's
 	for i, normal := range normals {
@@ -143,7 +151,8 @@ func dual(corners [4]r3.Vec) (centre r3.Vec, shares [4]float64) {
 		a, b := v[e[0]], v[e[1]]
 		kite := r3.Cross(r3.Sub(centre, r3.Scale(0.5, r3.Add(a, b))), r3.Sub(drops[e[2]], drops[e[3]]))
 		pyramid := r3.Dot(r3.Sub(b, a), kite) * math.Copysign(1.0/12, determinant)
-		shares[e[0]], shares[e[1]] = shares[e[0]]+pyramid, shares[e[1]]+pyramid
+		shares[e[0]] += pyramid
+		shares[e[1]] += pyramid
 	}
 	return r3.Add(centre, corners[0]), shares
 }

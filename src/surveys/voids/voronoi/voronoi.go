@@ -54,7 +54,8 @@ func Tessellate(pool *threads.Pool, points []r3.Vec, region Region) (Cells, erro
 	for _, axis := range []r3.Vec{{X: 1}, {Y: 1}, {Z: 1}, {X: -1.01}, {Y: -1.02}, {Z: -1.03}} {
 		t.guards = append(t.guards, site{r3.Add(bounds.Center(), r3.Scale(2*size, axis)), guard})
 	}
-	moved, step := make([]r3.Vec, len(points)), joggle*size/math.Cbrt(float64(len(points)))
+	moved := make([]r3.Vec, len(points))
+	step := joggle * size / math.Cbrt(float64(len(points)))
 	for i, p := range points {
 		key := random.NewKey(0, random.Survey).With(int64(i))
 		moved[i] = r3.Add(p, r3.Scale(step, r3.Vec{X: key.Uniform(0) - 0.5, Y: key.Uniform(1) - 0.5, Z: key.Uniform(2) - 0.5}))
@@ -79,7 +80,8 @@ func (t *tessellation) shifts(region r3.Box, visit func(r3.Vec)) {
 	}
 	// The slack is for the joggle. Without the shear, a point's own images would lie on one sphere.
 	const slack, shear = 1e-4, 1e-7
-	low, high := r3.Scale(1/t.BoxSize, region.Min), r3.Scale(1/t.BoxSize, region.Max)
+	low := r3.Scale(1/t.BoxSize, region.Min)
+	high := r3.Scale(1/t.BoxSize, region.Max)
 	for x := math.Floor(low.X - slack); x < high.X+slack; x++ {
 		for y := math.Floor(low.Y - slack); y < high.Y+slack; y++ {
 			for z := math.Floor(low.Z - slack); z < high.Z+slack; z++ {
@@ -127,6 +129,7 @@ func (s *siteSet) add(member site) {
 		s.has = map[r3.Vec]bool{}
 	}
 	if !s.has[member.Vec] {
-		s.has[member.Vec], s.sites = true, append(s.sites, member)
+		s.has[member.Vec] = true
+		s.sites = append(s.sites, member)
 	}
 }

@@ -33,7 +33,8 @@ func scattered(n int, clumped float64, seed uint64) (points []r3.Vec) {
 
 func TestCellsFillThePeriodicBox(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		points := scattered(rapid.IntRange(1, 150).Draw(r, "n"), rapid.Float64Range(0, 1).Draw(r, "clumped"), rapid.Uint64().Draw(r, "seed"))
+		count := rapid.IntRange(1, 150).Draw(r, "n")
+		points := scattered(count, rapid.Float64Range(0, 1).Draw(r, "clumped"), rapid.Uint64().Draw(r, "seed"))
 		points = append(points, points[:rapid.IntRange(0, len(points)).Draw(r, "twice")]...)
 		cells := testkit.Must(Tessellate(one, points, Region{BoxSize: 1}))
 		if total := floats.Sum(cells.Volumes); !(math.Abs(total-1) < 1e-6) || slices.Min(cells.Volumes) <= 0 {
@@ -89,7 +90,8 @@ func TestManyCoincidentPointsShareOneCell(t *testing.T) {
 	points := append(scattered(3000, 0, 1), slices.Repeat([]r3.Vec{{X: 0.5, Y: 0.5, Z: 0.5}}, tileSize)...)
 	volumes := testkit.Must(Tessellate(one, points, Region{BoxSize: 1})).Volumes
 	testkit.Near(t, "all cells", floats.Sum(volumes), 1, 1e-5)
-	testkit.Near(t, "theirs", floats.Sum(volumes[3000:]), testkit.Must(Tessellate(one, points[:3001], Region{BoxSize: 1})).Volumes[3000], 1e-5)
+	single := testkit.Must(Tessellate(one, points[:3001], Region{BoxSize: 1}))
+	testkit.Near(t, "theirs", floats.Sum(volumes[3000:]), single.Volumes[3000], 1e-5)
 }
 
 func TestFewOrFlatPointsOfASurveyHaveOnlyEdgeCells(t *testing.T) {
