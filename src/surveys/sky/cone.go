@@ -87,7 +87,7 @@ func (c *Cone) repeats(point r3.Vec, boxSize, near, far float64) bool {
 // view is one way to look at a box.
 type view struct {
 	*Cone
-	truth       Distances // in the box's own cosmology
+	truth       cosmology.Distances // in the box's own cosmology
 	orientation halobox.Orientation
 	observer    r3.Vec
 	seen        []Object
@@ -97,9 +97,9 @@ type view struct {
 // short says that they were too few for its n(z).
 func (c *Cone) Observe(snapshots []halobox.Snapshot, p halobox.Keys, key random.Key) (objects []Object, short bool, err error) {
 	stream := key.Stream(-1)
-	background := snapshots[0].Cosmology
+	background := snapshots[0].Cosmology.InMpcOverH()
 	v := view{
-		Cone: c, truth: NewDistances(background, max(c.RedshiftRange[1], snapshots[len(snapshots)-1].Redshift())),
+		Cone: c, truth: background.Distances(max(c.RedshiftRange[1], snapshots[len(snapshots)-1].Redshift())),
 		orientation: halobox.Orientation(stream.IntN(halobox.Orientations)),
 		observer:    r3.Scale(halobox.Size(snapshots[0].Header), r3.Vec{X: stream.Float64(), Y: stream.Float64(), Z: stream.Float64()}),
 	}

@@ -21,7 +21,7 @@ import (
 // Selection is which galaxies a survey holds. Its distances are those of the fiducial cosmology.
 type Selection struct {
 	params.Selection
-	Distances
+	cosmology.Distances
 	Files  []string // that describe it
 	Vetoes []string // the files of VetoFiles
 
@@ -44,7 +44,7 @@ func NewSelection(keys params.Selection) (s *Selection, err error) {
 		return nil, fmt.Errorf("the key VoidRedshiftBins has a bin outside RedshiftRange, %g to %g", ends[0], ends[1])
 	}
 	fiducial := cosmology.Cosmology{H: 1, OmegaMatter: keys.FiducialOmega0, OmegaLambda: 1 - keys.FiducialOmega0}
-	s = &Selection{Selection: keys, Distances: NewDistances(fiducial, keys.RedshiftRange[1]), mask: mangle.WholeSky()}
+	s = &Selection{Selection: keys, Distances: fiducial.Distances(keys.RedshiftRange[1]), mask: mangle.WholeSky()}
 	if keys.VetoFiles != "" {
 		if s.Vetoes, err = catalogue.Expand("VetoFiles", keys.VetoFiles); err != nil {
 			return nil, err

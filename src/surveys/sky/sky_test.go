@@ -36,7 +36,7 @@ func TestPixelsAreHealpys(t *testing.T) {
 }
 
 func TestDistancesMatchTheTable(t *testing.T) {
-	d := NewDistances(cosmology.Paper, 8)
+	d := cosmology.Paper.InMpcOverH().Distances(8)
 	for _, row := range testkit.Table(testkit.Data(t, "cosmology/background.txt")) {
 		testkit.Near(t, "distance", d.Distance(row[0]), row[6], 2e-6*row[6])
 		testkit.Near(t, "redshift", d.Redshift(row[6]), row[0], 3e-6*row[0])
@@ -124,7 +124,7 @@ func TestEachShellComesFromItsNearestSnapshot(t *testing.T) {
 func TestVelocitiesShiftGalaxiesAndHaloesDriftOntoTheCone(t *testing.T) {
 	const size, z = 3000.0, 0.1
 	c := cosmology.Paper
-	truth := NewDistances(cosmology.Paper, 1)
+	truth := cosmology.Paper.InMpcOverH().Distances(1)
 	cone := NewCone(pool, newSurvey(t, "0 1 1e-6\n", "RedshiftRange=0.01,0.6"), size)
 	axis := cone.axes.toBox(towards(359, 35))
 	seen := func(velocity, haloVelocity float64) float64 {

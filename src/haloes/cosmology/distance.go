@@ -1,0 +1,23 @@
+package cosmology
+
+import "math"
+
+// distancePerScale is |dD/da| = c / (a^2 H(a)), whose integral from a to 1 is the comoving distance D.
+func (c Cosmology) distancePerScale(a float64) float64 { return SpeedOfLight / (a * a * c.Hubble(a)) }
+
+// Distances converts between redshift and comoving distance, to a part in a million, and far faster than Cosmology.Distance.
+type Distances struct {
+	Distance, Redshift func(float64) float64
+}
+
+// Distances tabulates them at even steps of ln(1 + z), to a little beyond some redshift.
+func (c Cosmology) Distances(redshift float64) Distances {
+	const steps, margin = 4096, 1.05
+	redshifts, distances := make([]float64, steps), make([]float64, steps)
+	for i := 1; i < steps; i++ {
+		redshifts[i] = math.Expm1(math.Log(margin*(1+redshift)) * float64(i) / steps)
+		earlier, later := 1/(1+redshifts[i]), 1/(1+redshifts[i-1])
+		distances[i] = distances[i-1] + c.distancePerScale((earlier+later)/2)*(later-earlier)
+	}
+	return Distances{Distance: Line(redshifts, distances), Redshift: Line(distances, redshifts)}
+}
