@@ -10,12 +10,6 @@ import (
 // Outputs is the number of nodes in the last layer.
 const Outputs = 2
 
-// The outputs of a network that makes galaxies.
-const (
-	LogMass = iota // stellar, in Msun
-	LogSFR         // in Msun/yr
-)
-
 // Shape is a stack of dense layers, each followed by SELU.
 type Shape struct {
 	Features int
