@@ -21,7 +21,7 @@ import (
 const (
 	paperBoxSize = 200 // Mpc
 	leastBoxSize = 10  // Mpc
-	// LargeBoxSize, in Mpc, is that beyond which a box is made of clumps, and its haloes have a known linear bias.
+	// LargeBoxSize is the side, in Mpc, beyond which a box is made of clumps, and its haloes have a known linear bias.
 	LargeBoxSize = 500
 	mostHosts    = 1e9 // in a snapshot
 	mostRedshift = 15
@@ -84,7 +84,8 @@ func Headers(box params.Simulation, redshifts []float64) ([]schema.Header, error
 
 // NewBox draws the density field of a box, and gives a snapshot for each of its headers.
 func NewBox(pool *threads.Pool, keys Keys, headers []schema.Header) ([]*Snapshot, error) {
-	c, size := headers[0].Cosmology, headers[0].BoxSize
+	c := headers[0].Cosmology
+	size := headers[0].BoxSize
 	power := keys.power(c)
 	snapshots, err := newSnapshots(keys, headers, power, random.NewKey(keys.Seed, random.MockHalo))
 	if err != nil {

@@ -68,8 +68,9 @@ func newClumps(pool *threads.Pool, power cosmology.Power, boxSize float64, key r
 		grid[cell] = complex(spectrum[squared]/(window(cell)*window(cell)), 0)
 	}
 	c.transform(pool, grid, toCells)
+	const leastXi = -0.9 // keeps the log finite
 	for cell, xi := range grid {
-		grid[cell] = complex(math.Log1p(max(real(xi), -0.9)), 0)
+		grid[cell] = complex(math.Log1p(max(real(xi), leastXi)), 0)
 	}
 	c.transform(pool, grid, toModes)
 	modes := c.noise(pool, key)
@@ -92,13 +93,14 @@ func newClumps(pool *threads.Pool, power cosmology.Power, boxSize float64, key r
 	profile := c.radial(func(k float64) float64 { return clumpProfile(k) / (mostBias * float64(len(c.centres))) })
 	for axis := range c.displacement {
 		c.displacement[axis] = c.filtered(pool, grid, modes, func(cell int) complex128 {
+			const sharpening = 0.7
 			// Finite differences stand for i k / k^2, which would ring at large separations. The last factor
 			// makes up, to second order, for their smoothing and that of the cells and the interpolation.
 			_, squared := c.wave(cell)
 			i := c.indices(cell)
 			sines := halfSines[i[0]]*halfSines[i[0]] + halfSines[i[1]]*halfSines[i[1]] + halfSines[i[2]]*halfSines[i[2]]
 			gradient := math.Sin(2*math.Pi*float64(i[axis])/float64(c.side)) / (4 * max(sines, 1e-9)) * boxSize / float64(c.side)
-			return complex(0, profile[squared]*gradient*(1+0.7*sines))
+			return complex(0, profile[squared]*gradient*(1+sharpening*sines))
 		})
 	}
 	return c, nil

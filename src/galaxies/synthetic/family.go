@@ -63,12 +63,13 @@ func (gen *generator) history(g *emerge.Galaxy, mass float64, last int) {
 	deviation := gen.stream.NormFloat64()
 	pace := meanPace * gen.logNormal(paceScatter)
 	first := last
-	for gen.masses[last] = mass; first > 0; first-- {
+	gen.masses[last] = mass
+	for ; first > 0; first-- {
 		deviation = memory*deviation + math.Sqrt(1-memory*memory)*gen.stream.NormFloat64()
 		u += gen.meanGrowth[first] * pace * ((1+steadyLoss)*kernels.Exp(scatter*deviation-scatter*scatter/2) - steadyLoss)
 		u2 := u * u
 		u8 := u2 * u2 * u2 * u2
-		earlier := 1e12 / (u8 * u2) * (1 + finderNoise*gen.stream.NormFloat64())
+		earlier := 1e12 / (u8 * u2) * (1 + finderNoise*gen.stream.NormFloat64()) // M = 1e12 u^-10
 		if earlier < gen.startMass {
 			break
 		}
@@ -80,11 +81,12 @@ func (gen *generator) history(g *emerge.Galaxy, mass float64, last int) {
 	}
 }
 
-// describe fills in all but the position and velocity. Radius is that at the step when the halo
+// describe fills in all but the position and velocity. The radius is that at the step when the halo
 // was last seen.
 func (gen *generator) describe(g *emerge.Galaxy, kind, lastSeen int) (h schema.Row) {
 	g.Describe(&h)
-	v, seen := &h.Values, &gen.timeline.Steps[lastSeen]
+	v := &h.Values
+	seen := &gen.timeline.Steps[lastSeen]
 	v[schema.HaloRadius] = float32(kpcPerMpc * cosmology.VirialRadius(g.HaloMass(lastSeen), seen.DynamicalTime))
 	// Haloes that formed early are more concentrated.
 	expansion := seen.Scale / gen.timeline.Steps[g.HalfMassStep()].Scale
@@ -126,7 +128,8 @@ func (gen *generator) family(haloes []schema.Row, number int64) ([]schema.Row, f
 // fallIn follows a halo with the share x of the host's mass from its infall, and appends it if
 // it has neither merged nor been stripped.
 func (gen *generator) fallIn(haloes []schema.Row, x float64) []schema.Row {
-	now, g := gen.host.Last, gen.satellite
+	now := gen.host.Last
+	g := gen.satellite
 	mass := x * gen.host.HaloMass(now)
 	// Haloes arrive as the host gains its mass.
 	hostThen := gen.host.HaloMass(now) * (x + (1-x)*gen.stream.Float64())
@@ -139,7 +142,8 @@ func (gen *generator) fallIn(haloes []schema.Row, x float64) []schema.Row {
 	mergingTime := arrival.DynamicalTime * emerge.MergingTime(hostThen/mass, gen.stream)
 	strippingTime := strippingTimes * arrival.DynamicalTime * gen.logNormal(strippingScatter)
 
-	kind, lastSeen := schema.Satellite, infall
+	kind := schema.Satellite
+	lastSeen := infall
 	for step := infall + 1; step <= now; step++ {
 		elapsed := gen.timeline.Steps[step].Time - arrival.Time
 		remaining := mass * kernels.Exp(-elapsed/strippingTime)

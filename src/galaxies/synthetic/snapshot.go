@@ -40,7 +40,8 @@ type Snapshot struct {
 }
 
 func newSnapshot(header schema.Header, keys params.Emerge, v variances, key random.Key, firstHost int64) *Snapshot {
-	c, a := header.Cosmology, header.Scale
+	c := header.Cosmology
+	a := header.Scale
 	var scales []float64
 	for scale := a; scale > earliestScale; scale *= math.Exp(-lnScaleStep) {
 		scales = append(scales, scale)
@@ -49,7 +50,7 @@ func newSnapshot(header schema.Header, keys params.Emerge, v variances, key rand
 	s := &Snapshot{
 		Header: header, timeline: emerge.NewTimeline(c, keys, scales), key: key, firstHost: firstHost,
 		leastPeakMass: math.Pow(10, v.leastLogMass),
-		startMass:     math.Pow(10, max(min(v.leastLogMass, 10.5)-0.7, v.leastLogMass-1.7)),
+		startMass:     math.Pow(10, startLogMass(v.leastLogMass)),
 		growth:        c.Growth(a), meanGrowth: make([]float64, len(scales)),
 	}
 	s.lostMass = s.leastPeakMass * lostShare
@@ -62,6 +63,13 @@ func newSnapshot(header schema.Header, keys params.Emerge, v variances, key rand
 		s.meanGrowth[step] = 0.1 * c.MeanGrowthRate(1e12, middle) / 1e12 * lnScaleStep * cosmology.YearsPerMpcPerKmS / c.Hubble(middle)
 	}
 	return s
+}
+
+// startLogMass lies well below both the mass limit and the haloes that form stars efficiently, but not so far below the
+// limit that histories are needlessly long.
+func startLogMass(leastLogMass float64) float64 {
+	const efficient, leastDepth, mostDepth = 10.5, 0.7, 1.7 // log Msun, and dex
+	return max(min(leastLogMass, efficient)-leastDepth, leastLogMass-mostDepth)
 }
 
 // hostMotion draws where a host lies, and its velocity.

@@ -98,7 +98,8 @@ func newModel(o params.Occupation, scale float64) *model {
 		m.boosted = 1 - m.boosted
 	}
 	if m.boosted == 0 || m.boosted == 1 {
-		m.strength, m.boosted = 0, 0.5
+		m.strength = 0
+		m.boosted = 0.5 // any share serves that avoids a division by 0
 	}
 	return m
 }
@@ -138,7 +139,8 @@ func poisson(mean, u float64, stream *rand.Rand) (n int) {
 		return int(distuv.Poisson{Lambda: mean, Src: stream}.Rand())
 	}
 	for chance := math.Exp(-mean); u > chance && chance > 0; chance *= mean / float64(n) {
-		u, n = u-chance, n+1
+		u -= chance
+		n++
 	}
 	return n
 }

@@ -171,9 +171,13 @@ func checkNuisances(t *tables, priors []distributions.Prior, inferred []paramete
 	return nil
 }
 
-// tolerance is for the distance of so many values from their distribution. Chance exceeds the second term once in 1,500 times,
-// and the first does a posterior no harm.
-func tolerance(values int) float64 { return min(0.02+2/math.Sqrt(float64(values)), 0.9) }
+// tolerance is the Kolmogorov-Smirnov distance that so many values may have from their distribution.
+func tolerance(values int) float64 {
+	const harmless = 0.02 // to a posterior
+	const most = 0.9
+	byChance := 2 / math.Sqrt(float64(values)) // exceeded once in 1,500 times
+	return min(harmless+byChance, most)
+}
 
 // kolmogorov is the Kolmogorov-Smirnov distance between sorted values and a distribution. It is 1 if any lies beyond its ends.
 func kolmogorov(sorted []float64, p distributions.Prior) (greatest float64) {
@@ -197,7 +201,10 @@ func (p *parameter) recognise(path string, values []float64) error {
 		return fmt.Errorf("%s: the parameter %s is constant, so nothing can be learnt of it: name the others in InferParameters",
 			path, p.name)
 	}
-	if missed := 1 - p.prior.CDF(high) + p.prior.CDF(low); missed > min(0.02+9/float64(p.values), 0.8) {
+	// Chance leaves about 2 / n of the prior beyond the ends of n values, and seldom 9 / n.
+	const harmless, seldom, mostMissed = 0.02, 9, 0.8
+	allowed := min(harmless+seldom/float64(p.values), mostMissed)
+	if missed := 1 - p.prior.CDF(high) + p.prior.CDF(low); missed > allowed {
 		return fmt.Errorf("%s: %s runs from %g to %g, which leaves %.0f%% of its prior %v without simulations",
 			path, p.name, low, high, 100*missed, p.prior)
 	}

@@ -46,7 +46,8 @@ type Interval struct {
 // Sample draws the posterior of an observation, from 0, by importance resampling. Every rank calls it.
 func (e *Estimator) Sample(observation int) (Posterior, error) {
 	const resampleDraws = -1 // the tasks of drawWeighted take the sequences from 0 up
-	setup, p := e.setup, e.problem
+	setup := e.setup
+	p := e.problem
 	defer setup.Time("sample")()
 	o := p.observations[observation]
 	key := keyOf(setup, sampleDraws).With(int64(observation))

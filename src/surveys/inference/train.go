@@ -100,8 +100,9 @@ func (p *problem) settings(setup *Setup, attempt int) (ratio.Settings, error) {
 			s.Epochs *= longerTraining
 		}
 	}
-	links := float64(len(p.inferred) + len(p.tests[0].X)) // of a member, each with a network of at most as many inputs
-	weights, inputs := 0.0, links
+	links := float64(len(p.inferred) + len(p.tests[0].X)) // networks in a member; each has at most as many inputs
+	weights := 0.0
+	inputs := links
 	for _, nodes := range setup.InferLayers {
 		if nodes != math.Floor(nodes) || len(setup.InferLayers) > mostLayers {
 			return s, fmt.Errorf("the key InferLayers must list 1 to %d whole numbers, but is %.80s",

@@ -54,16 +54,16 @@ func (in *Inputs) anyCorrelation() bool {
 // Judge refuses posteriors that cannot be trusted, unless the user insists, and sums up in one sentence.
 func (e *Estimator) Judge(posteriors []Posterior) (verdict string, calibrated bool, err error) {
 	const enoughSamples = 1000 // a posterior must be worth half of these, or of those asked for
-	setup, p := e.setup, e.problem
+	setup := e.setup
 	verdict, calibrated = e.Calibration.verdict()
-	if p.unsplit > 0 {
+	if e.unsplit > 0 {
 		calibrated = false
 		verdict += fmt.Sprintf(", but with only %d in GroupTable no group was held out, and the variance between groups is untested",
-			p.unsplit)
+			e.unsplit)
 	}
 	var outside, sparse []string
 	for i, posterior := range posteriors {
-		if name := p.unmatched[i]; name != "" {
+		if name := e.unmatched[i]; name != "" {
 			setup.Printf("Observation %d differs in the summary %s, which is the same in all simulations", i+1, name)
 		}
 		if posterior.Outside {
