@@ -21,7 +21,7 @@ import (
 // Selection is which galaxies a survey holds. Its distances are those of the fiducial cosmology.
 type Selection struct {
 	params.Selection
-	Distances
+	cosmology.Distances
 	Files  []string // that describe it
 	Vetoes []string // the files of VetoFiles
 
@@ -44,7 +44,7 @@ func NewSelection(keys params.Selection) (s *Selection, err error) {
 		return nil, fmt.Errorf("the key VoidRedshiftBins has a bin outside RedshiftRange, %g to %g", ends[0], ends[1])
 	}
 	fiducial := cosmology.Cosmology{H: 1, OmegaMatter: keys.FiducialOmega0, OmegaLambda: 1 - keys.FiducialOmega0}
-	s = &Selection{Selection: keys, Distances: NewDistances(fiducial, keys.RedshiftRange[1]), mask: mangle.WholeSky()}
+	s = &Selection{Selection: keys, Distances: fiducial.Distances(keys.RedshiftRange[1]), mask: mangle.WholeSky()}
 	if keys.VetoFiles != "" {
 		if s.Vetoes, err = catalogue.Expand("VetoFiles", keys.VetoFiles); err != nil {
 			return nil, err
@@ -79,7 +79,8 @@ func (s *Selection) readShells() error {
 	}
 	var all []shell
 	if err := table.Read(t, table.Range{To: t.Size}, 1, func(row *table.Scanner, b *shell) {
-		if *b = (shell{within(row, &low, 0, 100), within(row, &high, 0, 100), within(row, &density, 0, 100)}); b.high <= b.low {
+		*b = (shell{within(row, &low, 0, 100), within(row, &high, 0, 100), within(row, &density, 0, 100)})
+		if b.high <= b.low {
 			row.Reject(&high, "above zlow")
 		}
 	}, func(b *table.Batch[shell]) error {
@@ -98,7 +99,8 @@ func (s *Selection) readShells() error {
 		if s.shells != nil && b.low < reached-rounding {
 			return fmt.Errorf("%s has bins that overlap at z = %g", s.DensityFile, b.low)
 		}
-		s.shells, reached = append(s.shells, shell{reached, min(b.high, end), b.density}), b.high
+		s.shells = append(s.shells, shell{reached, min(b.high, end), b.density})
+		reached = b.high
 	}
 	if reached < end-rounding {
 		return fmt.Errorf("%s has no bin just above z = %g, which RedshiftRange needs", s.DensityFile, reached)
