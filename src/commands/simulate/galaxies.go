@@ -73,5 +73,5 @@ func (l *library) read(source *catalogue.Snapshot) (halobox.Snapshot, error) {
 	if l.network.Capped {
 		fields |= shard.PeakMassField(source).Set()
 	}
-	return halobox.Stellar(source, fields, shard.NewPainter(l.job.Device, l.network, source).Paint)
+	return halobox.Stellar(source, fields, shard.NewPredictor(l.job.Device, l.network, source).Predict)
 }

@@ -36,7 +36,7 @@ type Population struct {
 	// These count the haloes of this rank.
 	Haloes, OutOfRange, Orphans int64
 
-	predictor *shard.Painter
+	predictor *shard.Predictor
 	ensemble  *ensemble // nil if no spread is written
 	valid     network.Range
 	errors    loss.Errors
@@ -51,7 +51,7 @@ func New(o Order, differences []network.Difference) *Population {
 	needed := o.Fields | o.Model.Fields() | shard.PeakMassField(o.Source).Set() | schema.HaloID.Set() | schema.Type.Set()
 	p := &Population{
 		Order: o, Read: o.Source.Fields & schema.HaloFields & needed,
-		predictor: shard.NewPainter(o.Device, o.Model, o.Source), valid: o.Model.Range(o.Source.Header),
+		predictor: shard.NewPredictor(o.Device, o.Model, o.Source), valid: o.Model.Range(o.Source.Header),
 		errors: loss.NewErrors(o.Source.Header, o.Scatter, o.Seed), masses: newMassCensus(), moments: shard.NewMoments(o.Model),
 	}
 	for _, d := range differences {
@@ -65,7 +65,7 @@ func New(o Order, differences []network.Difference) *Population {
 
 // Add fills in a block's galaxies, and leaves out those that are too light.
 func (p *Population) Add(block *schema.Block) error {
-	p.predictor.Paint(block)
+	p.predictor.Predict(block)
 	ceiling := p.predictor.Ceiling(block)
 	if p.Fields.Has(schema.StellarMassObs) || p.Fields.Has(schema.SFRObs) {
 		p.Device.Pool().Ranges(block.Rows, kernels.TileSize, func(_, from, to int) { p.errors.Observe(block, from, to) })

@@ -151,7 +151,7 @@ func tooMany(source *catalogue.Snapshot, rows int64) error {
 
 // RedshiftSpace is the position of a row as an observer far along z sees it.
 func RedshiftSpace(header schema.Header) func(block *schema.Block, row int) pairs.Point {
-	mpcPerKmS := 1 / (header.Scale * header.Cosmology.Hubble(header.Scale))
+	mpcPerKmS := header.Cosmology.RedshiftSpaceShift(header.Scale)
 	return func(block *schema.Block, row int) pairs.Point {
 		value := func(f schema.Field) float64 { return float64(block.Values[f][row]) }
 		return pairs.Place(value(schema.X), value(schema.Y), value(schema.Z)+value(schema.VZ)*mpcPerKmS, header.BoxSize)

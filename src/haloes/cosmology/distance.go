@@ -16,8 +16,8 @@ func (c Cosmology) Distances(redshift float64) Distances {
 	redshifts, distances := make([]float64, steps), make([]float64, steps)
 	for i := 1; i < steps; i++ {
 		redshifts[i] = math.Expm1(math.Log(margin*(1+redshift)) * float64(i) / steps)
-		earlier, later := 1/(1+redshifts[i]), 1/(1+redshifts[i-1])
-		distances[i] = distances[i-1] + c.distancePerScale((earlier+later)/2)*(later-earlier)
+		middle := 1 / (1 + (redshifts[i]+redshifts[i-1])/2)
+		distances[i] = distances[i-1] + SpeedOfLight/c.Hubble(middle)*(redshifts[i]-redshifts[i-1]) // dD = c dz / H
 	}
 	return Distances{Distance: Line(redshifts, distances), Redshift: Line(distances, redshifts)}
 }

@@ -10,8 +10,8 @@ import (
 	"galaxynet/src/machine/device"
 )
 
-// Painter gives the haloes of one snapshot a model's galaxies, a block at a time.
-type Painter struct {
+// Predictor gives the haloes of one snapshot a model's galaxies, a block at a time.
+type Predictor struct {
 	// Features are those of the last block.
 	Features Tiles
 
@@ -23,9 +23,9 @@ type Painter struct {
 	logs     []kernels.Galaxies
 }
 
-// NewPainter prepares a model for a snapshot.
-func NewPainter(d device.Device, model *network.Model, source *catalogue.Snapshot) *Painter {
-	p := &Painter{
+// NewPredictor prepares a model for a snapshot.
+func NewPredictor(d device.Device, model *network.Model, source *catalogue.Snapshot) *Predictor {
+	p := &Predictor{
 		Features: Tiles{Width: len(model.Features)}, device: d, network: model.Pack(), encoder: model.Encoder(source.Header),
 		peakMass: PeakMassField(source), ceiling: network.Ceiling(source.Header, nil),
 		logs: make([]kernels.Galaxies, kernels.Tiles(schema.BlockRows)),
@@ -35,12 +35,12 @@ func NewPainter(d device.Device, model *network.Model, source *catalogue.Snapsho
 }
 
 // Ceiling is that of a block's haloes.
-func (p *Painter) Ceiling(block *schema.Block) kernels.Ceiling {
+func (p *Predictor) Ceiling(block *schema.Block) kernels.Ceiling {
 	return kernels.Ceiling{PeakMasses: block.Values[p.peakMass][:block.Rows], LogRate: p.ceiling.LogRate}
 }
 
-// Paint fills in the stellar masses and SFRs. The block must hold the PeakMassField beside the features.
-func (p *Painter) Paint(block *schema.Block) {
+// Predict fills in the stellar masses and SFRs. The block must hold the PeakMassField beside the features.
+func (p *Predictor) Predict(block *schema.Block) {
 	pool, mass, sfr := p.device.Pool(), &block.Values[schema.StellarMass], &block.Values[schema.SFR]
 	pool.Ranges(block.Rows, kernels.TileSize, func(_, from, to int) {
 		p.encoder.Encode(p.Features.Tile(from/kernels.TileSize), 0, block, from, to)
@@ -59,7 +59,7 @@ func (p *Painter) Paint(block *schema.Block) {
 }
 
 // Logs are the log stellar mass and log SFR in a row of the last block.
-func (p *Painter) Logs(row int) (logMass, logSFR float32) {
+func (p *Predictor) Logs(row int) (logMass, logSFR float32) {
 	logs := &p.logs[row/kernels.TileSize]
 	return logs[kernels.LogMass][row%kernels.TileSize], logs[kernels.LogSFR][row%kernels.TileSize]
 }
