@@ -91,7 +91,7 @@ func Run(j *job.Job) (*Results, error) {
 
 // settings describes the run for its checkpoint. The keys that choose the galaxies count through their files.
 func settings(j *job.Job, sources []*catalogue.Snapshot) checkpoint.Settings {
-	all, paths := j.Changed("Binning", "Cluster", "Spectrum", "Scatter", "Input", "Emerge"), []string{j.SpectrumFile}
+	all, paths := j.Used("Binning", "Cluster", "Spectrum", "Scatter", "Input", "Emerge"), []string{j.SpectrumFile}
 	for _, key := range []string{"HaloFiles", "ClusterLabels", "MixModels"} {
 		delete(all, key)
 	}

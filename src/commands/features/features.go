@@ -51,13 +51,17 @@ func Run(j *job.Job) (*Results, error) {
 	return results, nil
 }
 
+// write copies a snapshot. If that has true masses and SFRs but no observed ones, it adds those.
 func write(j *job.Job, source *catalogue.Snapshot) (haloes int64, err error) {
-	const observed, observable = 1<<schema.StellarMassObs | 1<<schema.SFRObs, schema.Labels | 1<<schema.HaloID
-	fields, errors := source.Fields, loss.NewErrors(source.Header, j.Scatter, j.Seed)
+	observed := schema.StellarMassObs.Set() | schema.SFRObs.Set()
+	observable := schema.Labels | schema.HaloID.Set()
+	errors := loss.NewErrors(source.Header, j.Scatter, j.Seed)
+	fields := source.Fields
 	if fields&(observed|observable) == observable {
 		fields |= observed
 	}
-	path, origin := j.Stage(source.FileName(setName)), j.Origin(source)
+	path := j.Stage(source.FileName(setName))
+	origin := j.Origin(source)
 	haloes, err = catalogue.Write(j.World, path, source.Header, fields, source.Rows(j.World),
 		func(emit func(*schema.Block) error) error {
 			return source.Read(j.World, source.Fields, func(block *schema.Block) error {

@@ -49,7 +49,7 @@ func (g grid) search(j *job.Job, e *examples) (trials []Trial) {
 	}
 	g.splitFeatures = slices.Compact(g.splitFeatures)
 	j.Printf("Searching a grid of %d settings, on %d haloes", 2*len(g.trees)*len(g.splitFeatures)*len(queries), len(training))
-	nursery, most, done := forest.NewNursery(j.World, j.Pool, training, len(e.names)), slices.Max(g.trees), 0
+	nursery, most, done := forest.NewTrainingSet(j.World, j.Pool, training, len(e.names)), slices.Max(g.trees), 0
 	progress := j.Progress("tree", 0, 2*len(g.splitFeatures)*most)
 	defer progress.Close()
 	for _, bootstrap := range []bool{false, true} {

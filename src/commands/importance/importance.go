@@ -113,7 +113,7 @@ func (r *Results) rank(j *job.Job, e *examples) {
 		forests = len(e.names)
 	}
 	progress := j.Progress("tree", 0, forests*r.Forest.Trees)
-	nursery, features := forest.NewNursery(j.World, j.Pool, e.training, len(e.names)), e.all()
+	nursery, features := forest.NewTrainingSet(j.World, j.Pool, e.training, len(e.names)), e.all()
 	grow := func(queries ...forest.Query) *forest.Forest {
 		f := forest.New(r.Forest, features, treeKey(j), queries...)
 		nursery.Grow(f, r.Forest.Trees, func(trees int) { progress.Done(done+trees, fmt.Sprintf("with %d of the features", len(features))) })

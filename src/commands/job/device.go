@@ -18,6 +18,9 @@ import (
 // ProbeCommand makes the CUDA program fail unless it finds a GPU.
 const ProbeCommand = "has-gpu"
 
+// mostRanksNamed keeps the list of GPUs short enough to read.
+const mostRanksNamed = 8
+
 // withoutGPU is why this rank did not hand over.
 var withoutGPU error
 
@@ -33,7 +36,8 @@ func HandOver(command Command, arguments []string) {
 	}
 	self, err := os.Executable()
 	twin := filepath.Join(filepath.Dir(self), "galaxynet-cuda")
-	if _, missing := os.Stat(twin); err != nil || missing != nil {
+	_, missing := os.Stat(twin)
+	if err != nil || missing != nil {
 		withoutGPU = fmt.Errorf("there is no %s, which `make build-cuda` makes", twin)
 		return
 	}
@@ -44,7 +48,7 @@ func HandOver(command Command, arguments []string) {
 	withoutGPU = syscall.Exec(twin, append([]string{twin}, os.Args[1:]...), os.Environ())
 }
 
-// chooseKernels makes all ranks use the same, which their results depend on.
+// chooseKernels gives all ranks the same instruction set, because results depend on it.
 func (j *Job) chooseKernels() error {
 	names := []string{"go", "avx2", "avx512"}
 	best := []int64{int64(slices.Index(names, kernels.Available()[0]))}
@@ -66,7 +70,8 @@ func (j *Job) chooseDevice() error {
 	if err == nil {
 		opened = 1
 	}
-	opened, err = j.World.Total(opened), j.World.Agree(cmp.Or(withoutGPU, err))
+	opened = j.World.Total(opened)
+	err = j.World.Agree(cmp.Or(withoutGPU, err))
 	switch {
 	case err != nil && j.Parameters.Device == "cuda":
 		return fmt.Errorf("the key Device is cuda, but %w", err)
@@ -77,11 +82,13 @@ func (j *Job) chooseDevice() error {
 		return nil //nolint:nilerr // with Device auto, having no GPU is no fault
 	}
 	defer j.Time("gpu check")()
-	if err = cmp.Or(device.NewTrial(device.PaperShape, 2, 500, 5).Compare(gpu), device.NewTrial(device.WideShape, 1, 256, 2).Compare(gpu)); err != nil {
+	usual := device.NewTrial(device.PaperShape, 2, 500, 5)
+	wide := device.NewTrial(device.WideShape, 1, 256, 2)
+	if err = cmp.Or(usual.Compare(gpu), wide.Compare(gpu)); err != nil {
 		err = fmt.Errorf("the GPU %s of rank %d cannot be trusted, so give Device=cpu: %w", card, j.World.Rank, err)
 	}
 	j.Device = gpu
 	cards := string(j.World.Gather(nil, fmt.Appendf(nil, "Rank %d uses %s\n", j.World.Rank, card)))
-	j.Printf("%s", strings.Join(strings.Split(cards, "\n")[:min(j.World.Size, 8)], "\n"))
+	j.Printf("%s", strings.Join(strings.Split(cards, "\n")[:min(j.World.Size, mostRanksNamed)], "\n"))
 	return j.World.Agree(err)
 }

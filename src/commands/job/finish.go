@@ -1,7 +1,6 @@
 package job
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,21 +13,22 @@ import (
 const mostNamed = 18
 
 // finish adds the parameters and the summary, and publishes all results. Rank 0 calls it.
-func (j *Job) finish(results []byte) error {
+func (j *Job) finish[Results any](results *Results) error {
 	if j.command.PrintsTable {
 		if err := j.takeTurn(); err != nil {
 			return err
 		}
 	}
 	record := j.record()
-	used := j.Format(j.command.Name)
+	used := j.usedKeys().Format(j.command.Name)
 	if j.synthetic {
 		used = "% The haloes of this run are synthetic.\n" + used
 	}
 	if err := j.write(stagedFile{name: j.command.Name + ".param"}, func() ([]byte, error) { return []byte(used), nil }); err != nil {
 		return err
 	}
-	if err := j.write(stagedFile{name: j.command.Name + ".json"}, func() ([]byte, error) { return j.summary(results, record) }); err != nil {
+	summary := func() ([]byte, error) { return j.summary(results, record) }
+	if err := j.write(stagedFile{name: j.command.Name + ".json"}, summary); err != nil {
 		return err
 	}
 	kept, err := j.keepEarlier()
@@ -50,31 +50,6 @@ func (j *Job) finish(results []byte) error {
 	}
 	j.Printf("Wrote to %s/ in %.1f s: %s", j.Path(""), time.Since(j.started).Seconds(), strings.Join(names, ", "))
 	return nil
-}
-
-// summary is COMMAND.json, with the members of the command's own results.
-func (j *Job) summary(results []byte, record Record) ([]byte, error) {
-	j.seconds["total"] = time.Since(j.started).Seconds()
-	common, err := json.Marshal(struct {
-		Record
-		Version   string             `json:"version"`
-		Ranks     int                `json:"ranks"`
-		Threads   int                `json:"threads"`
-		Kernel    string             `json:"kernel"`
-		Inputs    []string           `json:"inputs"`
-		Synthetic bool               `json:"synthetic"`
-		Seconds   map[string]float64 `json:"seconds"`
-	}{record, Version(), j.World.Size, j.Pool.Size(), j.Device.Name(), append([]string{}, j.folder.allInputs()...), j.synthetic, j.seconds})
-	members := map[string]json.RawMessage{}
-	for _, object := range [][]byte{results, common} {
-		if err == nil {
-			err = json.Unmarshal(object, &members)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return json.MarshalIndent(members, "", " ")
 }
 
 // outdated lists the files of earlier runs that go when these are written.

@@ -16,8 +16,8 @@ type folder struct {
 	parameterFiles []string
 	inputs         []string
 	staged         []stagedFile
-	resumable      bool     // so that its checkpoint is removed at the end
-	superseded     []string // patterns of names, likewise
+	resumable      bool     // it may have a checkpoint, which is removed at the end
+	superseded     []string // patterns of the names of earlier runs' results, which are removed at the end
 }
 
 type stagedFile struct {
@@ -59,7 +59,7 @@ func (j *Job) NoteInputs(paths ...string) {
 
 // NoteParameterFile is NoteInputs for File. That needs no digest, because the record holds the values used.
 func (j *Job) NoteParameterFile() {
-	if j.File != "" {
+	if j.File != "" && !slices.Contains(j.folder.parameterFiles, j.File) {
 		j.folder.parameterFiles = append(j.folder.parameterFiles, j.File)
 	}
 }
@@ -68,11 +68,7 @@ func (f *folder) allInputs() []string { return slices.Concat(f.parameterFiles, f
 
 // isInput reports whether a file of the folder is among the inputs.
 func (j *Job) isInput(name string) bool {
-	result, err := os.Stat(j.Path(name))
-	return err == nil && slices.ContainsFunc(j.folder.allInputs(), func(path string) bool {
-		input, err := os.Stat(path)
-		return err == nil && os.SameFile(input, result)
-	})
+	return j.exists(name) && slices.ContainsFunc(j.folder.allInputs(), func(path string) bool { return SameFile(path, j.Path(name)) })
 }
 
 // SameFile reports whether two paths lead to one file.

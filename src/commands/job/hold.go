@@ -22,7 +22,7 @@ const (
 // leftovers are the hidden files that a killed run may leave in the folder itself.
 var leftovers = []string{".scratch[0-9]*", ".*.*.partial"}
 
-// hold is a job's grip on its folder.
+// hold is a job's lock on its folder, and the hidden folder in which it stages its results.
 type hold struct {
 	lock    *lock.Lock // on rank 0
 	staging string

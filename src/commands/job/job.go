@@ -4,7 +4,6 @@ package job
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os/signal"
 	"runtime/debug"
@@ -43,6 +42,7 @@ type Job struct {
 
 	command   Command
 	started   time.Time
+	settled   []func(used *params.Parameters)
 	seconds   map[string]float64
 	synthetic bool
 	hold      hold
@@ -80,13 +80,26 @@ func Run[Results any](world mpi.Comm, command Command, arguments []string, work 
 	return j.explain(j.perform(work))
 }
 
-// RunStep is Run for a step of a chain, in the folder that the chain's job holds. The step's record states chainKeys.
-func (j *Job) RunStep[Results any](command string, arguments []string, chainKeys string, work func(*Job) (*Results, error)) error {
-	step, err := start(j.World, Command{Name: command, Step: true}, arguments)
+// Step is a command as a part of a chain.
+type Step struct {
+	Command   string
+	Arguments []string
+	// Keys makes the step's keys from those that the arguments give.
+	Keys func(given params.Parameters) params.Parameters
+	// ChainKeys is the digest that the step's record states.
+	ChainKeys string
+}
+
+// RunStep is Run for a step of a chain, in the folder that the chain's job holds.
+func (j *Job) RunStep[Results any](s Step, work func(*Job) (*Results, error)) error {
+	step, err := start(j.World, Command{Name: s.Command, Step: true}, s.Arguments)
 	if err != nil {
 		return err
 	}
-	step.hold, step.origin.chainKeys = j.hold, chainKeys
+	step.Parameters = new(s.Keys(*step.Parameters))
+	step.NoteParameterFile()
+	step.hold = j.hold
+	step.origin.chainKeys = s.ChainKeys
 	if err := step.perform(work); err != nil {
 		return err
 	}
@@ -103,10 +116,10 @@ func start(world mpi.Comm, command Command, arguments []string) (*Job, error) {
 	if err == nil {
 		err = checkModelName(j.ModelName)
 	}
-	if err = world.Agree(err); err == nil {
-		err = j.chooseKernels()
+	if err := world.Agree(err); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	if err := j.chooseKernels(); err != nil {
 		return nil, err
 	}
 	size := threads.Cores(func(counts []int64) { world.SumOnNode(counts) })
@@ -143,13 +156,7 @@ func (j *Job) perform[Results any](work func(*Job) (*Results, error)) error {
 	if err := j.identifyInputs(); err != nil {
 		return err
 	}
-	return j.World.OnRoot(func() error {
-		extra, err := json.Marshal(results)
-		if err != nil {
-			return err
-		}
-		return j.finish(extra)
-	})
+	return j.World.OnRoot(func() error { return j.finish(results) })
 }
 
 func plural(n int, noun string) string {

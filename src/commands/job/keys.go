@@ -59,7 +59,7 @@ func (c Command) sharesWorkflow(key params.Setting) bool {
 // whyMistaken ends the sentence that refuses a key, or is "".
 func (c Command) whyMistaken(p *params.Parameters, key params.Setting) string {
 	switch {
-	case !c.takes(key) && (key.AtDefault || key.Group == "Restart" || key.Name == "Device" || c.sharesWorkflow(key)):
+	case !c.takes(key) && (key.AtDefault || key.In("Restart") || key.Name == "Device" || c.sharesWorkflow(key)):
 		return ""
 	case !c.takes(key):
 		return " (it is for " + strings.Join(key.Commands, ", ") + ")"
@@ -69,7 +69,7 @@ func (c Command) whyMistaken(p *params.Parameters, key params.Setting) string {
 		return unusedByMock(p, key)
 	case c.Name == "fit" && p.ModelFile != "" && (key.Name == "Layers" || key.Name == "Features"):
 		return " with ModelFile (the fit keeps that model's network)"
-	case key.Group == "Emerge" && p.HaloFiles != "" && !namesTrees(p.HaloFiles):
+	case key.In("Emerge") && p.HaloFiles != "" && !namesTrees(p.HaloFiles):
 		return " with catalogues (it sets the labels from trees)"
 	case key.Name == "ScaleFactor" && (p.HaloFiles == "" && p.TreefileName != "" || namesTrees(p.HaloFiles)):
 		return " with trees (they state their own)"
@@ -84,11 +84,12 @@ func (c Command) leavesAside(p *params.Parameters, key params.Setting) bool {
 		return key.Name == "Layers"
 	case "fit":
 		ofGradients := key.Name == "Restraint" || key.Name == "GradientSteps"
-		return key.Group == "Training" && p.ModelFile != "" || ofGradients && p.Optimiser == "swarm"
+		return key.In("Training") && p.ModelFile != "" || ofGradients && p.Optimiser == "swarm"
 	case "pairs":
 		return key.Name == "PiMax" && p.Statistic != "wp" || key.Name == "MuBins" && p.Statistic != "smu"
 	case "cluster":
-		statistics, chosen := statisticsOfKey[key.Name], textfile.Fields(strings.ToLower(p.ClusterStatistics))
+		statistics := statisticsOfKey[key.Name]
+		chosen := textfile.Fields(strings.ToLower(p.ClusterStatistics))
 		return statistics != nil && !slices.ContainsFunc(chosen, func(name string) bool { return slices.Contains(statistics, name) })
 	}
 	return false
@@ -105,7 +106,7 @@ func unusedByPairs(p *params.Parameters, key params.Setting) string {
 		return " without Statistic=wp"
 	case key.Name == "MuBins" && !p.Gave("Statistic"):
 		return " without Statistic=smu"
-	case key.Group == "Simulation" && key.Name != "BoxSize":
+	case key.In("Simulation") && key.Name != "BoxSize":
 		return " (points and bins are in the unit of BoxSize, and are not converted)"
 	}
 	return ""
@@ -115,7 +116,7 @@ func unusedByMock(p *params.Parameters, key params.Setting) string {
 	switch {
 	case key.Name == "Priors" && p.MockBoxes == 0:
 		return " without MockBoxes"
-	case p.MockBoxes > 0 && slices.Contains([]string{"Emerge", "Scatter", "Loss"}, key.Group):
+	case p.MockBoxes > 0 && key.In("Emerge", "Scatter", "Loss"):
 		return " with MockBoxes (those boxes have neither labels nor observations)"
 	}
 	return ""

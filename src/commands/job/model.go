@@ -37,7 +37,8 @@ func (j *Job) FittedModel() (*network.Model, error) {
 
 // CheckModel refuses haloes that lack one of a model's features, or define it in another way.
 func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) error {
-	name, fields := cmp.Or(j.ModelFile, "the network"), CommonFields(sources)
+	name := cmp.Or(j.ModelFile, "the network")
+	fields := CommonFields(sources)
 	advice := func(fields schema.Fields) string {
 		usable, _ := network.Available(model.Features, fields)
 		if len(usable) == 0 {
@@ -59,18 +60,21 @@ func (j *Job) CheckModel(model *network.Model, sources []*catalogue.Snapshot) er
 	}
 
 	ambiguous := model.Fields() & schema.DefinedTwice
-	learnt, teacher := network.TreeDefinitions, name+" takes"
+	learnt := network.TreeDefinitions
+	subject := name + " takes"
 	if model.TrainedOn != nil {
-		learnt, teacher = cmp.Or(model.TrainedOn.Definitions, network.TreeDefinitions), name+" learnt"
+		learnt = cmp.Or(model.TrainedOn.Definitions, network.TreeDefinitions)
+		subject = name + " learnt"
 	} else if j.ModelFile == "" { // it is still to be trained
-		learnt, teacher = network.DefinitionsOf(sources[0].Header), sources[0].Paths()[0]+" has"
+		learnt = network.DefinitionsOf(sources[0].Header)
+		subject = sources[0].Paths()[0] + " has"
 	}
 	for _, s := range sources {
 		given := network.DefinitionsOf(s.Header)
 		if ambiguous == 0 || given == learnt {
 			continue
 		}
-		conflict := fmt.Sprintf("%s %v as defined by %q, but %s defines them as %q does", teacher, ambiguous, learnt, s.Paths()[0], given)
+		conflict := fmt.Sprintf("%s %v as defined by %q, but %s defines them as %q does", subject, ambiguous, learnt, s.Paths()[0], given)
 		if !j.MixDefinitions {
 			return fmt.Errorf("%s. Insist with MixDefinitions=yes, or train a model that suits both with:\n%s",
 				conflict, advice(fields&^schema.DefinedTwice))

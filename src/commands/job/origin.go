@@ -47,7 +47,7 @@ func broadcast(world mpi.Comm, files []identity.File) []identity.File {
 	}
 	shared := world.Gather(nil, own.Bytes())
 	if world.Rank > 0 {
-		_ = gob.NewDecoder(bytes.NewReader(shared)).Decode(&files) // nor can what Encode made
+		_ = gob.NewDecoder(bytes.NewReader(shared)).Decode(&files) // what Encode made always decodes
 	}
 	return files
 }
@@ -158,7 +158,8 @@ func (j *Job) NoteModel(digest string) { j.origin.model = digest }
 
 // Origin is that of a catalogue which this job makes from a snapshot. Every rank calls it, after Prepare.
 func (j *Job) Origin(source *catalogue.Snapshot) catalogue.Origin {
-	inputs, stated := identity.Combine(j.Identify(source.Paths()...)), catalogue.ReadOrigin(source.Paths()[0])
+	inputs := identity.Combine(j.Identify(source.Paths()...))
+	stated := catalogue.ReadOrigin(source.Paths()[0])
 	return catalogue.Origin{Model: cmp.Or(j.origin.model, stated.Model), Inputs: inputs, Haloes: cmp.Or(stated.Haloes, inputs)}
 }
 

@@ -9,6 +9,12 @@ import (
 	"golang.org/x/term"
 )
 
+// A log gets a line at the first step, about so many more, and one after any long silence.
+const (
+	linesInLog     = 6
+	longestSilence = 30 * time.Second
+)
+
 // Progress reports a loop of known length: as a bar on a terminal, and as plain lines in a log.
 type Progress struct {
 	job                *Job
@@ -35,8 +41,10 @@ func (p *Progress) Done(step int, status string) {
 		_ = p.bar.Set(step) // a bar that cannot be drawn is no reason to stop
 		return
 	}
-	sixth, last := max(1, p.steps/6), p.last
-	if p.last = step; last == p.first || step/sixth > last/sixth || time.Since(p.lastLine) > 30*time.Second {
+	stride := max(1, p.steps/linesInLog)
+	last := p.last
+	p.last = step
+	if last == p.first || step/stride > last/stride || time.Since(p.lastLine) > longestSilence {
 		left := time.Since(p.started) / time.Duration(max(1, step-p.first)) * time.Duration(p.steps-step)
 		p.job.Printf("  %s %d/%d: %s, %v left", p.unit, step, p.steps, status, left.Round(100*time.Millisecond))
 		p.lastLine = time.Now()

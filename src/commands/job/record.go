@@ -78,10 +78,11 @@ func (j *Job) ReadSummary[Members any](command string) (*Members, error) {
 func (j *Job) readRecords() map[string]*Record {
 	records := map[string]*Record{}
 	for _, name := range j.Matching("*.param") {
-		command, record := strings.TrimSuffix(name, ".param"), new(Record)
+		command := strings.TrimSuffix(name, ".param")
 		if strings.Contains(command, ".") {
 			continue
 		}
+		record := new(Record)
 		if text, err := os.ReadFile(j.Path(command + ".json")); err == nil && json.Unmarshal(text, record) == nil {
 			records[command] = record
 		}

@@ -86,8 +86,14 @@ func Resume[State any](j *Job, describe func() checkpoint.Settings) (*Resumable[
 // returns Stopped if the run is to end here. Every rank calls it.
 func (r *Resumable[State]) Reached() error {
 	j := r.job
-	const signalled, outOfTime, asked, due = 0, 1, 2, 3
-	var causes [4]int64
+	const (
+		signalled = iota
+		outOfTime
+		asked
+		due
+		causeCount
+	)
+	var causes [causeCount]int64 // the ranks that see each
 	note := func(cause int, holds bool) {
 		if holds {
 			causes[cause] = 1
@@ -101,7 +107,8 @@ func (r *Resumable[State]) Reached() error {
 		note(due, time.Since(r.saved).Seconds() >= j.CheckpointInterval)
 	}
 	r.reached = time.Now()
-	if j.World.Sum(causes[:]); causes == [4]int64{} {
+	j.World.Sum(causes[:])
+	if causes == [causeCount]int64{} {
 		return nil
 	}
 
@@ -116,7 +123,8 @@ func (r *Resumable[State]) Reached() error {
 		return err
 	}
 	r.saved = time.Now()
-	switch saved := "and wrote " + j.Path(j.checkpointName()); {
+	saved := "and wrote " + j.Path(j.checkpointName())
+	switch {
 	case causes[asked] > 0:
 		return Stopped{Asked, "for the file " + stopFile + ", " + saved}
 	case causes[signalled] > 0:

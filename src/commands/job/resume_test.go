@@ -39,7 +39,8 @@ func TestASignalInOneStepStopsTheNext(t *testing.T) {
 		return err
 	}))
 	stopped, _ := errors.AsType[Stopped](step(t, resumable))
-	if <-signals; stopped.Status != Interrupted {
+	<-signals
+	if stopped.Status != Interrupted {
 		t.Errorf("the next step ended with %+v", stopped)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"galaxynet/src/formats/table"
 )
 
 func (j *Job) stagingPath(name string) string { return filepath.Join(j.hold.staging, name) }
@@ -17,6 +19,11 @@ func (j *Job) Stage(name string) string {
 // Write stages a result that rank 0 makes. Every rank calls it.
 func (j *Job) Write(name string, content func() ([]byte, error)) error {
 	return j.World.OnRoot(func() error { return j.write(stagedFile{name: name}, content) })
+}
+
+// WriteTable stages a CSV file. Every rank calls it.
+func (j *Job) WriteTable(name string, rows [][]string) error {
+	return j.Write(name, func() ([]byte, error) { return table.CSV(rows) })
 }
 
 // WriteKeepingEarlier is Write for a result that would be costly to lose. If any of a run's such results

@@ -80,7 +80,7 @@ func load(j *job.Job, outputs ...string) (needs shard.Needs, snapshots []*shard.
 
 func resume[State any](j *job.Job, snapshots []*shard.Snapshot, groups ...string) (*job.Resumable[State], error) {
 	return job.Resume[State](j, func() checkpoint.Settings {
-		settings := j.Changed(groups...)
+		settings := j.Used(groups...)
 		settings["the haloes"] = shard.Digest(j.World, snapshots)
 		return settings
 	})

@@ -25,7 +25,7 @@ var rainbow = []color.RGBA{
 
 // Ranked is the colour of the i-th of n series that have an order, from violet to red.
 func Ranked(i, n int) color.RGBA {
-	if n <= 3 { // whose ends alone would both be dark
+	if n <= 3 { // the two ends of the rainbow are both dark, and so hard to tell apart
 		return [][]color.RGBA{{Blue}, {Blue, Red}, {Blue, Green, Red}}[n-1][i]
 	}
 	if n > len(rainbow) {
@@ -37,7 +37,9 @@ func Ranked(i, n int) color.RGBA {
 var (
 	blues = []color.RGBA{{0xe4, 0xee, 0xf6, 255}, Sky, Blue, {0x05, 0x1e, 0x3e, 255}}
 	// plasma follows matplotlib's map of that name, whose lightness rises steadily.
-	plasma = []color.RGBA{{0x0d, 0x08, 0x87, 255}, {0x6a, 0x00, 0xa8, 255}, {0xb1, 0x2a, 0x90, 255}, {0xe1, 0x64, 0x62, 255}, {0xfc, 0xa6, 0x36, 255}}
+	plasma = []color.RGBA{
+		{0x0d, 0x08, 0x87, 255}, {0x6a, 0x00, 0xa8, 255}, {0xb1, 0x2a, 0x90, 255}, {0xe1, 0x64, 0x62, 255}, {0xfc, 0xa6, 0x36, 255},
+	}
 )
 
 // blend is the colour at a share of the way through some.
@@ -53,7 +55,8 @@ func mix(a, b color.RGBA, share float64) color.RGBA {
 }
 
 func translucent(c color.Color) color.Color {
+	const opacity = 70                                    // of 255
 	faint, _ := color.NRGBAModel.Convert(c).(color.NRGBA) // which that model always gives
-	faint.A = 70
+	faint.A = opacity
 	return faint
 }

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// Bins are equal ones.
+// Bins divide a range into parts of equal width.
 type Bins struct {
 	Low, High float64
 	Count     int
@@ -27,6 +27,9 @@ func (b Bins) Index(x float64) int {
 
 // At is the value at a place that is counted in bins.
 func (b Bins) At(place float64) float64 { return b.Low + (b.High-b.Low)*place/float64(b.Count) }
+
+// Centre is the middle of a bin.
+func (b Bins) Centre(bin int) float64 { return b.At(float64(bin) + 0.5) }
 
 // Density is a histogram in two dimensions, for linear axes.
 type Density struct {
@@ -66,17 +69,19 @@ type shading struct {
 
 // Plot leaves out cells that do not lie wholly within the axes.
 func (s shading) Plot(c draw.Canvas, p *plot.Plot) {
-	const pixels = 6 // along a cell, so that viewers do not blur it
+	const pixels = 6      // along a cell, so that viewers do not blur it
+	const rounding = 1e-6 // of a cell
 	inside := func(b Bins, axis plot.Axis) (from, to int) {
 		place := func(x float64) float64 { return (x - b.Low) / (b.High - b.Low) * float64(b.Count) }
-		return max(0, int(math.Ceil(place(axis.Min)-1e-6))), min(b.Count, int(math.Floor(place(axis.Max)+1e-6)))
+		return max(0, int(math.Ceil(place(axis.Min)-rounding))), min(b.Count, int(math.Floor(place(axis.Max)+rounding)))
 	}
 	left, right := inside(s.X, p.X)
 	bottom, top := inside(s.Y, p.Y)
 	if left >= right || bottom >= top {
 		return
 	}
-	picture, most := image.NewRGBA(image.Rect(0, 0, pixels*(right-left), pixels*(top-bottom))), slices.Max(s.Counts)
+	picture := image.NewRGBA(image.Rect(0, 0, pixels*(right-left), pixels*(top-bottom)))
+	most := slices.Max(s.Counts)
 	for row := bottom; row < top; row++ {
 		for column := left; column < right; column++ {
 			colour := s.colour(row*s.X.Count+column, most)
@@ -93,7 +98,9 @@ func (s shading) Plot(c draw.Canvas, p *plot.Plot) {
 }
 
 func (s shading) colour(cell int, most float64) color.RGBA {
-	white, count := color.RGBA{255, 255, 255, 255}, s.Counts[cell]
+	const faintest = 0.25 // share of its colour that a cell with a mean always has
+	white := color.RGBA{255, 255, 255, 255}
+	count := s.Counts[cell]
 	strength := math.Log1p(count) / math.Log1p(most)
 	switch {
 	case !(count > 0) || s.Means != nil && !finite(s.Means[cell]):
@@ -105,7 +112,7 @@ func (s shading) colour(cell int, most float64) color.RGBA {
 	case s.Means == nil:
 		return blend(blues, s.scale.share(math.Log10(count)))
 	}
-	return mix(white, blend(plasma, s.scale.share(s.Means[cell])), min(1, 0.25+strength))
+	return mix(white, blend(plasma, s.scale.share(s.Means[cell])), min(1, faintest+strength))
 }
 
 func (s *ColourScale) share(value float64) float64 { return (value - s.Min) / max(s.Max-s.Min, 1e-300) }
@@ -115,9 +122,12 @@ func (s *ColourScale) bar(ofMeans bool) Panel {
 	const shades = 64
 	d := NewDensity(Bins{0, 1, 1}, Bins{s.Min, s.Max, shades})
 	for i := range shades {
-		value := d.Y.At(float64(i) + 0.5)
-		if d.Counts[i] = math.Pow(10, value); ofMeans {
-			d.Counts[i], d.Means = 1, append(d.Means, value)
+		value := d.Y.Centre(i)
+		if ofMeans {
+			d.Counts[i] = 1
+			d.Means = append(d.Means, value)
+		} else {
+			d.Counts[i] = math.Pow(10, value)
 		}
 	}
 	return Panel{X: Axis{Max: 1, Hidden: true}, Y: Axis{Label: s.Label, Min: s.Min, Max: s.Max}, Density: d}

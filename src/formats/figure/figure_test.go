@@ -25,7 +25,9 @@ func TestAPointIsDrawnWhereItsAxesSay(t *testing.T) {
 		for x := range picture.Bounds().Dx() {
 			for i, s := range f.Panels[0].Series {
 				if picture.At(x, y) == s.Colour {
-					sums[i].x, sums[i].y, sums[i].n = sums[i].x+float64(x), sums[i].y+float64(y), sums[i].n+1
+					sums[i].x += float64(x)
+					sums[i].y += float64(y)
+					sums[i].n++
 				}
 			}
 		}
@@ -42,7 +44,8 @@ func TestTheTableHoldsTheNumbersAndNoFormula(t *testing.T) {
 	d.Add(2, 0.5)
 	s := Series{Name: `=1+"a,b"`, Kind: Points}
 	s.AddRange(1, -2, -3, math.Inf(1))
-	rows := testkit.Must(csv.NewReader(bytes.NewReader(testkit.Must(Figure{Panels: []Panel{{Title: "M_{1}", Series: []Series{s}, Density: d}}}.CSV()))).ReadAll())
+	f := Figure{Panels: []Panel{{Title: "M_{1}", Series: []Series{s}, Density: d}}}
+	rows := testkit.Must(csv.NewReader(bytes.NewReader(testkit.Must(f.CSV()))).ReadAll())
 	want := [][]string{{"M_1", `'=1+"a,b"`, "1", "-2", "-3", "", "", "", ""}, {"M_1", "density", "1.5", "0.5", "", "", "2", "", ""}}
 	if !slices.EqualFunc(rows[1:], want, slices.Equal) {
 		t.Errorf("got %q", rows)
@@ -87,9 +90,9 @@ func TestOddValuesAndNamesStillGiveTheSameFiles(t *testing.T) {
 		}
 		f.Panels = append(f.Panels, panel, Panel{}, Panel{Gap: "too few", Density: NewDensity(Bins{0, 1, 2}, Bins{0, 1, 2})})
 	}
-	for _, format := range formats {
-		if first := testkit.Must(format.render(f)); len(first) < 100 || !bytes.Equal(first, testkit.Must(format.render(f))) {
-			t.Errorf("%s is empty or differs from one time to the next", format.extension)
+	for _, format := range Formats {
+		if first := testkit.Must(format.Render(f)); len(first) < 100 || !bytes.Equal(first, testkit.Must(format.Render(f))) {
+			t.Errorf("%s is empty or differs from one time to the next", format.Extension)
 		}
 	}
 }

@@ -10,9 +10,15 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
+// Lengths on the page, in points.
 const (
-	margin, barWidth   vg.Length = 6, 56
-	signWidth, leading vg.Length = 18, 12 // of the legend
+	margin    vg.Length = 6
+	barWidth  vg.Length = 56 // of the colour bar, with its label
+	panelGap  vg.Length = 5
+	signWidth vg.Length = 18 // of a series' sign in the legend
+	signGap   vg.Length = 4  // between that and its name
+	entryGap  vg.Length = 10 // between two series in the legend
+	leading   vg.Length = 12 // from one line of the legend to the next
 )
 
 // page is a figure whose defaults and ranges are filled in.
@@ -25,7 +31,8 @@ type page struct {
 }
 
 func (f Figure) layOut() page {
-	f.Panels, f.Columns = slices.Clone(f.Panels), max(1, min(cmp.Or(f.Columns, len(f.Panels)), len(f.Panels)))
+	f.Panels = slices.Clone(f.Panels)
+	f.Columns = max(1, min(cmp.Or(f.Columns, len(f.Panels)), len(f.Panels)))
 	f.Width = cmp.Or(f.Width, max(2, 5/float64(f.Columns), 3.9-0.4*float64(f.Columns)))
 	f.Height = cmp.Or(f.Height, min(3.5, 0.95*f.Width))
 	p := page{Figure: f, rows: (len(f.Panels) + f.Columns - 1) / f.Columns}
@@ -34,7 +41,8 @@ func (f Figure) layOut() page {
 	if f.Colours != nil {
 		p.width += barWidth
 	}
-	if p.heading = f.Title; f.Synthetic {
+	p.heading = f.Title
+	if f.Synthetic {
 		p.heading += " (synthetic haloes)"
 	}
 	p.heading = wrap(p.heading, lettering(titleType), p.width-2*margin)
@@ -56,14 +64,17 @@ func (p *page) setAxes() {
 		}
 	}
 	for i := range p.Panels {
-		panel, room := &p.Panels[i], 0.0
+		const legendShare = 0.4 // of the range in x, which is added for a panel's own legend
+		const labelWidth = 0.4  // inches of the panel that the y axis takes
+		panel := &p.Panels[i]
+		room := 0.0
 		if !p.Shared {
 			x, y = panel.extent()
 		}
 		if panel.OwnLegend {
-			room = 0.4
+			room = legendShare
 		}
-		panel.X.length = vg.Length(p.Width-0.4) * vg.Inch
+		panel.X.length = vg.Length(p.Width-labelWidth) * vg.Inch
 		panel.X.span(x, room)
 		panel.Y.span(y, 0)
 		if below := i + p.Columns; p.Shared && below < len(p.Panels) && !p.Panels[below].absent() {
@@ -77,7 +88,7 @@ func (p *page) setAxes() {
 
 func entryWidth(entries ...Series) (width vg.Length) {
 	for _, s := range entries {
-		width += signWidth + lettering(smallType).Width(s.Name) + 14
+		width += signWidth + lettering(smallType).Width(s.Name) + (signGap + entryGap)
 	}
 	return width
 }
@@ -89,7 +100,8 @@ func (p *page) fillLegend() {
 			if panel.OwnLegend || seen[s.Name] {
 				continue
 			}
-			if seen[s.Name] = true; p.legend == nil || entryWidth(p.legend[len(p.legend)-1]...)+entryWidth(s) > p.width {
+			seen[s.Name] = true
+			if p.legend == nil || entryWidth(p.legend[len(p.legend)-1]...)+entryWidth(s) > p.width {
 				p.legend = append(p.legend, nil)
 			}
 			p.legend[len(p.legend)-1] = append(p.legend[len(p.legend)-1], s)
@@ -99,14 +111,16 @@ func (p *page) fillLegend() {
 
 func (p *page) drawHead(c draw.Canvas) {
 	title, entry := lettering(titleType), lettering(smallType)
-	title.XAlign, title.YAlign, entry.YAlign = text.XCenter, text.YTop, text.YCenter
+	title.XAlign, title.YAlign = text.XCenter, text.YTop
+	entry.YAlign = text.YCenter
 	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y}, p.heading)
 	y := c.Max.Y - title.Height(p.heading) - 2 - leading/2
 	for _, line := range p.legend {
-		x := c.Center().X - entryWidth(line...)/2 + 5
+		x := c.Center().X - entryWidth(line...)/2 + entryGap/2
 		for _, s := range line {
-			s.Thumbnail(&draw.Canvas{Canvas: c.Canvas, Rectangle: vg.Rectangle{Min: vg.Point{X: x, Y: y}, Max: vg.Point{X: x + signWidth, Y: y}}})
-			c.FillText(entry, vg.Point{X: x + signWidth + 4, Y: y}, s.Name)
+			sign := vg.Rectangle{Min: vg.Point{X: x, Y: y}, Max: vg.Point{X: x + signWidth, Y: y}}
+			s.Thumbnail(&draw.Canvas{Canvas: c.Canvas, Rectangle: sign})
+			c.FillText(entry, vg.Point{X: x + signWidth + signGap, Y: y}, s.Name)
 			x += entryWidth(s)
 		}
 		y -= leading
@@ -133,7 +147,7 @@ func (p *page) draw(surface vg.Canvas) {
 		bar.draw(bar.plot(p.Colours), draw.Crop(c, c.Size().X-barWidth+10, 0, 28, -14))
 		c.Max.X -= barWidth
 	}
-	for row, canvases := range plot.Align(plots, draw.Tiles{Rows: p.rows, Cols: p.Columns, PadX: 5, PadY: 5}, c) {
+	for row, canvases := range plot.Align(plots, draw.Tiles{Rows: p.rows, Cols: p.Columns, PadX: panelGap, PadY: panelGap}, c) {
 		for column, canvas := range canvases {
 			if panel := plots[row][column]; panel != nil {
 				p.Panels[row*p.Columns+column].draw(panel, canvas)

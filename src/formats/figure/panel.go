@@ -22,14 +22,16 @@ func (p Panel) extent() (x, y []float64) {
 		if s.Kind == Dots && len(p.Series) > 1 {
 			continue
 		}
-		x, y = append(x, s.X...), slices.Concat(y, s.Y, s.Low, s.High)
+		x = append(x, s.X...)
+		y = slices.Concat(y, s.Y, s.Low, s.High)
 		if s.Kind == Bars || s.Kind == Steps {
 			y = append(y, 0)
 		}
 	}
 	if d := p.Density; d != nil {
 		for cell, count := range d.Counts {
-			if column, row := float64(cell%d.X.Count), float64(cell/d.X.Count); count > 0 {
+			if count > 0 {
+				column, row := float64(cell%d.X.Count), float64(cell/d.X.Count)
 				x, y = append(x, d.X.At(column), d.X.At(column+1)), append(y, d.Y.At(row), d.Y.At(row+1))
 			}
 		}
@@ -46,7 +48,8 @@ func (a *Axis) span(values []float64, room float64) {
 	for _, value := range values {
 		limit := 1e100
 		if a.Log {
-			value, limit = math.Log10(value), 100
+			value = math.Log10(value)
+			limit = 100
 		}
 		if math.Abs(value) < limit {
 			low, high = min(low, value), max(high, value)
@@ -55,13 +58,16 @@ func (a *Axis) span(values []float64, room float64) {
 	margin := (high - low) / 20
 	switch {
 	case a.Names != nil:
-		low, high, margin = 0, float64(len(a.Names)-1), 0.6
+		low, high = 0, float64(len(a.Names)-1)
+		margin = 0.6
 	case low > high:
-		low, high, margin = 0, 1, 0
+		low, high = 0, 1
+		margin = 0
 	case margin < 1e-9*max(1e-90, math.Abs(high)):
 		margin = max(0.1, math.Abs(high)/20)
 	}
-	if a.Min, a.Max = low-margin, high+margin+room*(high-low); a.Log {
+	a.Min, a.Max = low-margin, high+margin+room*(high-low)
+	if a.Log {
 		a.Min, a.Max = math.Pow(10, a.Min), math.Pow(10, a.Max)
 	}
 }
@@ -86,7 +92,8 @@ func (a Axis) Ticks(low, high float64) (ticks []plot.Tick) {
 	case a.Log && decades > 0.7:
 		for power := math.Floor(math.Log10(low)); power <= math.Log10(high); power++ {
 			for digit := 1.0; digit < 10; digit++ {
-				value, label := digit*math.Pow(10, power), ""
+				value := digit * math.Pow(10, power)
+				label := ""
 				if decades < 2 && (digit <= 2 || digit == 5) {
 					label = number(value)
 				} else if digit == 1 && int(power)%int(1+decades/6) == 0 {
@@ -98,10 +105,14 @@ func (a Axis) Ticks(low, high float64) (ticks []plot.Tick) {
 			}
 		}
 	default:
-		unit := math.Pow(10, math.Floor(math.Log10((high-low)/2.4)))
-		step := unit * []float64{1, 1, 2, 2, 2, 5, 5, 5, 5, 5, 5}[int((high-low)/2.4/unit)]
-		for i := range 16 {
-			half, label := math.Floor(2*low/step)+float64(i), ""
+		// The step between numbers is 1, 2 or 5 times a power of ten, and there is a tick at every half step.
+		const fewestSteps, mostTicks = 2.4, 16
+		widest := (high - low) / fewestSteps
+		unit := math.Pow(10, math.Floor(math.Log10(widest)))
+		step := unit * []float64{1, 1, 2, 2, 2, 5, 5, 5, 5, 5, 5}[int(widest/unit)]
+		for i := range mostTicks {
+			half := math.Floor(2*low/step) + float64(i)
+			label := ""
 			if math.Mod(half, 2) == 0 {
 				label = number(half * step / 2)
 			}
@@ -115,16 +126,24 @@ func (a Axis) Ticks(low, high float64) (ticks []plot.Tick) {
 // thin takes off every second number, if they would touch at a share of the axis apart.
 func (a Axis) thin(ticks []plot.Tick, share float64) {
 	tooWide := func(tick plot.Tick) bool { return lettering(smallType).Width(tick.Label)+4 > vg.Length(share)*a.length }
-	if first := slices.IndexFunc(ticks, func(tick plot.Tick) bool { return tick.Label != "" }); a.length > 0 && first >= 0 && slices.ContainsFunc(ticks, tooWide) {
-		for i := first + 2; i < len(ticks); i += 4 {
+	first := slices.IndexFunc(ticks, func(tick plot.Tick) bool { return tick.Label != "" })
+	if a.length > 0 && first >= 0 && slices.ContainsFunc(ticks, tooWide) {
+		const ticksPerNumber = 2
+		for i := first + ticksPerNumber; i < len(ticks); i += 2 * ticksPerNumber {
 			ticks[i].Label = ""
 		}
 	}
 }
 
 func (a Axis) apply(axis *plot.Axis) {
-	axis.Min, axis.Max, axis.Padding, axis.Width, axis.Tick.Width, axis.Tick.Length = a.Min, a.Max, 0, 0, 0.6, 4
-	if axis.Label.Padding, axis.Tick.Marker = 4, a; a.Label != "" {
+	axis.Min, axis.Max = a.Min, a.Max
+	axis.Padding = 0
+	axis.Width = 0
+	axis.Tick.Width = 0.6
+	axis.Tick.Length = 4
+	axis.Tick.Marker = a
+	axis.Label.Padding = 4
+	if a.Label != "" {
 		axis.Label.Text = " " // room for the label
 	}
 	restyle(&axis.Label.TextStyle, ordinaryType)
@@ -138,19 +157,24 @@ func (a Axis) apply(axis *plot.Axis) {
 // plot needs the ranges to be set.
 func (p Panel) plot(colours *ColourScale) *plot.Plot {
 	made := plot.New()
-	if made.BackgroundColor = nil; p.Title != "" {
-		made.Title.Text, made.Title.Padding = " ", 3 // room for the title
+	made.BackgroundColor = nil
+	if p.Title != "" {
+		made.Title.Text = " " // room for the title
+		made.Title.Padding = 3
 	}
 	restyle(&made.Title.TextStyle, ordinaryType)
 	restyle(&made.Legend.TextStyle, smallType)
-	made.Legend.Top, made.Legend.ThumbnailWidth, made.Legend.XOffs, made.Legend.YOffs = true, 12, -4, -4
+	made.Legend.Top = true
+	made.Legend.ThumbnailWidth = 12
+	made.Legend.XOffs, made.Legend.YOffs = -4, -4
 	p.X.apply(&made.X)
 	p.Y.apply(&made.Y)
 	if p.Density != nil {
 		made.Add(shading{p.Density, colours})
 	}
 	for _, s := range p.Series {
-		if made.Add(s); p.OwnLegend && s.Name != "" {
+		made.Add(s)
+		if p.OwnLegend && s.Name != "" {
 			made.Legend.Add(s.Name, s)
 		}
 	}
@@ -169,10 +193,14 @@ func (p Panel) draw(made *plot.Plot, outer draw.Canvas) {
 	title.XAlign = text.XCenter
 	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y + 2}, p.Title)
 	c.FillText(title, vg.Point{X: c.Center().X, Y: outer.Min.Y}, p.X.Label)
-	title.Rotation, title.YAlign = math.Pi/2, text.YTop
+	title.Rotation = math.Pi / 2
+	title.YAlign = text.YTop
 	c.FillText(title, vg.Point{X: outer.Min.X, Y: c.Center().Y}, p.Y.Label)
-	style.Color, style.XAlign, style.YAlign = Grey, text.XCenter, text.YTop
-	if words, top := wrap(p.Gap, style, c.Size().X-10), (vg.Point{X: c.Center().X, Y: c.Max.Y - 5}); words != "" {
+	style.Color = Grey
+	style.XAlign, style.YAlign = text.XCenter, text.YTop
+	const inset = 5
+	if words := wrap(p.Gap, style, c.Size().X-2*inset); words != "" {
+		top := vg.Point{X: c.Center().X, Y: c.Max.Y - inset}
 		box := style.Rectangle(words)
 		c.SetColor(color.NRGBA{255, 255, 255, 200})
 		c.Fill(vg.Rectangle{Min: box.Min.Add(top), Max: box.Max.Add(top)}.Path())

@@ -26,11 +26,12 @@ type pdfCanvas struct {
 // PDF has the figure's lines and text as such, with the font embedded.
 func (f Figure) PDF() ([]byte, error) {
 	p := f.layOut()
-	c := &pdfCanvas{Fpdf: fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: p.width.Points(), Ht: p.height.Points()}}), height: p.height}
+	size := fpdf.SizeType{Wd: p.width.Points(), Ht: p.height.Points()}
+	c := &pdfCanvas{Fpdf: fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: size}), height: p.height}
 	c.SetCatalogSort(true) // with a fixed date, this keeps the file the same, but for the order of its pictures
 	c.SetCreationDate(time.Unix(0, 0).UTC())
 	c.SetModificationDate(time.Unix(0, 0).UTC())
-	c.AddUTF8FontFromBytes("DejaVu", "", bytes.Clone(dejavusans.TTF)) // which it changes
+	c.AddUTF8FontFromBytes("DejaVu", "", bytes.Clone(dejavusans.TTF)) // a copy, because fpdf writes to it
 	c.AddPage()
 	c.SetFont("DejaVu", "", ordinaryType.Points())
 	c.emit("0 J 1 j") // flat ends, round corners
@@ -77,7 +78,8 @@ func (c *pdfCanvas) SetColor(colour color.Color) {
 func (c *pdfCanvas) trace(path vg.Path, paint string) {
 	const chords = 20
 	for _, part := range path {
-		switch x, y := part.Pos.X.Points(), part.Pos.Y.Points(); part.Type {
+		x, y := part.Pos.X.Points(), part.Pos.Y.Points()
+		switch part.Type {
 		case vg.MoveComp:
 			c.emit("m", x, y)
 		case vg.ArcComp:
@@ -103,8 +105,10 @@ func (c *pdfCanvas) DrawImage(place vg.Rectangle, picture image.Image) {
 	var file bytes.Buffer
 	c.SetError(png.Encode(&file, picture))
 	c.images++
-	name, options := fmt.Sprint(c.images), fpdf.ImageOptions{ImageType: "png", AllowNegativePosition: true}
+	name := fmt.Sprint(c.images)
+	options := fpdf.ImageOptions{ImageType: "png", AllowNegativePosition: true}
 	c.RegisterImageOptionsReader(name, options, &file)
 	c.SetColor(Black) // which ends any translucence
-	c.ImageOptions(name, place.Min.X.Points(), (c.height - place.Max.Y).Points(), place.Size().X.Points(), place.Size().Y.Points(), false, options, 0, "")
+	left, top := place.Min.X.Points(), (c.height - place.Max.Y).Points()
+	c.ImageOptions(name, left, top, place.Size().X.Points(), place.Size().Y.Points(), false, options, 0, "")
 }

@@ -18,15 +18,15 @@ func (s Series) colour() color.Color {
 }
 
 func (s Series) pen() draw.LineStyle {
-	switch pen := (draw.LineStyle{Color: s.colour(), Width: 1.3}); s.Kind {
+	switch s.Kind {
 	case Line, Steps:
-		return pen
+		return draw.LineStyle{Color: s.colour(), Width: 1.3}
 	case Thin:
-		return draw.LineStyle{Color: pen.Color, Width: 0.4}
+		return draw.LineStyle{Color: s.colour(), Width: 0.4}
 	case Dashed, Upright, Level:
-		return draw.LineStyle{Color: pen.Color, Width: 1, Dashes: []vg.Length{4, 2.5}}
+		return draw.LineStyle{Color: s.colour(), Width: 1, Dashes: []vg.Length{4, 2.5}}
 	default:
-		return draw.LineStyle{Color: pen.Color, Width: 0.7}
+		return draw.LineStyle{Color: s.colour(), Width: 0.7}
 	}
 }
 
@@ -54,7 +54,8 @@ func (f frame) place(x, y float64) (point vg.Point, shown bool) {
 		if _, log := axis.Scale.(plot.LogScale); !finite(value) || log && value <= 0 {
 			return 0, false
 		}
-		return max(-1e3, min(axis.Norm(value), 1e3)), true
+		const farthest = 1e3 // lengths of the axis
+		return max(-farthest, min(axis.Norm(value), farthest)), true
 	}
 	across, hasX := share(&f.plot.X, x)
 	up, hasY := share(&f.plot.Y, y)
@@ -65,17 +66,20 @@ func (f frame) place(x, y float64) (point vg.Point, shown bool) {
 func (f frame) runs(x []float64, ys ...[]float64) (runs [][][]vg.Point) {
 	run := make([][]vg.Point, len(ys))
 	for i := range len(x) + 1 {
-		points, whole := make([]vg.Point, len(ys)), true
+		points := make([]vg.Point, len(ys))
+		whole := true
 		for k, y := range ys {
 			point, shown := f.place(at(x, i), at(y, i))
-			points[k], whole = point, whole && shown
+			points[k] = point
+			whole = whole && shown
 		}
 		if whole {
 			for k, point := range points {
 				run[k] = append(run[k], point)
 			}
 		} else if run[0] != nil {
-			runs, run = append(runs, run), make([][]vg.Point, len(ys))
+			runs = append(runs, run)
+			run = make([][]vg.Point, len(ys))
 		}
 	}
 	return runs
@@ -99,7 +103,8 @@ func (f frame) fill(colour color.Color, x, low, high []float64) {
 
 // Plot draws the series.
 func (s Series) Plot(c draw.Canvas, p *plot.Plot) {
-	f, pair := frame{c, p}, func(a, b float64) []float64 { return []float64{a, b} }
+	f := frame{c, p}
+	pair := func(a, b float64) []float64 { return []float64{a, b} }
 	switch s.Kind {
 	case Line, Dashed, Thin:
 		f.stroke(s.pen(), s.X, s.Y)
@@ -127,7 +132,8 @@ func (s Series) Plot(c draw.Canvas, p *plot.Plot) {
 				f.fill(s.colour(), pair(x-s.Width/2, x+s.Width/2), pair(0, 0), pair(y, y))
 			case s.Kind == Labels:
 				style := lettering(smallType)
-				style.Color, style.XAlign, style.YAlign = s.colour(), text.XCenter, text.YCenter
+				style.Color = s.colour()
+				style.XAlign, style.YAlign = text.XCenter, text.YCenter
 				c.FillText(style, point, s.Text[i])
 			default:
 				if finite(at(s.Low, i) + at(s.High, i)) {
@@ -142,7 +148,9 @@ func (s Series) Plot(c draw.Canvas, p *plot.Plot) {
 // Thumbnail draws the series' sign in a legend.
 func (s Series) Thumbnail(c *draw.Canvas) {
 	middle := c.Center()
-	box := []vg.Point{{X: c.Min.X, Y: middle.Y - 3}, {X: c.Max.X, Y: middle.Y - 3}, {X: c.Max.X, Y: middle.Y + 3}, {X: c.Min.X, Y: middle.Y + 3}}
+	const halfHeight = 3
+	bottom, top := middle.Y-halfHeight, middle.Y+halfHeight
+	box := []vg.Point{{X: c.Min.X, Y: bottom}, {X: c.Max.X, Y: bottom}, {X: c.Max.X, Y: top}, {X: c.Min.X, Y: top}}
 	switch s.Kind {
 	case Points, Rings, Dots:
 		c.DrawGlyphNoClip(s.glyph(), middle)

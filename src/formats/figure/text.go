@@ -37,7 +37,10 @@ func lettering(size vg.Length) text.Style {
 
 // restyle is for the text that gonum places, which it expects to sit lower.
 func restyle(style *text.Style, size vg.Length) {
-	style.Color, style.Font, style.Handler = Black, font.From(typeface, size), scripted{text.Plain{Fonts: fonts()}, 0.2 * size}
+	const dropShare = 0.2
+	style.Color = Black
+	style.Font = font.From(typeface, size)
+	style.Handler = scripted{Plain: text.Plain{Fonts: fonts()}, drop: dropShare * size}
 }
 
 // scripted sets text with subscripts and superscripts.
@@ -45,6 +48,9 @@ type scripted struct {
 	text.Plain
 	drop vg.Length
 }
+
+// scriptRises lift a subscript and a superscript above the baseline, as shares of the size of type.
+var scriptRises = map[byte]vg.Length{'_': -0.2, '^': 0.36}
 
 var script = regexp.MustCompile(`[_^]\{[^{}]*\}|[^_^]+|.`)
 
@@ -65,7 +71,8 @@ func (s scripted) set(line string, f font.Font, visit func(font.Face, vg.Point, 
 	for _, piece := range script.FindAllString(line, -1) {
 		size, rise := f.Size, vg.Length(0)
 		if isScript(piece) {
-			size, rise = scriptShare*size, map[byte]vg.Length{'_': -0.2, '^': 0.36}[piece[0]]*size
+			rise = scriptRises[piece[0]] * size
+			size *= scriptShare
 			piece = piece[2 : len(piece)-1]
 		}
 		face := s.Fonts.Lookup(f, size)

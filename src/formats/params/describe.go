@@ -24,17 +24,6 @@ func (p *Parameters) Format(command string) string {
 	return file.String()
 }
 
-// Changed gives the seed and the keys of some groups, where they are not at their defaults.
-func (p *Parameters) Changed(groups ...string) map[string]string {
-	changed, defaults := map[string]string{}, Defaults().keys()
-	for i, k := range p.keys() {
-		if (k.name == "Seed" || slices.Contains(groups, k.group)) && k.text() != defaults[i].text() {
-			changed[k.name] = k.text()
-		}
-	}
-	return changed
-}
-
 // Has reports whether a command uses a key.
 func Has(command, name string) bool {
 	return slices.ContainsFunc(new(Parameters).keys(), func(k key) bool { return k.name == name && k.servesCommand(command) })

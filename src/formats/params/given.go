@@ -15,11 +15,20 @@ func (p *Parameters) Sides() [3]float64 {
 	return p.sides
 }
 
-// Setting is a key that the command line gives, with its group and the commands that take it.
+// Setting is a key that the command line gives, with the commands that take it.
 type Setting struct {
-	Name, Group string
-	Commands    []string
-	AtDefault   bool
+	Name      string
+	Commands  []string
+	AtDefault bool
+	group     string
+}
+
+// In reports whether the key belongs to one of some groups.
+func (s Setting) In(groups ...string) bool {
+	for _, name := range groups {
+		checkGroup(name)
+	}
+	return slices.Contains(groups, s.group)
 }
 
 // Settings lists the keys that the command line gives a value.
@@ -27,7 +36,7 @@ func (p *Parameters) Settings() (settings []Setting) {
 	defaults := Defaults().keys()
 	for i, k := range p.keys() {
 		if p.Typed(k.name) && k.text() != "" {
-			settings = append(settings, Setting{k.name, k.group, k.commands, k.text() == defaults[i].text()})
+			settings = append(settings, Setting{Name: k.name, Commands: k.commands, AtDefault: k.text() == defaults[i].text(), group: k.group})
 		}
 	}
 	return settings

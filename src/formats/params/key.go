@@ -21,8 +21,8 @@ type key struct {
 	name, group, unit, allowed, preset, help string
 	commands                                 []string
 	value                                    reflect.Value
-	mostBins                                 int         // in a list of equal ones
-	sides                                    *[3]float64 // where BoxSize keeps three
+	mostBins                                 int         // that lin: and log: may ask for
+	sides                                    *[3]float64 // for BoxSize alone, which may list three
 }
 
 func (k key) servesCommand(command string) bool {
@@ -69,7 +69,8 @@ func (k key) set(text string) error {
 	switch k.value.Kind() {
 	case reflect.String:
 		if words := strings.Fields(k.allowed); len(words) > 0 {
-			if text = strings.ToLower(text); !slices.Contains(words, text) {
+			text = strings.ToLower(text)
+			if !slices.Contains(words, text) {
 				return fmt.Errorf("%q is not one of: %s", text, strings.Join(words, ", "))
 			}
 		}
@@ -101,7 +102,9 @@ func (k key) set(text string) error {
 		}
 		whole, err := strconv.ParseInt(text, 10, 64)
 		if err != nil {
-			if whole = int64(number); float64(whole) != number || math.Abs(number) > 1<<53 {
+			const largestExact = 1 << 53 // up to which a float64 holds every whole number
+			whole = int64(number)
+			if float64(whole) != number || math.Abs(number) > largestExact {
 				return fmt.Errorf("%s is not a whole number of at most 63 bits", text)
 			}
 		}
@@ -138,9 +141,11 @@ var evenSteps = regexp.MustCompile(`^(?i)(lin|log):([^:]*):([^:]*):([^:]*)$`)
 
 // list reads numbers, or the edges of equal bins as lin:LOW:HIGH:BINS or log:LOW:HIGH:BINS.
 func (k key) list(text string) (numbers []float64, err error) {
-	fields, steps := textfile.Fields(text), evenSteps.FindStringSubmatch(text)
+	const spacing, low, high, binCount = 1, 2, 3, 4 // the groups of evenSteps
+	fields := textfile.Fields(text)
+	steps := evenSteps.FindStringSubmatch(text)
 	if steps != nil {
-		fields = steps[2:4]
+		fields = []string{steps[low], steps[high]}
 	}
 	for _, field := range fields {
 		number, err := k.number(field)
@@ -155,13 +160,13 @@ func (k key) list(text string) (numbers []float64, err error) {
 	if steps == nil {
 		return numbers, nil
 	}
-	count, err := strconv.ParseFloat(steps[4], 64)
+	count, err := strconv.ParseFloat(steps[binCount], 64)
 	if err != nil || count != math.Floor(count) || count < 1 || count > float64(k.mostBins) {
-		return nil, fmt.Errorf("the number of bins is %.40q, but must be a whole number from 1 to %d", steps[4], k.mostBins)
+		return nil, fmt.Errorf("the number of bins is %.40q, but must be a whole number from 1 to %d", steps[binCount], k.mostBins)
 	}
 	bins := int(count)
 	edges := floats.Span(make([]float64, bins+1), numbers[0], numbers[1])
-	if strings.EqualFold(steps[1], "log") {
+	if strings.EqualFold(steps[spacing], "log") {
 		if min(numbers[0], numbers[1]) <= 0 {
 			return nil, errors.New("logarithmic bins must start above 0")
 		}

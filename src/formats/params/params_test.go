@@ -2,6 +2,7 @@ package params_test
 
 import (
 	"flag"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -47,13 +48,43 @@ func TestRecordedValuesReadBackExactly(t *testing.T) {
 	path := testkit.Write(t, "p", "")
 	rapid.Check(t, func(t *rapid.T) {
 		p := params.Defaults()
-		p.HaloFiles, p.Seed = rapid.String().Draw(t, "text"), rapid.Int64().Draw(t, "seed")
+		p.HaloFiles = rapid.String().Draw(t, "text")
+		p.Seed = rapid.Int64().Draw(t, "seed")
 		p.BoxSize = rapid.Float64Range(1e-3, 1e6).Draw(t, "box")
 		testkit.Must(0, os.WriteFile(path, []byte(p.Format("fit")), 0o600))
-		if back, err := params.Parse([]string{path}); err != nil || back.HaloFiles != p.HaloFiles || back.Seed != p.Seed || back.BoxSize != p.BoxSize {
+		back, err := params.Parse([]string{path})
+		if err != nil || back.HaloFiles != p.HaloFiles || back.Seed != p.Seed || back.BoxSize != p.BoxSize {
 			t.Fatalf("%v\n%s", err, p.Format("fit"))
 		}
 	})
+}
+
+func TestValuesHoldTheDefaultsThatChangedLeavesOut(t *testing.T) {
+	p := testkit.Must(params.Parse([]string{"MuBins=5", "Layers=3"}))
+	if got := p.Values("Binning"); !maps.Equal(got, map[string]string{"Seed": "1", "Bins": "", "PiMax": "", "MuBins": "5"}) {
+		t.Errorf("the values are %v", got)
+	}
+	if got := p.Changed("Binning"); !maps.Equal(got, map[string]string{"MuBins": "5"}) {
+		t.Errorf("the changed ones are %v", got)
+	}
+}
+
+func TestAnUnknownGroupIsNotPassedOver(t *testing.T) {
+	for name, ask := range map[string]func(){
+		"Values":    func() { params.Defaults().Values("Loss", "Scater") },
+		"Changed":   func() { params.Defaults().Changed("Seed") },
+		"Variables": func() { params.Variables("") },
+		"In":        func() { params.Setting{}.In("File") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			defer func() {
+				if recover() == nil {
+					t.Error("it did not panic")
+				}
+			}()
+			ask()
+		})
+	}
 }
 
 func TestManualListsTheDeclaredKeys(t *testing.T) {

@@ -26,7 +26,8 @@ func Parse(arguments []string) (*Parameters, error) {
 	r.given = map[string]string{}
 	r.givenText = map[string]string{}
 	if len(arguments) > 0 && !assignment.MatchString(arguments[0]) {
-		r.File, arguments = arguments[0], arguments[1:]
+		r.File = arguments[0]
+		arguments = arguments[1:]
 		r.readFile()
 	}
 	clear(r.seen)
@@ -43,7 +44,8 @@ func Parse(arguments []string) (*Parameters, error) {
 		}
 		r.HaloFiles = "" // the file's, which would hide the trees of the command line
 	}
-	if r.MstarMin+r.DeltaMstar > r.MstarMax+1e-9 && r.mistakes == nil {
+	const rounding = 1e-9
+	if r.MstarMin+r.DeltaMstar > r.MstarMax+rounding && r.mistakes == nil {
 		r.fail("no mass bin of Delta_Mstar %g fits between Mstar_min %g and Mstar_max %g", r.DeltaMstar, r.MstarMin, r.MstarMax)
 	}
 	if r.Optimiser != "swarm" {
@@ -138,7 +140,8 @@ func (r *reader) isEmergeOnly(name string) bool {
 }
 
 func (r *reader) nearest(name string) string {
-	name = strings.ToLower(name[:min(len(name), 40)])
+	const longestCompared = 40
+	name = strings.ToLower(name[:min(len(name), longestCompared)])
 	distance := func(k key) int { return levenshtein.ComputeDistance(name, strings.ToLower(k.name)) }
 	return slices.MinFunc(r.declared, func(a, b key) int { return distance(a) - distance(b) }).name
 }

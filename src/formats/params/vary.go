@@ -10,8 +10,8 @@ import (
 
 // Variables names the keys of some groups that are single real numbers.
 func Variables(groups ...string) (names []string) {
-	for _, k := range new(Parameters).keys() {
-		if k.value.Kind() == reflect.Float64 && slices.Contains(groups, k.group) {
+	for _, k := range new(Parameters).keysOf(groups) {
+		if k.value.Kind() == reflect.Float64 {
 			names = append(names, k.name)
 		}
 	}

@@ -54,7 +54,8 @@ func (w *watch) read() string {
 // state is alive at a beat, and dead after so long a silence.
 func (w *watch) state(silence time.Duration) state {
 	if beat := w.read(); beat != w.beat {
-		w.beat, w.changed = beat, time.Now()
+		w.beat = beat
+		w.changed = time.Now()
 		return alive
 	}
 	if time.Since(w.changed) > silence {

@@ -24,7 +24,7 @@ const (
 
 const (
 	pollInterval = 20 * time.Millisecond
-	mostClaims   = 10_000 // beyond which it is the file system that refuses them, and no rival
+	mostClaims   = 10_000 // if so many fail, the cause is the file system and not another run
 )
 
 // Request says which lock is wanted, and by whom.
@@ -106,7 +106,8 @@ func (l *Lock) claim() (claimed bool, err error) {
 		err = os.Rename(claim, l.path())
 	}
 	// A holder may also have removed the claim, as it does those of dead runs.
-	if l.claims++; l.claims < mostClaims && (errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist)) {
+	l.claims++
+	if l.claims < mostClaims && (errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist)) {
 		return false, nil
 	}
 	return err == nil, err
@@ -115,8 +116,10 @@ func (l *Lock) claim() (claimed bool, err error) {
 // outlast returns when a holder has left or been put out. It is an error if that one stays alive.
 func (l *Lock) outlast(token string) error {
 	staging := filepath.Join(l.path(), token)
-	holder, watch := readOwner(staging), newWatch(staging)
-	for started, told := time.Now(), false; ; time.Sleep(pollInterval) {
+	holder := readOwner(staging)
+	watch := newWatch(staging)
+	told := false
+	for started := time.Now(); ; time.Sleep(pollInterval) {
 		if current, _ := l.holder(); current != token { // an error shows again in Acquire
 			return nil
 		}
@@ -170,7 +173,8 @@ func (l *Lock) recover() error {
 
 // Explain replaces an error by its cause, if that is the loss of the lock.
 func (l *Lock) Explain(err error) error {
-	if _, lost := os.Stat(l.Staging()); err != nil && errors.Is(lost, fs.ErrNotExist) {
+	_, lost := os.Stat(l.Staging())
+	if err != nil && errors.Is(lost, fs.ErrNotExist) {
 		return fmt.Errorf("this run has lost %s, which another takes over if a run gives no sign of life for %v: run the command again",
 			l.Folder, l.Silence)
 	}

@@ -49,7 +49,8 @@ func thisProcess() owner {
 	o.Host, _ = os.Hostname()
 	boot, err1 := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	namespace, err2 := os.Readlink("/proc/self/ns/pid")
-	if self, _ := os.Readlink("/proc/self"); err1 == nil && err2 == nil && self == strconv.Itoa(o.Process) {
+	self, _ := os.Readlink("/proc/self")
+	if err1 == nil && err2 == nil && self == strconv.Itoa(o.Process) {
 		o.Machine = strings.Join([]string{o.Host, strings.TrimSpace(string(boot)), namespace}, " ")
 	}
 	o.Started, _ = processStatus(o.Process)

@@ -42,6 +42,7 @@ import "C"
 
 import (
 	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -104,8 +105,12 @@ func (c Comm) reduce[T Number](values []T, operation C.enum_operation) {
 	if c.Size == 1 {
 		return
 	}
-	floating := C.int(T(1) / 2 * 2) // 0 for integers
-	for part := range slices.Chunk(values, mostBytes/8) {
+	var floating C.int
+	if reflect.TypeFor[T]().Kind() == reflect.Float64 {
+		floating = 1
+	}
+	const bytesPerNumber = 8
+	for part := range slices.Chunk(values, mostBytes/bytesPerNumber) {
 		C.reduce(address(part), C.int(len(part)), floating, operation)
 	}
 }

@@ -11,14 +11,18 @@ import (
 // Start returns all ranks. A process that no launcher started is one rank, and saves the
 // third of a second that MPI takes to find that out.
 func Start() (Comm, error) {
-	launched, tasks, evidence := false, 1, ""
+	launched := false
+	tasks := 1
+	evidence := ""
 	for _, name := range []string{"PMIX_RANK", "PMI_RANK", "PMI_FD", "PMI_PORT", "PALS_RANKID", "ALPS_APP_PE"} {
 		launched = launched || os.Getenv(name) != ""
 	}
 	// Slurm's count is last, because mpirun may itself be running inside a job step.
 	for _, name := range []string{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"} {
 		if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
-			launched, tasks, evidence = launched || n > 1, n, fmt.Sprintf("%s=%d", name, n)
+			launched = launched || n > 1
+			tasks = n
+			evidence = fmt.Sprintf("%s=%d", name, n)
 			break
 		}
 	}
@@ -70,7 +74,8 @@ func (c Comm) Agree(err error) error {
 	if err != nil {
 		first[0] = int64(c.Rank)
 	}
-	if c.Min(first); first[0] == int64(c.Size) {
+	c.Min(first)
+	if first[0] == int64(c.Size) {
 		return nil
 	}
 	if first[0] == int64(c.Rank) {

@@ -68,12 +68,14 @@ func NewList[T comparable](file *File, runBytes int) *List[T] {
 
 // Append adds values, which stay together in one run.
 func (l *List[T]) Append(values ...T) error {
-	l.last, l.Len = append(l.last, values...), l.Len+int64(len(values))
+	l.last = append(l.last, values...)
+	l.Len += int64(len(values))
 	if len(raw.Bytes(l.last)) < l.runBytes {
 		return nil
 	}
 	offset, err := l.file.append(raw.Bytes(l.last))
-	l.stored, l.last = append(l.stored, extent{offset, len(l.last)}), l.last[:0]
+	l.stored = append(l.stored, extent{offset, len(l.last)})
+	l.last = l.last[:0]
 	return err
 }
 
@@ -85,7 +87,8 @@ func (l *List[T]) Run(values []T, index int) ([]T, error) {
 	if index == len(l.stored) {
 		return append(values, l.last...), nil
 	}
-	run, before := l.stored[index], len(values)
+	run := l.stored[index]
+	before := len(values)
 	values = slices.Grow(values, run.values)[:before+run.values]
 	if _, err := l.file.file.ReadAt(raw.Bytes(values[before:]), run.offset); err != nil {
 		return nil, errors.New("cannot read scratch data back: " + err.Error()) // an io.EOF must not pass for a proper end
@@ -99,7 +102,8 @@ func (l *List[T]) All() iter.Seq2[[]T, error] {
 		var run []T
 		var err error
 		for index := 0; index < l.Runs() && err == nil; index++ {
-			if run, err = l.Run(run[:0], index); !yield(run, err) {
+			run, err = l.Run(run[:0], index)
+			if !yield(run, err) {
 				return
 			}
 		}

@@ -15,7 +15,7 @@ func Cores(sumOnNode func([]int64)) int {
 		sharers[core] = 1
 	}
 	sumOnNode(sharers)
-	cores := 1e-9
+	cores := 1e-9 // so that shares whose sum is whole do not round down
 	for _, core := range mine {
 		cores += 1 / float64(sharers[core])
 	}

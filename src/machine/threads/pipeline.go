@@ -20,7 +20,8 @@ func Pipeline[Item any](threads int, next, work, use func(*Item) error) error {
 			}
 		}
 	} else {
-		err = overlap(threads+2, next, work, use)
+		const outsideWork = 2 // items: the one that next makes, and the one that use has
+		err = overlap(threads+outsideWork, next, work, use)
 	}
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -33,7 +34,8 @@ func overlap[Item any](items int, next, work, use func(*Item) error) error {
 		item Item
 		done chan error
 	}
-	free, inOrder, stop := make(chan *slot, items), make(chan *slot, items), make(chan struct{})
+	free, inOrder := make(chan *slot, items), make(chan *slot, items)
+	stop := make(chan struct{})
 	for range items {
 		free <- &slot{done: make(chan error, 1)}
 	}

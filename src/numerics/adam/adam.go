@@ -25,8 +25,8 @@ type Record struct {
 	Training, Validation float64
 }
 
-// Lesson is examples, and a loss on them.
-type Lesson interface {
+// Objective is examples, and a loss on them.
+type Objective interface {
 	// Shuffle sets the order of an epoch's examples.
 	Shuffle(epoch int)
 	// Gradient adds that of one step's batch to sums, which are as in kernels.Gradient.
@@ -48,21 +48,23 @@ type Course struct {
 type Trainer struct {
 	Course
 	*State
-	lesson         Lesson
+	objective      Objective
 	network        *kernels.Network
 	sums, gradient []float64
 }
 
 // NewTrainer goes on from a state, or from the given parameters if that has no epochs.
-func NewTrainer(course Course, lesson Lesson, network *kernels.Network, parameters []float64, state *State) *Trainer {
+func NewTrainer(course Course, objective Objective, network *kernels.Network, parameters []float64, state *State) *Trainer {
 	n := len(parameters)
 	if state.Epochs == 0 {
-		*state = State{Parameters: slices.Clone(parameters), Mean: make([]float32, n), MeanSquare: make([]float32, n), LeastError: math.Inf(1)}
+		*state = State{
+			Parameters: slices.Clone(parameters), Mean: make([]float32, n), MeanSquare: make([]float32, n), LeastError: math.Inf(1),
+		}
 	}
-	return &Trainer{course, state, lesson, network, kernels.NewGradient(network.Shape()).Sums, make([]float64, n)}
+	return &Trainer{course, state, objective, network, kernels.NewGradient(network.Shape()).Sums, make([]float64, n)}
 }
 
-// Finished reports whether the course is over.
+// Finished reports whether the last epoch is done, or the validation error has stopped falling.
 func (t *Trainer) Finished() bool {
 	return t.Epochs >= t.MostEpochs || t.Epochs-t.BestEpoch >= t.Patience
 }
@@ -70,20 +72,28 @@ func (t *Trainer) Finished() bool {
 // Network is the one that learns.
 func (t *Trainer) Network() *kernels.Network { return t.network }
 
+// rate is the learning rate at a step of this epoch. With Cosine, after a share f of all steps it is
+//
+//	Rate min(f / warmUp, (1 + cos(pi f)) / 2).
+func (t *Trainer) rate(step int) float64 {
+	const warmUp = 0.02
+	if !t.Cosine {
+		return t.Rate
+	}
+	done := float64(t.Epochs*t.StepsPerEpoch+step+1) / float64(t.MostEpochs*t.StepsPerEpoch)
+	return t.Rate * min(done/warmUp, (1+math.Cos(math.Pi*done))/2)
+}
+
 // Epoch makes one pass over the training set.
 func (t *Trainer) Epoch() {
 	t.network.SetParameters(t.Parameters)
-	t.lesson.Shuffle(t.Epochs)
+	t.objective.Shuffle(t.Epochs)
 	for step := range t.StepsPerEpoch {
-		rate := t.Rate
-		if done := float64(t.Epochs*t.StepsPerEpoch+step+1) / float64(t.MostEpochs*t.StepsPerEpoch); t.Cosine {
-			rate *= min(done/0.02, (1+math.Cos(math.Pi*done))/2)
-		}
-		t.lesson.Gradient(t.network, t.sums, step)
+		t.objective.Gradient(t.network, t.sums, step)
 		t.network.Unpack(t.gradient, t.sums)
 		clear(t.sums)
 		t.Steps++
-		kernels.Adam(t.Parameters, t.gradient, t.Mean, t.MeanSquare, t.Steps, t.Terms, rate)
+		kernels.Adam(t.Parameters, t.gradient, t.Mean, t.MeanSquare, t.Steps, t.Terms, t.rate(step))
 		t.network.SetParameters(t.Parameters)
 	}
 	t.Epochs++
@@ -93,8 +103,11 @@ func (t *Trainer) Epoch() {
 // Validate records the errors, and keeps the parameters if they are the best so far.
 func (t *Trainer) Validate() {
 	t.network.SetParameters(t.Parameters)
-	training, validation := t.lesson.Errors(t.network)
-	if t.History = append(t.History, Record{t.Epochs, training, validation}); validation < t.LeastError {
-		t.LeastError, t.BestEpoch, t.Best = validation, t.Epochs, slices.Clone(t.Parameters)
+	training, validation := t.objective.Errors(t.network)
+	t.History = append(t.History, Record{t.Epochs, training, validation})
+	if validation < t.LeastError {
+		t.LeastError = validation
+		t.BestEpoch = t.Epochs
+		t.Best = slices.Clone(t.Parameters)
 	}
 }

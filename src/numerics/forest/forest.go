@@ -80,8 +80,8 @@ func New(s Settings, features []int, key random.Key, queries ...Query) *Forest {
 	return &Forest{Settings: s, queries: queries, features: features, key: key, total: newTally(queries)}
 }
 
-// Nursery holds the training rows, which every rank has, and grows forests on them.
-type Nursery struct {
+// TrainingSet holds the training rows, which every rank has, and grows forests on them.
+type TrainingSet struct {
 	world   mpi.Comm
 	pool    *threads.Pool
 	rows    int
@@ -89,37 +89,44 @@ type Nursery struct {
 	growers []*grower
 }
 
-// NewNursery sorts the rows by each of their first features. There must be a row.
-func NewNursery(world mpi.Comm, pool *threads.Pool, rows []Row, features int) *Nursery {
+// NewTrainingSet sorts the rows by each of their first features. There must be a row.
+func NewTrainingSet(world mpi.Comm, pool *threads.Pool, rows []Row, features int) *TrainingSet {
 	perGrower := len(rows) * ((features+1)*int(unsafe.Sizeof(entry{})) + 2*int(unsafe.Sizeof(node{})))
-	n := &Nursery{world: world, pool: pool, rows: len(rows), growers: make([]*grower, max(1, min(pool.Size(), workBytes/perGrower)))}
+	growers := max(1, min(pool.Size(), workBytes/perGrower))
+	set := &TrainingSet{world: world, pool: pool, rows: len(rows), growers: make([]*grower, growers)}
 	scratch := make([][]entry, pool.Size())
-	pool.Run(features, func(thread, feature int) { n.sorted[feature], scratch[thread] = sortBy(rows, feature, scratch[thread]) })
-	return n
+	pool.Run(features, func(thread, feature int) {
+		set.sorted[feature], scratch[thread] = sortBy(rows, feature, scratch[thread])
+	})
+	return set
 }
 
 // Grow adds trees until the forest has so many. Ranks and threads share them, and the result does not
 // depend on how. Every rank calls it. progress is told roughly how many trees there are so far.
-func (n *Nursery) Grow(f *Forest, trees int, progress func(trees int)) {
+func (set *TrainingSet) Grow(f *Forest, trees int, progress func(trees int)) {
 	added := trees - f.Trees
 	groups := added
 	if !f.Bootstrap && f.SplitFeatures >= len(f.features) {
 		groups = (added + mostTwins - 1) / mostTwins
 	}
 	// If there are more workers than groups, each tree is shared by stretches of its lists.
-	stretches := (int(n.world.Total(int64(len(n.growers)))) + groups - 1) / groups
+	workers := int(set.world.Total(int64(len(set.growers))))
+	stretches := (workers + groups - 1) / groups
 	first := func(group int) int { return f.Trees + group*added/groups }
-	from, to := n.world.Share(int64(groups * stretches))
+	from, to := set.world.Share(int64(groups * stretches))
 	var taken, done atomic.Int64
-	tallies := make([]tally, max(1, min(len(n.growers), int(to-from))))
-	n.pool.Run(len(tallies), func(thread, worker int) {
+	tallies := make([]tally, max(1, min(len(set.growers), int(to-from))))
+	set.pool.Run(len(tallies), func(thread, worker int) {
 		tallies[worker] = newTally(f.queries)
 		for task := int(from + taken.Add(1) - 1); task < int(to); task = int(from + taken.Add(1) - 1) {
-			if n.growers[worker] == nil {
-				n.growers[worker] = &grower{Nursery: n, goesRight: make([]uint8, n.rows)}
+			if set.growers[worker] == nil {
+				set.growers[worker] = &grower{TrainingSet: set, goesRight: make([]uint8, set.rows)}
 			}
-			g, group := n.growers[worker], task/stretches
-			g.forest, g.decrease, g.twins = f, tallies[worker].decrease, firstTwins(first(group+1)-first(group))
+			g := set.growers[worker]
+			group := task / stretches
+			g.forest = f
+			g.decrease = tallies[worker].decrease
+			g.twins = firstTwins(first(group+1) - first(group))
 			g.grow(f.key.With(int64(first(group))), task%stretches, stretches)
 			g.predict(&tallies[worker])
 			if finished := done.Add(1); thread == 0 && finished < to-from {
@@ -131,7 +138,7 @@ func (n *Nursery) Grow(f *Forest, trees int, progress func(trees int)) {
 		tallies[0].add(&other)
 	}
 	for _, part := range tallies[0].parts() {
-		n.world.Sum(part)
+		set.world.Sum(part)
 	}
 	f.total.add(&tallies[0])
 	f.Trees = trees
@@ -167,7 +174,8 @@ func (f *Forest) Prediction(query, row, target int) float64 {
 
 // Error is the root mean square over a query's rows and both targets.
 func (f *Forest) Error(query int) float64 {
-	rows, sum := f.queries[query].Rows, 0.0
+	rows := f.queries[query].Rows
+	sum := 0.0
 	for i := range rows {
 		for target, label := range rows[i].Labels {
 			miss := f.Prediction(query, i, target) - float64(label)

@@ -1,6 +1,7 @@
 package forest
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -17,7 +18,7 @@ var alone = threads.NewPool(1)
 
 func grown(pool *threads.Pool, rows []Row, features int, s Settings, queries ...Query) *Forest {
 	f := New(s, []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}[:features], 1, queries...)
-	NewNursery(mpi.Self, pool, rows, features).Grow(f, s.Trees, func(int) {})
+	NewTrainingSet(mpi.Self, pool, rows, features).Grow(f, s.Trees, func(int) {})
 	return f
 }
 
@@ -27,7 +28,8 @@ func noisy(seed uint64, n int) (rows []Row) {
 	for range n {
 		x, y := 2*random.Float32()-1, random.Float32()
 		rows = append(rows, Row{
-			[MostFeatures]float32{x, y, float32(random.IntN(3)), 0.5, random.Float32()}, [Targets]float32{x*x + random.Float32()/10, y/2 + random.Float32()/10},
+			[MostFeatures]float32{x, y, float32(random.IntN(3)), 0.5, random.Float32()},
+			[Targets]float32{x*x + random.Float32()/10, y/2 + random.Float32()/10},
 		})
 	}
 	return rows
@@ -51,15 +53,18 @@ func expected(rows []Row, minSplit int, probe Row) [Targets]float64 {
 	mean, least := meanAndImpurity(rows)
 	var ties [][]Row // the probe's side of each
 	for feature := range 5 {
-		sorted := slices.SortedFunc(slices.Values(rows), func(a, b Row) int { return int(math.Copysign(1, float64(a.Features[feature]-b.Features[feature]))) })
+		sorted := slices.SortedFunc(slices.Values(rows), func(a, b Row) int { return cmp.Compare(a.Features[feature], b.Features[feature]) })
 		for i := 1; i < len(rows) && len(rows) >= minSplit; i++ {
-			below, above, side := sorted[i-1].Features[feature], sorted[i].Features[feature], sorted[:i]
+			below, above := sorted[i-1].Features[feature], sorted[i].Features[feature]
+			side := sorted[:i]
 			if probe.Features[feature] > (below+above)/2 {
 				side = sorted[i:]
 			}
 			_, left := meanAndImpurity(sorted[:i])
-			if _, right := meanAndImpurity(sorted[i:]); below < above && left+right < least-1e-13 {
-				least, ties = left+right, [][]Row{side}
+			_, right := meanAndImpurity(sorted[i:])
+			if below < above && left+right < least-1e-13 {
+				least = left + right
+				ties = [][]Row{side}
 			} else if below < above && left+right < least+1e-13 {
 				ties = append(ties, side)
 			}
@@ -78,7 +83,8 @@ func expected(rows []Row, minSplit int, probe Row) [Targets]float64 {
 
 func TestPredictionsAreThoseOfBruteForce(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
-		seed, minSplit := rapid.Uint64().Draw(rt, "seed"), rapid.IntRange(2, 8).Draw(rt, "minimum split")
+		seed := rapid.Uint64().Draw(rt, "seed")
+		minSplit := rapid.IntRange(2, 8).Draw(rt, "minimum split")
 		rows := noisy(seed, rapid.IntRange(1, 40).Draw(rt, "rows"))
 		f := grown(alone, rows, 5, Settings{4000, 5, 2, false}, Query{rows[:1], minSplit}, Query{noisy(seed+1, 1), minSplit})
 		// All twins agree on a training row. On a new one they are a sample of the ties.
@@ -113,14 +119,17 @@ func TestABootstrapLeavesOutOneRowInE(t *testing.T) {
 	// The labels are noise, so a full tree knows the rows that it drew, and gives others a stranger's label.
 	rows := noisy(1, 4000)
 	for i := range rows {
-		rows[i].Labels, rows[i].Features[4] = [Targets]float32{rows[i].Features[4], 0}, 0
+		rows[i].Labels = [Targets]float32{rows[i].Features[4], 0}
+		rows[i].Features[4] = 0
 	}
 	f := grown(alone, rows, 2, Settings{1, 2, 2, true}, Query{Rows: rows})
 	testkit.Near(t, "squared error", 2*math.Pow(f.Error(0), 2), 2.0/12/math.E, 0.006)
 }
 
 func TestThreadsAndStagesDoNotMatter(t *testing.T) {
-	rows, query, pool := noisy(1, 500), Query{Rows: noisy(2, 100)}, threads.NewPool(3)
+	rows := noisy(1, 500)
+	query := Query{Rows: noisy(2, 100)}
+	pool := threads.NewPool(3)
 	for _, s := range []Settings{{200, 5, 4, false}, {96, 5, 4, false}, {9, 2, 4, false}, {2, 5, 4, true}} {
 		want, got := grown(alone, rows, 5, s, query), grown(pool, rows, 5, s, query)
 		if got.Importance() != want.Importance() || got.Error(0) != want.Error(0) || !(want.Error(0) < 0.09) {
@@ -130,6 +139,6 @@ func TestThreadsAndStagesDoNotMatter(t *testing.T) {
 	s := Settings{4, 2, 4, true}
 	staged := grown(alone, rows, 5, s, query)
 	s.Trees = 9
-	NewNursery(mpi.Self, pool, rows, 5).Grow(staged, s.Trees, func(int) {})
+	NewTrainingSet(mpi.Self, pool, rows, 5).Grow(staged, s.Trees, func(int) {})
 	testkit.Near(t, "error of a forest that grew in two stages", staged.Error(0), grown(alone, rows, 5, s, query).Error(0), 0)
 }

@@ -24,6 +24,7 @@ func (e *entry) row() uint32 { return e.rowAndWeight >> weightBits }
 // sortBy is a radix sort. It returns scratch for use again.
 func sortBy(rows []Row, feature int, scratch []entry) (sorted, spare []entry) {
 	const digitBits, digits = 11, 1 << 11
+	// rank orders as the floats do: it sets the sign bit of a positive one, and flips all bits of a negative one.
 	rank := func(value float32) uint32 {
 		bits := math.Float32bits(value)
 		return bits ^ (uint32(int32(bits)>>31) | 1<<31)
@@ -41,9 +42,11 @@ func sortBy(rows []Row, feature int, scratch []entry) (sorted, spare []entry) {
 		}
 	}
 	for pass := range starts {
-		next, sum := &starts[pass], int32(0)
+		next := &starts[pass]
+		sum := int32(0)
 		for digit, count := range next {
-			next[digit], sum = sum, sum+count
+			next[digit] = sum
+			sum += count
 		}
 		for _, e := range sorted {
 			digit := rank(e.value) >> (pass * digitBits) % digits
@@ -60,7 +63,7 @@ func resample(to, from []entry, weights []uint8) (kept int) {
 	for _, e := range from {
 		weight := weights[e.row()]
 		to[kept] = entry{e.value, e.rowAndWeight&^mostWeight | uint32(weight), e.first * float32(weight), e.other * float32(weight)}
-		kept += int(weight+mostWeight) >> weightBits
+		kept += int(weight+mostWeight) >> weightBits // 1 if the row was drawn and else 0, without a branch
 	}
 	return kept
 }
@@ -78,7 +81,9 @@ func mark(list []entry, goesRight []uint8, side uint8) sums {
 	for i := range list {
 		e := &list[i]
 		goesRight[e.row()] = side
-		weight, first, other = weight+e.rowAndWeight&mostWeight, first+float64(e.first), other+float64(e.other)
+		weight += e.rowAndWeight & mostWeight
+		first += float64(e.first)
+		other += float64(e.other)
 	}
 	return sums{len(list), float64(weight), first, other}
 }
@@ -112,8 +117,11 @@ func (s *scan) along(list []entry) {
 		weight += less.weight
 		first += float64(e.first) + less.first
 		other += float64(e.other) + less.other
-		if excess, spread := first*first+other*other, weight*(s.total-weight); excess > s.gain*spread && e.value < list[i+1].value {
-			s.gain, s.rows = excess/spread, i+1
+		excess := first*first + other*other
+		spread := weight * (s.total - weight)
+		if excess > s.gain*spread && e.value < list[i+1].value {
+			s.gain = excess / spread
+			s.rows = i + 1
 		}
 	}
 }
@@ -125,7 +133,8 @@ func (s *scan) along(list []entry) {
 func partition(to, from []entry, goesRight []uint8, leftRows int) {
 	left, right := 0, leftRows
 	for i := range from {
-		e, place := &from[i], left
+		e := &from[i]
+		place := left
 		side := int(goesRight[e.row()])
 		if side != 0 { // which compiles to a conditional move
 			place = right

@@ -22,9 +22,12 @@ func (g *grower) approach(rows []Row, minSplit int32) (indices [abreast]int32) {
 		moved = 0
 		for k := range rows {
 			n := &g.nodes[indices[k]]
-			stays := ((n.children - 1) | (n.rows - minSplit) | -n.choices) >> 31 // all bits, or none
+			// A row stays at a leaf, at a node too small to split, and where twins differ. Each makes one term negative, and the
+			// shift spreads that sign over all bits.
+			stays := ((n.children - 1) | (n.rows - minSplit) | -n.choices) >> 31
 			step := (n.children + n.side(&rows[k]) - indices[k]) &^ stays
-			indices[k], moved = indices[k]+step, moved|step
+			indices[k] += step
+			moved |= step
 		}
 	}
 	return indices
@@ -41,7 +44,9 @@ func (g *grower) descend(index int32, together twins, row *Row, minSplit int32, 
 				dissent = dissent.or(c.twins)
 			}
 		}
-		if index, dissent = n.children+side, dissent.and(together); dissent == together {
+		index = n.children + side
+		dissent = dissent.and(together)
+		if dissent == together {
 			index = n.children + 1 - side
 		} else if dissent != (twins{}) {
 			g.descend(n.children+1-side, dissent, row, minSplit, sums)

@@ -35,7 +35,7 @@ type node struct {
 
 // grower grows one tree after another.
 type grower struct {
-	*Nursery
+	*TrainingSet
 	forest *Forest
 	twins  twins // the trees that this one stands for
 	// The nodes that begin in this stretch of the lists are the grower's own. It grows only those and their
@@ -66,17 +66,26 @@ func (g *grower) list(s *span, place int) []entry {
 	return g.buffers[s.buffer[place]][s.from:][:s.rows]
 }
 
+func (g *grower) startDraws(key random.Key) {
+	g.key = key
+	g.draws = 0
+}
+
+// stream is the next 64 random bits.
 func (g *grower) stream() uint64 {
 	g.draws++
 	return uint64(g.key.With(g.draws))
 }
 
+// below draws a whole number from 0 to n - 1.
 func (g *grower) below(n int) int { return int(g.stream() >> 32 * uint64(n) >> 32) }
 
 func (g *grower) grow(key random.Key, stretch, stretches int) {
 	f := g.forest
-	g.treeKey, g.key, g.draws = key.With(0), key, 0
-	g.nodes, g.choices = append(slices.Grow(g.nodes[:0], g.rows*3/4/stretches), node{}), g.choices[:0]
+	g.treeKey = key.With(0)
+	g.startDraws(key)
+	g.nodes = append(slices.Grow(g.nodes[:0], g.rows*3/4/stretches), node{})
+	g.choices = g.choices[:0]
 	weights := g.goesRight // which is free until the first split
 	if f.Bootstrap {
 		clear(weights)
@@ -87,7 +96,8 @@ func (g *grower) grow(key random.Key, stretch, stretches int) {
 	}
 	var root span
 	for place := range len(f.features) + 1 {
-		if root.buffer[place] = uint8(place); g.buffers[place] == nil {
+		root.buffer[place] = uint8(place)
+		if g.buffers[place] == nil {
 			g.buffers[place] = make([]entry, g.rows)
 		}
 	}
@@ -107,6 +117,9 @@ func (g *grower) grow(key random.Key, stretch, stretches int) {
 	g.split(0, &root)
 }
 
+// decreaseUnits makes a whole number of a decrease in impurity per row, which is far below 1.
+const decreaseUnits = one << 8
+
 // cut is the first rows in the list of a feature.
 type cut struct{ place, rows int }
 
@@ -114,13 +127,16 @@ type cut struct{ place, rows int }
 // As in scikit-learn, constant features count among the drawn, but the drawing goes on until one is not.
 func (g *grower) bestCuts(s *span, cuts []cut) (_ []cut, gain float64) {
 	const rounding, noise = 1 - 1e-9, 1e-14 // below the second, labels differ only by rounding
-	places, count, tried := [MostFeatures]uint8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, len(g.forest.features), false
+	places := [MostFeatures]uint8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}
+	count := len(g.forest.features)
+	tried := false
 	gain = noise
 	g.scan.start(&s.sums, g.heaviest)
 	for drawn := 0; drawn < count && (drawn < g.forest.SplitFeatures || !tried); drawn++ {
 		pick := drawn + g.below(count-drawn)
 		place := int(places[pick])
-		if places[pick] = places[drawn]; s.constant>>place&1 != 0 {
+		places[pick] = places[drawn]
+		if s.constant>>place&1 != 0 {
 			continue
 		}
 		list := g.list(s, place)
@@ -128,10 +144,14 @@ func (g *grower) bestCuts(s *span, cuts []cut) (_ []cut, gain float64) {
 			s.constant |= 1 << place
 			continue
 		}
-		tried, g.scan.gain, g.scan.rows = true, rounding*gain, 0
-		if g.scan.along(list); g.scan.rows > 0 {
+		tried = true
+		g.scan.gain = rounding * gain
+		g.scan.rows = 0
+		g.scan.along(list)
+		if g.scan.rows > 0 {
 			if rounding*g.scan.gain > gain {
-				gain, cuts = g.scan.gain, cuts[:0]
+				gain = g.scan.gain
+				cuts = cuts[:0]
 			}
 			cuts = append(cuts, cut{place, g.scan.rows})
 		}
@@ -151,29 +171,35 @@ func (g *grower) testOf(s *span, c cut) test {
 
 // split fills in a node, and all below it.
 func (g *grower) split(index int, s *span) {
-	n, own := &g.nodes[index], g.from <= s.from && s.from < g.to
-	if n.rows = int32(s.rows); own {
+	n := &g.nodes[index]
+	n.rows = int32(s.rows)
+	own := g.from <= s.from && s.from < g.to
+	if own {
 		n.meanFirst, n.meanOther = float32(s.first/s.weight), float32(s.other/s.weight)
 	}
 	if s.rows < g.forest.MinSplit || s.from >= g.to || s.from+s.rows <= g.from {
 		return
 	}
-	g.key, g.draws = g.treeKey.With(int64(s.from)<<32|int64(s.rows)), 0
+	g.startDraws(g.treeKey.With(int64(s.from)<<32 | int64(s.rows))) // a node is known by its place and size
 	var room [MostFeatures]cut
 	cuts, gain := g.bestCuts(s, room[:0])
 	if len(cuts) == 0 {
 		return
 	}
-	chosen, goesRight := cuts[0], g.goesRight
+	chosen := cuts[0]
+	goesRight := g.goesRight
 	list := g.list(s, chosen.place)
 	below, above := mark(list[:chosen.rows], goesRight, 0), mark(list[chosen.rows:], goesRight, 1)
 	children := len(g.nodes)
-	n.test, n.children, n.firstChoice = g.testOf(s, chosen), int32(children), int32(len(g.choices))
+	n.test = g.testOf(s, chosen)
+	n.children = int32(children)
+	n.firstChoice = int32(len(g.choices))
 	if g.twins.count() > 1 {
 		g.shareTies(s, cuts[1:])
 	}
-	if n.choices = int32(len(g.choices)) - n.firstChoice; own {
-		decrease := int64(gain / float64(g.rows) * (one << 8))
+	n.choices = int32(len(g.choices)) - n.firstChoice
+	if own {
+		decrease := int64(gain / float64(g.rows) * decreaseUnits)
 		g.decrease[n.feature] += decrease * g.twins.count()
 		for _, c := range g.choices[n.firstChoice:] {
 			g.decrease[n.feature] -= decrease * c.twins.count()
@@ -182,7 +208,8 @@ func (g *grower) split(index int, s *span) {
 	}
 	g.nodes = append(g.nodes, node{}, node{})
 
-	if spare := len(g.forest.features); max(below.rows, above.rows) >= g.forest.MinSplit {
+	if max(below.rows, above.rows) >= g.forest.MinSplit {
+		spare := len(g.forest.features)
 		for place := range spare {
 			if place != chosen.place && s.constant>>place&1 == 0 {
 				partition(g.list(s, spare), g.list(s, place), goesRight, chosen.rows)
@@ -191,7 +218,9 @@ func (g *grower) split(index int, s *span) {
 		}
 	}
 	left := *s
-	left.sums, s.sums, s.from = below, above, s.from+below.rows
+	left.sums = below
+	s.sums = above
+	s.from += below.rows
 	g.split(children, &left)
 	g.split(children+1, s)
 }

@@ -32,7 +32,8 @@ func (g *grower) shareTies(s *span, cuts []cut) {
 	}
 	rest := g.twins
 	for i := first; i < len(g.choices); i++ {
-		c, left := &g.choices[i], len(g.choices)-i+1
+		c := &g.choices[i]
+		left := len(g.choices) - i + 1
 		c.twins = rest.and(twins{g.oneIn(left), g.oneIn(left)})
 		rest = rest.but(c.twins)
 	}
@@ -40,8 +41,9 @@ func (g *grower) shareTies(s *span, cuts []cut) {
 
 // oneIn sets each bit with a chance of 1/n, to eight binary digits.
 func (g *grower) oneIn(n int) (word uint64) {
-	chance := uint((256 + n/2) / n)
-	for digit := bits.TrailingZeros(chance); digit < 8; digit++ {
+	const digits = 8
+	chance := uint((1<<digits + n/2) / n)
+	for digit := bits.TrailingZeros(chance); digit < digits; digit++ {
 		if chance>>digit&1 == 1 {
 			word |= g.stream()
 		} else {

@@ -47,8 +47,14 @@ func (k Key) With(id int64) Key {
 	return Key(x ^ x>>31)
 }
 
+// AtRedshift is the sequence for one snapshot within k.
+func (k Key) AtRedshift(z float64) Key { return k.With(int64(1000 * z)) }
+
 // Uniform is the ID's draw from (0, 1).
-func (k Key) Uniform(id int64) float64 { return (float64(int64(k.With(id)>>12)) + 0.5) / (1 << 52) }
+func (k Key) Uniform(id int64) float64 {
+	const bits = 52 // of the fraction of a float64
+	return (float64(int64(k.With(id)>>(64-bits))) + 0.5) / (1 << bits)
+}
 
 // Normal is the ID's draw from the standard normal distribution.
 func (k Key) Normal(id int64) float64 {

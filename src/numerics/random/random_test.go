@@ -12,7 +12,8 @@ func TestDrawsOfConsecutiveIDsAreIndependentNormals(t *testing.T) {
 	const n = 100000
 	var mass, sfr, reseeded []float64
 	for id := range int64(n) {
-		mass, sfr = append(mass, NewKey(1, ObservedMass).Normal(id)), append(sfr, NewKey(1, ObservedSFR).Normal(id))
+		mass = append(mass, NewKey(1, ObservedMass).Normal(id))
+		sfr = append(sfr, NewKey(1, ObservedSFR).Normal(id))
 		reseeded = append(reseeded, NewKey(2, ObservedMass).Normal(id))
 	}
 	testkit.Near(t, "mean", stat.Mean(mass, nil), 0, 0.012)

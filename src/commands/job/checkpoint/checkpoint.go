@@ -6,37 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/gob"
 	"fmt"
-	"maps"
-	"slices"
 )
 
 // A file is this line, a gob, and the SHA-256 of both. gob keeps every bit of a float, and matches
 // fields by name: a state may gain fields, but those that it has must keep their names and meanings.
 const signature = "GalaxyNet checkpoint, format 1\n"
-
-// Settings names all that a run's result depends on. Keys at their defaults are left out.
-type Settings map[string]string
-
-// The two ways in which settings describe input files. Sizes and times count only in a checkpoint that lacks the content.
-const (
-	FilesByContent = "the files' content"
-	FilesByTime    = "the files"
-)
-
-// Differences lists the names whose values differ between a checkpoint's settings and another run's.
-func (s Settings) Differences(other Settings) (names []string) {
-	ignored := FilesByContent
-	if s[FilesByContent] != "" {
-		ignored = FilesByTime
-	}
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(s)), slices.Collect(maps.Keys(other))) {
-		if name != ignored && s[name] != other[name] {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
 
 // File is a checkpoint.
 type File[State any] struct {
@@ -54,7 +28,8 @@ func (f File[State]) Encode() ([]byte, error) {
 
 // Decode reads a file's bytes.
 func Decode[State any](path string, content []byte) (File[State], error) {
-	f, end := File[State]{State: new(State)}, len(content)-sha256.Size
+	f := File[State]{State: new(State)}
+	end := len(content) - sha256.Size
 	if end < len(signature) || !bytes.HasPrefix(content, []byte(signature)) {
 		return f, fmt.Errorf("%s is not a checkpoint that this release reads", path)
 	}
