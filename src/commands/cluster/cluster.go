@@ -1,13 +1,12 @@
-// Package cluster measures the clustering of populated boxes (section 6 of the paper). Its
-// lengths are in Mpc/h, as its results are.
+// Package cluster is the command that measures the clustering of populated boxes.
 package cluster
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
+
+	"galaxynet/src/clustering/correlation"
+	"galaxynet/src/haloes/schema"
 
 	"galaxynet/src/clustering/regions"
 	"galaxynet/src/commands/job"
@@ -24,18 +23,10 @@ type Results struct {
 	Effort            regions.Effort `json:"by_rank"`
 }
 
-// row is one line of the table. What does not apply is NaN.
-type row struct {
-	Statistic                   string
-	Redshift, MassLow, MassHigh float64
-	Sample                      string
-	Low, High, Value, Error     float64
-}
-
 // state is the samples that are finished, as checkpoints hold them.
 type state struct {
 	Samples int
-	Rows    []row
+	Rows    []correlation.Row
 }
 
 // Run is the command cluster.
@@ -44,7 +35,7 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := newMeasurer(j, sources[0].Header)
+	measurer, err := newMeasurer(j, sources[0].Header)
 	if err = j.World.Agree(err); err != nil {
 		return nil, err
 	}
@@ -59,61 +50,84 @@ func Run(j *job.Job) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
+	resumedFrom := run.State.Samples
+	if err := measureAll(j, measurer, sources, bins, run); err != nil {
+		return nil, err
+	}
+	evolution := measurer.Evolution(run.State.Rows)
+	printCosmicVariances(j, evolution)
+	results := &Results{Samples: run.State.Samples, ResumedFromSample: resumedFrom, Effort: measurer.Effort}
+	return results, j.WriteKeepingEarlier(tableName, func() ([]byte, error) { return csv(slices.Concat(run.State.Rows, evolution)) })
+}
 
-	done, results := run.State, &Results{ResumedFromSample: run.State.Samples}
+func keysOf(j *job.Job) correlation.Keys {
+	return correlation.Keys{Cluster: j.Cluster, Binning: j.Binning}
+}
+
+func newMeasurer(j *job.Job, box schema.Header) (*correlation.Measurer, error) {
+	if err := keysOf(j).Check(); err != nil {
+		return nil, err
+	}
+	power, err := matterSpectrum(j, box.Cosmology)
+	if err != nil {
+		return nil, err
+	}
+	measurer, err := correlation.New(j.World, j.Device, keysOf(j), box, power)
+	if err != nil {
+		return nil, err
+	}
+	measurer.Time = j.Time
+	return measurer, nil
+}
+
+// measureAll takes each snapshot's bins in turn, but for those that the state has. It may stop between two.
+func measureAll(j *job.Job, m *correlation.Measurer, sources []*catalogue.Snapshot, bins [][]correlation.MassBin,
+	run *job.Resumable[state]) error {
+	done := run.State
 	total := len(slices.Concat(bins...))
+	toSkip := done.Samples
 	for i, source := range sources {
-		left := bins[i][min(len(bins[i]), max(0, done.Samples-results.Samples)):]
-		if results.Samples += len(bins[i]); len(left) == 0 {
+		skipped := min(toSkip, len(bins[i]))
+		toSkip -= skipped
+		left := bins[i][skipped:]
+		if len(left) == 0 {
 			continue
 		}
 		samples, err := load(j, source, left)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for k, bin := range left {
-			rows, err := m.measure(source.Header, bin, samples[k])
+			rows, err := m.Measure(source.Header, bin, samples[k])
 			if err != nil {
-				return nil, err
+				return err
 			}
-			samples[k], done.Rows, done.Samples = nil, append(done.Rows, rows...), done.Samples+1
-			if done.Samples < total {
-				if err := run.Reached(); err != nil {
-					return nil, err
-				}
+			samples[k] = nil // to free its memory
+			printSample(j, rows)
+			done.Rows = append(done.Rows, rows...)
+			done.Samples++
+			if done.Samples == total {
+				return nil
+			}
+			if err := run.Reached(); err != nil {
+				return err
 			}
 		}
 	}
-	results.Effort = m.effort
-	rows := append(done.Rows, m.evolution(done.Rows)...)
-	return results, j.WriteKeepingEarlier(tableName, func() ([]byte, error) { return csv(rows), nil })
+	return nil
 }
 
 // settings describes the run for its checkpoint. The keys that choose the galaxies count through their files.
 func settings(j *job.Job, sources []*catalogue.Snapshot) checkpoint.Settings {
-	all, paths := j.Used("Binning", "Cluster", "Spectrum", "Scatter", "Input", "Emerge"), []string{j.SpectrumFile}
+	all := j.Used("Binning", "Cluster", "Spectrum", "Scatter", "Input", "Emerge")
 	for _, key := range []string{"HaloFiles", "ClusterLabels", "MixModels"} {
 		delete(all, key)
 	}
+	paths := []string{j.SpectrumFile}
 	for _, s := range sources {
 		paths = append(paths, s.Paths()...)
 		all["the snapshots"] = fmt.Sprint(all["the snapshots"], s.Redshift())
 	}
 	j.DescribeFiles(all, paths...)
 	return all
-}
-
-func csv(rows []row) []byte {
-	text := []byte("statistic,z,mass_low,mass_high,sample,low,high,value,error\n")
-	number := func(x float64, ifNaN string) string {
-		if math.IsNaN(x) || math.IsInf(x, 0) {
-			return ifNaN
-		}
-		return strconv.FormatFloat(x, 'g', 10, 64)
-	}
-	for _, r := range rows {
-		text = fmt.Appendf(text, "%s,%s,%s,%s,%s,%s,%s,%s,%s\n", r.Statistic, number(r.Redshift, ""), number(r.MassLow, ""), number(r.MassHigh, ""),
-			cmp.Or(r.Sample, "all"), number(r.Low, ""), number(r.High, ""), number(r.Value, "nan"), number(r.Error, "nan"))
-	}
-	return text
 }

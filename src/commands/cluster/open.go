@@ -17,7 +17,7 @@ import (
 )
 
 // open chooses the galaxies: those that populate gave the haloes that are named, or else those of its last run.
-// Haloes that it has not met are taken with their own stellar masses.
+// Haloes that it has never read are taken with their own stellar masses.
 func open(j *job.Job) ([]*catalogue.Snapshot, error) {
 	last, err := populate.Last(j)
 	if err != nil {
@@ -98,12 +98,14 @@ func comesFrom(path, digest string) bool {
 	return digest != "" && (origin.Inputs == digest || origin.Haloes == digest)
 }
 
-// galaxiesOf names the folder's catalogue for each snapshot of haloes. It names none if populate has met none of them.
+// galaxiesOf names the folder's catalogue for each snapshot of haloes. It names none if populate has read none of them.
 func galaxiesOf(j *job.Job, last *populate.Written, sources []*catalogue.Snapshot) (names []string, err error) {
 	var paths, missing []string
 	for _, s := range sources {
-		name, digest := populate.FileName(s.Header), identity.Combine(j.Identify(s.Paths()...))
-		if onRoot(j.World, comesFrom(j.Path(name), digest)) {
+		name := populate.FileName(s.Header)
+		digest := identity.Combine(j.Identify(s.Paths()...))
+		populated := onRoot(j.World, comesFrom(j.Path(name), digest))
+		if populated {
 			names = append(names, name)
 		} else {
 			missing = append(missing, fmt.Sprint(s.Redshift()))
@@ -113,7 +115,8 @@ func galaxiesOf(j *job.Job, last *populate.Written, sources []*catalogue.Snapsho
 	readBefore := slices.ContainsFunc(haloFiles(last.Keys), func(earlier string) bool {
 		return slices.ContainsFunc(paths, func(path string) bool { return job.SameFile(path, earlier) })
 	})
-	if missing != nil && (names != nil || onRoot(j.World, readBefore)) {
+	readBefore = onRoot(j.World, readBefore)
+	if missing != nil && (names != nil || readBefore) {
 		return nil, notPopulated(j, fmt.Sprintf("the present haloes of %s at z = %s", named(j.Parameters), strings.Join(missing, ", ")))
 	}
 	return names, nil
@@ -162,7 +165,7 @@ func openGalaxies(j *job.Job, last *populate.Written, names []string) ([]*catalo
 // takeAsGiven takes the stellar masses of the files that the keys name.
 func takeAsGiven(j *job.Job, sources []*catalogue.Snapshot) error {
 	j.Printf("Taking the stellar masses that %s holds or gives; no model is applied", named(j.Parameters))
-	j.ClusterLabels = true // so that the record repeats this run
+	j.Settle(func(used *params.Parameters) { used.ClusterLabels = true }) // so that the record repeats this run
 	return j.World.OnRoot(func() error { return noteModel(j, sources) })
 }
 

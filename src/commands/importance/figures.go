@@ -3,9 +3,7 @@ package importance
 import (
 	"strconv"
 
-	"galaxynet/src/commands/job"
 	"galaxynet/src/formats/figure"
-	"galaxynet/src/formats/table"
 	"galaxynet/src/galaxies/published"
 )
 
@@ -15,27 +13,12 @@ const (
 	RemovalFigure = "fig02-removal"
 )
 
-func (r *Results) write(j *job.Job) error {
-	rows := [][]string{{"feature", "impurity", "permutation"}}
-	for _, name := range r.Ranked() {
-		rows = append(rows, []string{name, table.Number(r.Importance[name]), table.Number(r.Permutation[name])})
-	}
-	if err := j.Write(tableName, func() ([]byte, error) { return table.CSV(rows) }); err != nil {
-		return err
-	}
+func (r *Results) figures() []figure.Named {
 	figures := []figure.Named{{Stem: RankingFigure, Figure: r.ranking()}}
 	if r.Removal != nil {
-		rows = [][]string{{"features", "validation_error", "least_important"}}
-		for _, step := range r.Removal {
-			rows = append(rows, []string{strconv.Itoa(step.Features), table.Number(step.Error), step.Least})
-		}
-		if err := j.Write(removalName, func() ([]byte, error) { return table.CSV(rows) }); err != nil {
-			return err
-		}
 		figures = append(figures, figure.Named{Stem: RemovalFigure, Figure: r.removal()})
 	}
-	_, err := figure.Write(j, figures...)
-	return err
+	return figures
 }
 
 func (r *Results) ranking() figure.Figure {
@@ -55,8 +38,12 @@ func (r *Results) ranking() figure.Figure {
 }
 
 func (r *Results) removal() figure.Figure {
-	panel := figure.Panel{X: figure.Axis{Label: "Number of features, and the one added"}, Y: figure.Axis{Label: "Validation RMSE of the scaled targets [%]"}}
-	line, paper := figure.Series{Name: "This forest", Colour: figure.Blue}, figure.Series{Name: published.Citation, Kind: figure.Rings}
+	panel := figure.Panel{
+		X: figure.Axis{Label: "Number of features, and the one added"},
+		Y: figure.Axis{Label: "Validation RMSE of the scaled targets [%]"},
+	}
+	line := figure.Series{Name: "This forest", Colour: figure.Blue}
+	paper := figure.Series{Name: published.Citation, Kind: figure.Rings}
 	for i := range r.Removal {
 		step := r.Removal[len(r.Removal)-1-i]
 		panel.X.Names = append(panel.X.Names, strconv.Itoa(step.Features)+"\n"+published.Symbols[step.Least])
@@ -66,7 +53,8 @@ func (r *Results) removal() figure.Figure {
 		}
 	}
 	points := line
-	points.Name, points.Kind = "", figure.Points
+	points.Name = ""
+	points.Kind = figure.Points
 	panel.Series = []figure.Series{line, points, paper}
 	return figure.Figure{Title: "Error as features are removed", Width: 6, Panels: []figure.Panel{panel}}
 }

@@ -1,4 +1,4 @@
-// Package importance ranks the haloes' features with random forests (section 2.4 of the paper).
+// Package importance is the command that ranks the haloes' features with random forests.
 package importance
 
 import (
@@ -7,19 +7,17 @@ import (
 	"runtime"
 	"slices"
 
+	"galaxynet/src/commands/job/plots"
+	"galaxynet/src/fitting/ranking"
+
 	"galaxynet/src/commands/job"
 	"galaxynet/src/formats/figure"
 	"galaxynet/src/numerics/forest"
-	"galaxynet/src/numerics/random"
 )
-
-// shuffledRows is the most validation haloes on which permutation importance is measured.
-const shuffledRows = 50_000
 
 // Results joins the summary. Errors are root mean squares of both scaled targets, on the validation haloes.
 type Results struct {
-	// Importance is each feature's share of the decrease in impurity, and Permutation its share of the
-	// rises in squared error when one feature at a time is shuffled.
+	// Importance and Permutation are as in ranking.Ranking.
 	Importance       map[string]float64 `json:"importance"`
 	Permutation      map[string]float64 `json:"permutation_importance"`
 	ValidationError  float64            `json:"validation_error"`
@@ -27,16 +25,9 @@ type Results struct {
 	TrainingHaloes   int                `json:"training_haloes"`
 	ValidationHaloes int                `json:"validation_haloes"`
 	PublishedLabels  bool               `json:"labels_from_published_relations"`
-	Removal          []Removal          `json:"removal,omitempty"`
-	GridBest         *Trial             `json:"grid_best,omitempty"`
+	Removal          []ranking.Removal  `json:"removal,omitempty"`
+	GridBest         *ranking.Trial     `json:"grid_best,omitempty"`
 	GridHaloes       int                `json:"grid_haloes,omitempty"`
-}
-
-// Removal is a forest's error with so many features, and the least important of them, which goes next.
-type Removal struct {
-	Features int     `json:"features"`
-	Error    float64 `json:"validation_error"`
-	Least    string  `json:"least_important"`
 }
 
 // Ranked lists the features from the most to the least important.
@@ -49,105 +40,90 @@ func (r *Results) Ranked() (names []string) {
 }
 
 const (
-	tableName, removalName, gridName = "importance.csv", "importance-removal.csv", "importance-grid.csv"
-	trainingName, validationName     = "importance-training.npy", "importance-validation.npy"
+	tableName      = "importance.csv"
+	removalName    = "importance-removal.csv"
+	gridName       = "importance-grid.csv"
+	trainingName   = "importance-training.npy"
+	validationName = "importance-validation.npy"
 )
-
-func treeKey(j *job.Job) random.Key { return random.NewKey(j.Seed, random.Forest).With(-1e6) }
-
-func (e *examples) all() (features []int) {
-	for feature := range e.names {
-		features = append(features, feature)
-	}
-	return features
-}
 
 // Run is the command importance.
 func Run(j *job.Job) (*Results, error) {
-	grid, err := newGrid(j)
+	grid, err := ranking.NewGrid(j.Forest)
 	if err != nil {
 		return nil, err
 	}
 	names := append(figure.Files(RankingFigure, RemovalFigure), tableName, removalName, gridName, trainingName, validationName)
 	j.Supersede(names...)
 	sources, err := j.OpenHaloes(j.FitRedshifts)
-	if err == nil {
-		err = j.Prepare(names...)
-	}
 	if err != nil {
 		return nil, err
 	}
-	e, err := load(j, sources)
+	if err := j.Prepare(names...); err != nil {
+		return nil, err
+	}
+	wanted, err := needs(j, sources)
 	if err != nil {
 		return nil, err
 	}
-	r := &Results{
-		Forest:         forest.Settings{Trees: j.ForestTrees, SplitFeatures: min(j.ForestFeatures, len(e.names)), MinSplit: j.ForestMinSplit, Bootstrap: j.ForestBootstrap},
-		TrainingHaloes: len(e.training), ValidationHaloes: len(e.validation), PublishedLabels: e.published,
+	e, err := load(j, sources, wanted)
+	if err != nil {
+		return nil, err
+	}
+	r := &Results{TrainingHaloes: len(e.Training), ValidationHaloes: len(e.Validation), PublishedLabels: wanted.Published}
+	r.Forest = forest.Settings{
+		Trees: j.ForestTrees, SplitFeatures: min(j.ForestFeatures, len(e.Names)), MinSplit: j.ForestMinSplit, Bootstrap: j.ForestBootstrap,
 	}
 	if j.ForestGrid != "skip" {
-		trials := grid.search(j, e)
-		if r.GridBest, r.GridHaloes = &trials[0], min(j.GridHaloes, len(e.training)); j.ForestGrid == "adopt" {
-			r.Forest = r.GridBest.Settings
-		}
-		j.Printf("The best has %s: validation error %.2f%%", Describe(r.GridBest.Settings), 100*r.GridBest.Error)
-		if err := j.Write(gridName, func() ([]byte, error) { return gridTable(trials) }); err != nil {
+		if err := r.search(j, grid.On(e)); err != nil {
 			return nil, err
 		}
 	}
-	runtime.GC() // of what reading took, before the largest need
+	if j.ForestGrid == "adopt" {
+		r.Forest = r.GridBest.Settings
+	}
+	runtime.GC() // frees what reading took, before the forests take the most
 	r.rank(j, e)
 	if j.ForestRows {
-		if err := cmp.Or(j.Write(trainingName, e.npy(e.training)), j.Write(validationName, e.npy(e.validation))); err != nil {
+		if err := writeExamples(j, e); err != nil {
 			return nil, err
 		}
 	}
-	return r, r.write(j)
+	if err := r.writeTables(j); err != nil {
+		return nil, err
+	}
+	_, err = plots.Write(j, r.figures()...)
+	return r, err
+}
+
+func (r *Results) search(j *job.Job, search ranking.Search) error {
+	defer j.Time("grid")()
+	j.Printf("Searching a grid of %d settings, on %d haloes", search.Points(), search.Haloes())
+	progress := j.Progress("tree", 0, search.Trees())
+	trials := search.Run(progress.Done)
+	progress.Close()
+	r.GridBest = &trials[0]
+	r.GridHaloes = search.Haloes()
+	j.Printf("The best has %s: validation error %.2f%%", Describe(r.GridBest.Settings), 100*r.GridBest.Error)
+	return j.WriteTable(gridName, gridTable(trials))
 }
 
 // rank grows the forest on all features, and then on fewer and fewer.
-func (r *Results) rank(j *job.Job, e *examples) {
-	j.Printf("Growing %s, on %d haloes", Describe(r.Forest), len(e.training))
-	stop, forests, done := j.Time("forest"), 1, 0
+func (r *Results) rank(j *job.Job, e *ranking.Examples) {
+	j.Printf("Growing %s, on %d haloes", Describe(r.Forest), len(e.Training))
+	forests := 1
 	if j.ForestRemoval {
-		forests = len(e.names)
+		forests = len(e.Names)
 	}
 	progress := j.Progress("tree", 0, forests*r.Forest.Trees)
-	nursery, features := forest.NewTrainingSet(j.World, j.Pool, e.training, len(e.names)), e.all()
-	grow := func(queries ...forest.Query) *forest.Forest {
-		f := forest.New(r.Forest, features, treeKey(j), queries...)
-		nursery.Grow(f, r.Forest.Trees, func(trees int) { progress.Done(done+trees, fmt.Sprintf("with %d of the features", len(features))) })
-		done += r.Forest.Trees
-		return f
-	}
-
-	some := e.validation[:min(len(e.validation), shuffledRows)]
-	queries := []forest.Query{{Rows: e.validation}, {Rows: some}}
-	for feature := range e.names {
-		queries = append(queries, forest.Query{Rows: shuffled(some, feature)})
-	}
-	f := grow(queries...)
-	r.ValidationError, r.Importance, r.Permutation = f.Error(0), map[string]float64{}, map[string]float64{}
-	sum := 0.0
-	for feature, name := range e.names {
-		r.Importance[name] = f.Importance()[feature]
-		r.Permutation[name] = f.Error(2+feature)*f.Error(2+feature) - f.Error(1)*f.Error(1)
-		sum += max(0, r.Permutation[name])
-	}
-	for name := range r.Permutation {
-		r.Permutation[name] /= cmp.Or(sum, 1)
-	}
+	stop := j.Time("forest")
+	ranked := ranking.Rank(e, r.Forest, progress.Done)
 	stop()
-
-	for j.ForestRemoval {
-		shares := f.Importance()
-		least := slices.MinFunc(features, func(a, b int) int { return cmp.Compare(shares[a], shares[b]) })
-		r.Removal = append(r.Removal, Removal{len(features), f.Error(0), e.names[least]})
-		if features = slices.DeleteFunc(features, func(feature int) bool { return feature == least }); len(features) == 0 {
-			break
-		}
-		stop = j.Time("removal")
-		f = grow(queries[0])
+	r.Importance, r.Permutation = ranked.Importance, ranked.Permutation
+	r.ValidationError = ranked.ValidationError
+	if j.ForestRemoval {
+		stop := j.Time("removal")
+		r.Removal = ranked.Remove()
 		stop()
 	}
 	progress.Close()
@@ -155,4 +131,10 @@ func (r *Results) rank(j *job.Job, e *examples) {
 	for _, name := range r.Ranked() {
 		j.Printf("%-18s%10.3f%13.3f", name, r.Importance[name], r.Permutation[name])
 	}
+}
+
+// Describe puts settings into words.
+func Describe(s forest.Settings) string {
+	return fmt.Sprintf("%d trees, %d features per split, minimum split %d, %s", s.Trees, s.SplitFeatures, s.MinSplit,
+		map[bool]string{true: "with a bootstrap", false: "no bootstrap"}[s.Bootstrap])
 }

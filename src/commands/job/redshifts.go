@@ -45,11 +45,13 @@ func (j *Job) chooseSnapshots(all []*catalogue.Snapshot, redshifts []float64) ([
 	case j.Typed("HaloFiles") && !j.Typed(key):
 		// The command line overrides the file, whose redshifts were meant for other haloes. The record must not repeat them.
 		j.Printf("Taking all of HaloFiles, in place of the %s of %s", key, j.File)
-		if key == "FitRedshifts" {
-			j.FitRedshifts = params.Defaults().FitRedshifts
-		} else {
-			j.OutputRedshifts = params.Defaults().OutputRedshifts
-		}
+		j.Settle(func(used *params.Parameters) {
+			if key == "FitRedshifts" {
+				used.Fitted = params.Defaults().Fitted
+			} else {
+				used.Written = params.Defaults().Written
+			}
+		})
 		return all, nil
 	}
 	var held []string

@@ -5,13 +5,14 @@ import (
 	"math"
 	"slices"
 
+	"galaxynet/src/fitting/census"
+	"galaxynet/src/formats/params"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"galaxynet/kernels"
-	"galaxynet/src/commands/job"
 	"galaxynet/src/formats/figure"
-	"galaxynet/src/haloes/schema"
 )
 
 // The stems of the figures, by their numbers in the paper.
@@ -28,80 +29,70 @@ const (
 )
 
 var stems = []string{
-	AgreementFigure, SupervisedSequenceFigure, SupervisedMassFigure, SequenceFigure, MassFigure, EfficiencyFigure, EvolutionFigure, ShareFigure, ShareEvolutionFigure,
+	AgreementFigure, SupervisedSequenceFigure, SupervisedMassFigure, SequenceFigure, MassFigure,
+	EfficiencyFigure, EvolutionFigure, ShareFigure, ShareEvolutionFigure,
 }
 
 const rateLabel = "log SFR [M_{☉} yr^{−1}]"
 
 var (
 	peakTimes     = figure.ColourScale{Label: "Mean a_{p} / a", Min: 0.2, Max: 1}
-	specificRates = figure.ColourScale{Label: "Mean log sSFR [yr^{−1}]", Min: -13, Max: -8}
+	specificRates = figure.ColourScale{Label: "Mean log sSFR [yr^{−1}]", Min: census.LeastLogSSFR, Max: -8}
 )
 
-// The sets of galaxies that are compared.
-const (
-	ofLabels = iota
-	ofSupervised
-	ofFitted
-)
-
-// snapshotPictures are those of mainSequence and stellarMass, for each set.
-type snapshotPictures struct {
-	redshift    float64
-	hasPeakTime bool
-	sets        [3][pictureCount]*figure.Density
-}
-
-// pictures joins the ranks'. Every rank calls it.
-func (c *census) pictures() snapshotPictures {
-	p := snapshotPictures{redshift: c.source.Redshift(), hasPeakTime: c.source.Fields.Has(schema.ScalePeakMass)}
-	for set, g := range []*galaxies{c.labels, c.supervised, c.fitted[0]} {
-		for kind := relationCount; kind < pictureCount && g != nil; kind++ {
-			p.sets[set][kind] = g.pictures[kind].density(c.World)
-		}
+func (r *Results) supervisedFigures(agreement [kernels.Outputs]*figure.Density, snapshots []*census.Snapshot) []figure.Named {
+	return []figure.Named{
+		{Stem: AgreementFigure, Figure: r.agreement(agreement)},
+		{Stem: SupervisedSequenceFigure, Figure: comparison(snapshots, census.OfSupervised, census.MainSequence)},
+		{Stem: SupervisedMassFigure, Figure: comparison(snapshots, census.OfSupervised, census.StellarMass)},
 	}
-	return p
 }
 
-func (r *Results) figures(j *job.Job, pictures []snapshotPictures, agreement [kernels.Outputs]*picture) (figures []figure.Named) {
+func (r *Results) fittedFigures(keys params.Emerge, snapshots []*census.Snapshot) []figure.Named {
+	return []figure.Named{
+		{Stem: SequenceFigure, Figure: comparison(snapshots, census.OfFitted, census.MainSequence)},
+		{Stem: MassFigure, Figure: comparison(snapshots, census.OfFitted, census.StellarMass)},
+		{Stem: EfficiencyFigure, Figure: profilesFigure(r.Efficiency, keys, census.Efficiency)},
+		{Stem: EvolutionFigure, Figure: evolutionFigure(r.Efficiency, keys, census.Efficiency)},
+		{Stem: ShareFigure, Figure: profilesFigure(r.StellarShare, keys, census.StellarShare)},
+		{Stem: ShareEvolutionFigure, Figure: evolutionFigure(r.StellarShare, keys, census.StellarShare)},
+	}
+}
+
+// atMostFive are as many snapshots as fit side by side.
+func atMostFive(snapshots []*census.Snapshot) []*census.Snapshot {
 	var redshifts []float64
-	for _, p := range pictures {
-		redshifts = append(redshifts, p.redshift)
+	for _, s := range snapshots {
+		redshifts = append(redshifts, s.Redshift)
 	}
 	shown := figure.FiveRedshifts(redshifts)
-	pictures = slices.DeleteFunc(pictures, func(p snapshotPictures) bool { return !slices.Contains(shown, p.redshift) })
-	add := func(stem string, f figure.Figure) { figures = append(figures, figure.Named{Stem: stem, Figure: f}) }
-	if pictures[0].sets[ofSupervised][mainSequence] != nil {
-		add(AgreementFigure, r.agreement(agreement[0].density(j.World), agreement[1].density(j.World)))
-		add(SupervisedSequenceFigure, comparison(pictures, ofSupervised, mainSequence))
-		add(SupervisedMassFigure, comparison(pictures, ofSupervised, stellarMass))
-	}
-	add(SequenceFigure, comparison(pictures, ofFitted, mainSequence))
-	add(MassFigure, comparison(pictures, ofFitted, stellarMass))
-	add(EfficiencyFigure, r.Efficiency.profiles(j, efficiency))
-	add(EvolutionFigure, r.Efficiency.evolution(j, efficiency))
-	add(ShareFigure, r.StellarShare.profiles(j, stellarShare))
-	add(ShareEvolutionFigure, r.StellarShare.evolution(j, stellarShare))
-	return figures
+	return slices.DeleteFunc(slices.Clone(snapshots), func(s *census.Snapshot) bool { return !slices.Contains(shown, s.Redshift) })
 }
 
+var setNames = [census.Sets]string{census.OfLabels: "Labels", census.OfSupervised: "Supervised", census.OfFitted: "Fitted"}
+
 // comparison has the labels above, and a network's galaxies below.
-func comparison(pictures []snapshotPictures, set, kind int) figure.Figure {
-	f := figure.Figure{Title: "SFR against stellar mass", Columns: len(pictures), Shared: true, Colours: &peakTimes}
+func comparison(snapshots []*census.Snapshot, set, kind int) figure.Figure {
+	snapshots = atMostFive(snapshots)
+	f := figure.Figure{Title: "SFR against stellar mass", Columns: len(snapshots), Shared: true, Colours: &peakTimes}
 	x, y := figure.StellarMass, rateLabel
-	if kind == stellarMass {
-		f.Title, f.Colours, x, y = "Stellar mass against peak halo mass", &specificRates, figure.PeakMass, figure.StellarMass
+	if kind == census.StellarMass {
+		f.Title = "Stellar mass against peak halo mass"
+		f.Colours = &specificRates
+		x, y = figure.PeakMass, figure.StellarMass
 	}
-	uncoloured := kind == mainSequence && slices.ContainsFunc(pictures, func(p snapshotPictures) bool { return !p.hasPeakTime })
-	for _, row := range []int{ofLabels, set} {
-		for _, p := range pictures {
-			panel := figure.Panel{X: figure.Axis{Label: x}, Y: figure.Axis{Label: y}, Density: p.sets[row][kind]}
-			panel.Title = fmt.Sprintf("%s, z = %g", [...]string{"Labels", "Supervised", "Fitted"}[row], p.redshift)
+	if kind == census.MainSequence && slices.ContainsFunc(snapshots, func(s *census.Snapshot) bool { return !s.HasPeakTime }) {
+		f.Colours = nil
+	}
+	for _, row := range []int{census.OfLabels, set} {
+		for _, s := range snapshots {
+			panel := figure.Panel{X: figure.Axis{Label: x}, Y: figure.Axis{Label: y}, Density: s.Pictures[row][kind]}
+			panel.Title = fmt.Sprintf("%s, z = %g", setNames[row], s.Redshift)
 			if floats.Sum(panel.Density.Counts) == 0 {
 				panel.Gap = "no galaxy in range"
 			}
-			if uncoloured {
-				panel.Density.Means, f.Colours = nil, nil
+			if f.Colours == nil {
+				panel.Density.Means = nil
 			}
 			f.Panels = append(f.Panels, panel)
 		}
@@ -110,30 +101,42 @@ func comparison(pictures []snapshotPictures, set, kind int) figure.Figure {
 }
 
 // agreement also notes the scatter.
-func (r *Results) agreement(densities ...*figure.Density) figure.Figure {
+func (r *Results) agreement(densities [kernels.Outputs]*figure.Density) figure.Figure {
+	titles := [kernels.Outputs]string{"Stellar mass", "SFR"}
+	labels := [kernels.Outputs]string{figure.StellarMass, rateLabel}
 	f := figure.Figure{Title: "The supervised network against its labels", Colours: &figure.ColourScale{Label: countLabel, Max: 1}}
-	for target, d := range densities {
-		name := [...]string{figure.StellarMass, rateLabel}[target]
-		d.Means, f.Colours.Max = nil, max(f.Colours.Max, math.Log10(slices.Max(d.Counts)))
-		means := figure.Series{Name: "Mean and standard deviation", Kind: figure.Points, Colour: figure.Red}
-		var deviations []float64
-		for column := 0; column < d.X.Count; column += 5 {
-			var values, weights []float64
-			for row := range d.Y.Count {
-				values, weights = append(values, d.Y.At(float64(row)+0.5)), append(weights, d.Counts[row*d.X.Count+column])
-			}
-			if mean, deviation := stat.MeanStdDev(values, weights); floats.Sum(weights) > 1 {
-				means.AddRange(d.X.At(float64(column)+0.5), mean, mean-deviation, mean+deviation)
-				deviations = append(deviations, deviation)
-			}
-		}
-		if slices.Sort(deviations); deviations != nil {
+	for output, d := range densities {
+		d.Means = nil
+		f.Colours.Max = max(f.Colours.Max, math.Log10(slices.Max(d.Counts)))
+		means, deviations := columnMeans(d)
+		if deviations != nil {
+			slices.Sort(deviations)
 			r.SupervisedScatter = append(r.SupervisedScatter, deviations[len(deviations)/2])
 		}
+		ends := []float64{d.X.Low, d.X.High}
 		f.Panels = append(f.Panels, figure.Panel{
-			Title: [...]string{"Stellar mass", "SFR"}[target], X: figure.Axis{Label: "Label: " + name}, Y: figure.Axis{Label: "Network: " + name}, Density: d,
-			Series: []figure.Series{{Name: "One to one", Kind: figure.Dashed, X: []float64{d.X.Low, d.X.High}, Y: []float64{d.X.Low, d.X.High}}, means},
+			Title: titles[output], X: figure.Axis{Label: "Label: " + labels[output]}, Y: figure.Axis{Label: "Network: " + labels[output]},
+			Density: d, Series: []figure.Series{{Name: "One to one", Kind: figure.Dashed, X: ends, Y: ends}, means},
 		})
 	}
 	return f
+}
+
+// columnMeans gives the mean and standard deviation of y in some of a density's columns.
+func columnMeans(d *figure.Density) (means figure.Series, deviations []float64) {
+	const stride = 5
+	means = figure.Series{Name: "Mean and standard deviation", Kind: figure.Points, Colour: figure.Red}
+	for column := 0; column < d.X.Count; column += stride {
+		var values, weights []float64
+		for row := range d.Y.Count {
+			values = append(values, d.Y.Centre(row))
+			weights = append(weights, d.Counts[row*d.X.Count+column])
+		}
+		if floats.Sum(weights) > 1 {
+			mean, deviation := stat.MeanStdDev(values, weights)
+			means.AddRange(d.X.Centre(column), mean, mean-deviation, mean+deviation)
+			deviations = append(deviations, deviation)
+		}
+	}
+	return means, deviations
 }

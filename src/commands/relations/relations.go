@@ -1,22 +1,26 @@
-// Package relations measures how a model's galaxies depend on their haloes (sections 3.3, 4.4 and 5 of the paper).
+// Package relations is the command that tabulates and draws how a model's galaxies depend on their haloes.
 package relations
 
 import (
-	"galaxynet/kernels"
+	"slices"
+
 	"galaxynet/src/commands/job"
+	"galaxynet/src/commands/job/plots"
 	"galaxynet/src/commands/train"
+	"galaxynet/src/fitting/census"
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/formats/figure"
 	"galaxynet/src/galaxies/network"
+	"galaxynet/src/galaxies/powerlaw"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/schema"
 )
 
 // Results joins the summary.
 type Results struct {
-	StellarShare Relation `json:"stellar_share"`
-	Efficiency   Relation `json:"efficiency"`
-	Refits       int      `json:"refits"`
+	StellarShare census.Relation `json:"stellar_share"`
+	Efficiency   census.Relation `json:"efficiency"`
+	Refits       int             `json:"refits"`
 	// SupervisedScatter is that of log mass and log SFR at a fixed label, as the median over figure 6's bins.
 	SupervisedScatter []float64 `json:"supervised_scatter,omitempty"`
 	// PublishedLabels says that the haloes had no labels, so that the figures show the paper's relations in their place.
@@ -24,28 +28,18 @@ type Results struct {
 	Figures         []string `json:"figures"` // the stems of those written
 }
 
-// Relation is a double power law at each redshift, and the trend of each parameter.
-type Relation struct {
-	Fits   []*Fit            `json:"fits"`
-	Trends map[string]*Trend `json:"evolution"`
-}
-
-// Fit is a relation at one redshift.
-type Fit struct {
-	Redshift   float64              `json:"z"`
-	Parameters map[string]*Estimate `json:"parameters"`
-	Gap        string               `json:"gap,omitempty"` // why there is no fit
-
-	bins    []bin
-	laws    []law // the model's, and then those of its refits
-	density *figure.Density
-}
+// The types and names within Results.
+type (
+	Fit      = census.Fit
+	Estimate = powerlaw.Estimate
+	Trend    = powerlaw.Trend
+)
 
 // Parameters names those of a double power law.
-var Parameters = [parameters]string{"log_m1", "normalisation", "beta", "gamma"}
+var Parameters = powerlaw.Names
 
-func (r *Results) relations() [relationCount]*Relation {
-	return [...]*Relation{&r.StellarShare, &r.Efficiency}
+func (r *Results) relations() [census.Relations]census.Relation {
+	return [...]census.Relation{census.StellarShare: r.StellarShare, census.Efficiency: r.Efficiency}
 }
 
 // Run is the command relations.
@@ -83,24 +77,43 @@ func Run(j *job.Job) (*Results, error) {
 	}
 	j.NoteBaryonShare(sources[0].Cosmology)
 
-	r, stop := &Results{Refits: len(model.Ensemble)}, j.Time("relations")
-	agreement, pictures := [kernels.Outputs]*picture{newPicture(stellarMasses, stellarMasses), newPicture(rates, rates)}, []snapshotPictures(nil)
+	c := census.New(j.World, j.Device, j.Relations, model, supervised)
+	snapshots, err := takeCensus(j, c, sources)
+	if err != nil {
+		return nil, err
+	}
+	r := &Results{
+		StellarShare:    census.Follow(census.StellarShare, snapshots),
+		Efficiency:      census.Follow(census.Efficiency, snapshots),
+		Refits:          len(model.Ensemble),
+		PublishedLabels: slices.ContainsFunc(snapshots, func(s *census.Snapshot) bool { return s.PublishedLabels }),
+	}
+	if err := r.writeTables(j); err != nil {
+		return nil, err
+	}
+	var figures []figure.Named
+	if supervised != nil {
+		figures = r.supervisedFigures(c.Agreement(), snapshots)
+	}
+	figures = append(figures, r.fittedFigures(j.Emerge, snapshots)...)
+	for _, f := range figures {
+		r.Figures = append(r.Figures, f.Stem)
+	}
+	_, err = plots.Write(j, figures...)
+	return r, err
+}
+
+func takeCensus(j *job.Job, c *census.Census, sources []*catalogue.Snapshot) (snapshots []*census.Snapshot, err error) {
+	defer j.Time("relations")()
 	for _, source := range sources {
-		c := newCensus(j, source, model, supervised, &agreement)
-		if err := j.World.Agree(c.take()); err != nil {
+		s, err := c.Take(source)
+		if err != nil {
 			return nil, err
 		}
-		c.haloes, c.outside = j.World.Total(c.haloes), j.World.Total(c.outside)
-		for kind, relation := range r.relations() {
-			relation.Fits = append(relation.Fits, c.fit(kind))
-		}
-		pictures, r.PublishedLabels = append(pictures, c.pictures()), r.PublishedLabels || c.stated != nil
-		j.Printf("z = %g: %d haloes in the model's range; %s", source.Redshift(), c.haloes-c.outside, r.StellarShare.Fits[len(pictures)-1])
+		j.Printf("z = %g: %d haloes in the model's range; %s", s.Redshift, s.InRange, s.Fits[census.StellarShare])
+		snapshots = append(snapshots, s)
 	}
-	r.StellarShare.fitTrends(false)
-	r.Efficiency.fitTrends(true)
-	stop()
-	return r, r.write(j, r.figures(j, pictures, agreement))
+	return snapshots, nil
 }
 
 // supervisedModel is the folder's, or nil if there is none that suits these haloes and from which ModelFile comes.

@@ -1,17 +1,21 @@
 package relations
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 
+	"galaxynet/src/fitting/census"
+	"galaxynet/src/galaxies/powerlaw"
+
 	"galaxynet/src/commands/job"
-	"galaxynet/src/formats/figure"
 	"galaxynet/src/formats/table"
 )
 
 const binsName, fitsName, trendsName = "relations.csv", "relations-fits.csv", "relations-evolution.csv"
 
-var relationNames = [relationCount]string{"stellar_share", "efficiency"}
+var relationNames = [census.Relations]string{"stellar_share", "efficiency"}
 
 func ends(band *[2]float64) (low, high float64) {
 	if band == nil {
@@ -20,55 +24,68 @@ func ends(band *[2]float64) (low, high float64) {
 	return band[0], band[1]
 }
 
-// columns are the value, its error, the ends of the band, and why there is no value.
-func (e *Estimate) columns(gap string) []string {
+var (
+	binColumns = []string{
+		"relation", "z", "log_peak_mass", "log_median", "error", "log_p16", "log_p84",
+		"ensemble_low", "ensemble_high", "galaxies", "fitted",
+	}
+	estimateColumns = []string{"value", "error", "ensemble_low", "ensemble_high", "gap"}
+)
+
+// estimateRow has some leading columns, and then the estimateColumns. The gap says why there is no estimate.
+func estimateRow(e *powerlaw.Estimate, gap string, leading ...string) []string {
 	if e == nil {
-		return []string{"", "", "", "", gap}
+		return append(leading, "", "", "", "", gap)
 	}
 	low, high := ends(e.Band)
-	return append(table.Numbers(e.Value, e.Error, low, high), "")
+	return slices.Concat(leading, table.Numbers(e.Value, e.Error, low, high), []string{""})
 }
 
-func (r *Results) write(j *job.Job, figures []figure.Named) error {
-	estimate := []string{"value", "error", "ensemble_low", "ensemble_high", "gap"}
-	bins := [][]string{{"relation", "z", "log_peak_mass", "log_median", "error", "log_p16", "log_p84", "ensemble_low", "ensemble_high", "galaxies", "fitted"}}
-	fits, trends := [][]string{append([]string{"relation", "z", "parameter"}, estimate...)}, [][]string{append([]string{"relation", "parameter", "term"}, estimate...)}
+func binRows(relation string, f *census.Fit) (rows [][]string) {
+	for _, b := range f.Bins {
+		low, high := ends(b.Band)
+		row := append([]string{relation}, table.Numbers(f.Redshift, b.X, b.Y, b.Sigma, b.Low, b.High, low, high)...)
+		rows = append(rows, append(row, strconv.FormatInt(b.Galaxies, 10), strconv.FormatBool(b.Fitted)))
+	}
+	return rows
+}
+
+func fitRows(relation string, f *census.Fit) (rows [][]string) {
+	for _, name := range powerlaw.Names {
+		rows = append(rows, estimateRow(f.Parameters[name], cmp.Or(f.Gap, "unconstrained"), relation, table.Number(f.Redshift), name))
+	}
+	return rows
+}
+
+func trendRows(relation string, trends map[string]*powerlaw.Trend) (rows [][]string) {
+	const gap = "constrained at too few redshifts"
+	for _, name := range powerlaw.Names {
+		t := cmp.Or(trends[name], new(powerlaw.Trend))
+		rows = append(rows, estimateRow(t.Today, gap, relation, name, "today"), estimateRow(t.Slope, gap, relation, name, "slope"))
+		if t.Break != nil {
+			rows = append(rows, estimateRow(t.Break, "", relation, name, "break_z"))
+		}
+	}
+	return rows
+}
+
+func (r *Results) writeTables(j *job.Job) error {
+	bins := [][]string{binColumns}
+	fits := [][]string{append([]string{"relation", "z", "parameter"}, estimateColumns...)}
+	trends := [][]string{append([]string{"relation", "parameter", "term"}, estimateColumns...)}
 	for kind, relation := range r.relations() {
 		name := relationNames[kind]
 		for _, f := range relation.Fits {
-			for _, b := range f.bins {
-				low, high := ends(b.band)
-				row := append([]string{name}, table.Numbers(f.Redshift, b.x, b.y, b.sigma, b.low, b.high, low, high)...)
-				bins = append(bins, append(row, strconv.FormatInt(b.galaxies, 10), strconv.FormatBool(b.fitted)))
-			}
-			gap := f.Gap
-			if gap == "" {
-				gap = "unconstrained"
-			}
-			for _, p := range Parameters {
-				fits = append(fits, append([]string{name, table.Number(f.Redshift), p}, f.Parameters[p].columns(gap)...))
-			}
+			bins = append(bins, binRows(name, f)...)
+			fits = append(fits, fitRows(name, f)...)
 		}
-		for _, p := range Parameters {
-			t := relation.Trends[p]
-			if t == nil {
-				t = new(Trend)
-			}
-			const gap = "constrained at too few redshifts"
-			trends = append(trends, append([]string{name, p, "today"}, t.Today.columns(gap)...), append([]string{name, p, "slope"}, t.Slope.columns(gap)...))
-			if t.Break != nil {
-				trends = append(trends, append([]string{name, p, "break_z"}, t.Break.columns("")...))
-			}
-		}
+		trends = append(trends, trendRows(name, relation.Trends)...)
 	}
-	for i, name := range []string{binsName, fitsName, trendsName} {
-		if err := j.Write(name, func() ([]byte, error) { return table.CSV([][][]string{bins, fits, trends}[i]) }); err != nil {
-			return err
-		}
+	if err := j.WriteTable(binsName, bins); err != nil {
+		return err
 	}
-	for _, f := range figures {
-		r.Figures = append(r.Figures, f.Stem)
+	if err := j.WriteTable(fitsName, fits); err != nil {
+		return err
 	}
-	_, err := figure.Write(j, figures...)
-	return err
+	return j.WriteTable(trendsName, trends)
 }

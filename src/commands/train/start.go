@@ -3,6 +3,7 @@ package train
 import (
 	"galaxynet/src/commands/job"
 	"galaxynet/src/fitting/shard"
+	"galaxynet/src/formats/params"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/schema"
@@ -28,7 +29,7 @@ func Start(j *job.Job, sources []*catalogue.Snapshot) (shard.Needs, error) {
 	if _, absent := network.Available(network.DefaultFeatures(), fields); j.Features == "" && absent != nil {
 		j.Printf("The haloes lack %s, so the network takes %s", network.Names(absent), network.Names(model.Features))
 	}
-	j.Features = network.Names(model.Features)
+	j.Settle(func(used *params.Parameters) { used.Features = network.Names(model.Features) })
 	needs := shard.Needs{Model: model, Labels: true, Published: fields&schema.Labels == 0, Sampling: true}
 	if needs.Published {
 		j.Printf("The haloes have no labels, so they get those of the published relations (Moster et al. 2021, Table 5 and section 5)")

@@ -1,11 +1,13 @@
-// Package train teaches a network the labels of a catalogue (section 3.2 of the paper).
+// Package train holds the commands train and search, which teach networks the labels of a catalogue.
 package train
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"strings"
+	"strconv"
+
+	"galaxynet/src/fitting/trainer"
+	"galaxynet/src/galaxies/network"
 
 	"galaxynet/src/commands/job"
 	"galaxynet/src/commands/job/checkpoint"
@@ -16,25 +18,10 @@ import (
 // ModelName is the file of the trained model.
 const ModelName = "supervised.json"
 
-const historyName, historyHeader = "training.csv", "epoch,training_error,validation_error\n"
+const historyName = "training.csv"
 
 // Outputs are the files that Train writes.
 var Outputs = []string{ModelName, historyName}
-
-// worstError is the most that a constant in the middle of the scaled targets' range can miss them by.
-const worstError = 0.5
-
-// checkLearnt refuses a network whose least validation error is worse than that.
-func checkLearnt(leastError float64) error {
-	if math.IsInf(leastError, 0) {
-		return errors.New("training diverged: lower LearningRate")
-	}
-	if leastError > worstError {
-		return fmt.Errorf("training learnt nothing: the validation error is %.0f%%, worse than a constant's; "+
-			"bring LearningRate, BatchSize, TrainThinning and TrainEpochs nearer to their defaults", 100*leastError)
-	}
-	return nil
-}
 
 // Results joins the summary. Errors are weighted mean absolute errors of the scaled targets, over
 // all haloes of a set; they are absent if the set is empty.
@@ -86,56 +73,51 @@ func resume[State any](j *job.Job, snapshots []*shard.Snapshot, groups ...string
 	})
 }
 
+func setup(j *job.Job, snapshots []*shard.Snapshot) trainer.Setup {
+	return trainer.Setup{World: j.World, Device: j.Device, Keys: j.Training, Seed: j.Seed, Snapshots: snapshots}
+}
+
 // Train changes the model that Start made to fit the labels, and writes it. It goes on from the
 // state, and calls reached after each epoch.
 func Train(j *job.Job, needs shard.Needs, snapshots []*shard.Snapshot, state *adam.State, reached func() error) (*Results, error) {
 	defer j.Time("train")()
 	model := needs.Model
-	examples, err := newSyllabus(j, snapshots, model)
+	t, err := trainer.New(setup(j, snapshots), model, state)
 	if err != nil {
 		return nil, err
 	}
-	t, lesson := examples.trainer(j.Device, model, state)
-	j.Printf("Training %d parameters (%s) on %s", len(model.Parameters), j.Layers, j.Features)
+	j.Printf("Training %d parameters (%s) on %s", len(model.Parameters), j.Layers, network.Names(model.Features))
 	results := &Results{PublishedLabels: needs.Published, ResumedFromEpoch: state.Epochs}
-	if err := learn(j, t, reached); err != nil {
+	if err := runEpochs(j, t, reached); err != nil {
 		return nil, err
 	}
-	copy(model.Parameters, state.Best)
-	examples.scaling.fold(model)
-	model.TrainedOn = shard.Domain(snapshots)
-
-	t.Network().Centres = model.Centres()
-	t.Network().SetParameters(model.Parameters)
-	results.Epochs = state.Epochs
-	report := ""
-	for _, set := range []struct {
-		number int
-		name   string
-		result **float64
-	}{{validationSet, "validation", &results.ValidationError}, {testSet, "test", &results.TestError}} {
-		if e := lesson.errorOfSet(t.Network(), set.number); !math.IsNaN(e) {
-			*set.result, report = &e, report+fmt.Sprintf(", %s error %.2f%%", set.name, 100*e)
-		}
+	errors, err := t.Finish()
+	if err != nil {
+		return nil, err
 	}
-	j.Printf("Trained for %d epochs%s", state.Epochs, report)
-	if err := j.Write(historyName, func() ([]byte, error) { return []byte(historyHeader + historyRows(state.History, "")), nil }); err != nil {
+	results.Epochs = state.Epochs
+	report := fmt.Sprintf("Trained for %d epochs", state.Epochs)
+	if !math.IsNaN(errors.Validation) {
+		results.ValidationError = &errors.Validation
+		report += fmt.Sprintf(", validation error %.2f%%", 100*errors.Validation)
+	}
+	if !math.IsNaN(errors.Test) {
+		results.TestError = &errors.Test
+		report += fmt.Sprintf(", test error %.2f%%", 100*errors.Test)
+	}
+	j.Printf("%s", report)
+
+	history := [][]string{historyColumns}
+	for _, record := range state.History {
+		history = append(history, historyRow(record))
+	}
+	if err := j.WriteTable(historyName, history); err != nil {
 		return nil, err
 	}
 	return results, j.WriteKeepingEarlier(ModelName, model.JSON)
 }
 
-// historyRows is a row of CSV for each epoch, after some leading columns.
-func historyRows(history []adam.Record, leading string) string {
-	var text strings.Builder
-	for _, r := range history {
-		fmt.Fprintf(&text, "%s%d,%.6g,%.6g\n", leading, r.Epoch, r.Training, r.Validation)
-	}
-	return text.String()
-}
-
-// learn runs the epochs.
-func learn(j *job.Job, t *adam.Trainer, reached func() error) error {
+func runEpochs(j *job.Job, t *trainer.Trainer, reached func() error) error {
 	progress := j.Progress("epoch", t.Epochs, t.MostEpochs)
 	defer progress.Close()
 	for !t.Finished() {
@@ -145,5 +127,13 @@ func learn(j *job.Job, t *adam.Trainer, reached func() error) error {
 			return err
 		}
 	}
-	return checkLearnt(t.LeastError)
+	return nil
 }
+
+var historyColumns = []string{"epoch", "training_error", "validation_error"}
+
+func historyRow(r adam.Record) []string {
+	return []string{strconv.Itoa(r.Epoch), errorText(r.Training), errorText(r.Validation)}
+}
+
+func errorText(meanError float64) string { return fmt.Sprintf("%.6g", meanError) }

@@ -36,8 +36,11 @@ func Files(stems ...string) (names []string) {
 }
 
 // PNG is the figure at a resolution for print.
-func (f Figure) PNG() ([]byte, error) {
-	const dotsPerInch = 200
+func (f Figure) PNG() ([]byte, error) { return f.raster(printResolution) }
+
+const printResolution = 200 // dots per inch
+
+func (f Figure) raster(dotsPerInch int) ([]byte, error) {
 	p := f.layOut()
 	canvas := vgimg.NewWith(vgimg.UseDPI(dotsPerInch), vgimg.UseWH(p.width, p.height))
 	p.draw(canvas)

@@ -36,7 +36,8 @@ func (p *Parameters) Settings() (settings []Setting) {
 	defaults := Defaults().keys()
 	for i, k := range p.keys() {
 		if p.Typed(k.name) && k.text() != "" {
-			settings = append(settings, Setting{Name: k.name, Commands: k.commands, AtDefault: k.text() == defaults[i].text(), group: k.group})
+			atDefault := k.text() == defaults[i].text()
+			settings = append(settings, Setting{Name: k.name, Commands: k.commands, AtDefault: atDefault, group: k.group})
 		}
 	}
 	return settings

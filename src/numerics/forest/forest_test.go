@@ -53,7 +53,8 @@ func expected(rows []Row, minSplit int, probe Row) [Targets]float64 {
 	mean, least := meanAndImpurity(rows)
 	var ties [][]Row // the probe's side of each
 	for feature := range 5 {
-		sorted := slices.SortedFunc(slices.Values(rows), func(a, b Row) int { return cmp.Compare(a.Features[feature], b.Features[feature]) })
+		sorted := slices.Clone(rows)
+		slices.SortFunc(sorted, func(a, b Row) int { return cmp.Compare(a.Features[feature], b.Features[feature]) })
 		for i := 1; i < len(rows) && len(rows) >= minSplit; i++ {
 			below, above := sorted[i-1].Features[feature], sorted[i].Features[feature]
 			side := sorted[:i]

@@ -1,4 +1,4 @@
-package cluster
+package correlation
 
 import (
 	"math"
@@ -36,9 +36,9 @@ func TestMultipolesOfAPolynomial(t *testing.T) {
 }
 
 func TestBiasFitRecoversItsParameters(t *testing.T) {
-	var biases []row
+	var biases []Row
 	for _, z := range []float64{0, 0.5, 1, 2, 4} {
-		biases = append(biases, row{Redshift: z, Value: 0.12*math.Pow(1+z, 2.88) + 1.3, Error: 0.02})
+		biases = append(biases, Row{Redshift: z, Value: 0.12*math.Pow(1+z, 2.88) + 1.3, Error: 0.02})
 	}
 	fit := fitBias(biases)
 	for i, want := range []float64{0.12, 2.88, 1.3} {

@@ -1,4 +1,4 @@
-package train
+package trainer
 
 import (
 	"math"
@@ -13,6 +13,7 @@ type standardisation struct{ centre, spread []float64 }
 
 // standardise rescales the examples in place, by the extremes of the training set.
 func standardise(world mpi.Comm, streams [testSet][]*stream, features int) standardisation {
+	const leastSpread = 0.01
 	s := standardisation{make([]float64, features), make([]float64, features)}
 	for feature := range features {
 		least, greatest := float32(1), float32(-1)
@@ -24,7 +25,7 @@ func standardise(world mpi.Comm, streams [testSet][]*stream, features int) stand
 		low, high := world.Extremes(float64(least), float64(greatest))
 		s.centre[feature] = (low + high) / 2
 		s.spread[feature] = (high - low) / math.Sqrt(12) // that of a uniform distribution
-		if s.spread[feature] < 0.01 {
+		if s.spread[feature] < leastSpread {
 			s.spread[feature] = 1 // a constant input, whose weights nothing will train
 		}
 		for _, set := range streams {
@@ -41,7 +42,8 @@ func standardise(world mpi.Comm, streams [testSet][]*stream, features int) stand
 
 // fold moves the standardisation into the weights that read the features.
 func (s standardisation) fold(model *network.Model) {
-	layers, encoded := model.Layers(), model.Centres()
+	layers := model.Layers()
+	encoded := model.Centres()
 	readers := layers[:1:1]
 	if model.Shape.Wide {
 		readers = append(readers, layers[len(layers)-1])
