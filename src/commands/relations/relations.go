@@ -28,11 +28,13 @@ type Results struct {
 	Figures         []string `json:"figures"` // the stems of those written
 }
 
-// The types and names within Results.
 type (
-	Fit      = census.Fit
+	// Fit is a relation at one redshift.
+	Fit = census.Fit
+	// Estimate is one of its parameters.
 	Estimate = powerlaw.Estimate
-	Trend    = powerlaw.Trend
+	// Trend is such a parameter over the redshifts.
+	Trend = powerlaw.Trend
 )
 
 // Parameters names those of a double power law.
