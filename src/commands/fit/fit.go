@@ -12,6 +12,7 @@ import (
 	"galaxynet/src/fitting/loss"
 	"galaxynet/src/fitting/optimiser"
 	"galaxynet/src/fitting/shard"
+	"galaxynet/src/formats/params"
 	"galaxynet/src/galaxies/network"
 )
 
@@ -29,12 +30,11 @@ type Results struct {
 
 // settings describes a fit from a starting model, or from training if that is nil.
 func settings(j *job.Job, in *inputs, start *network.Model) checkpoint.Settings {
-	all := j.Changed("Scatter", "Loss", "Optimisation")
-	all["CrossValidation"] = fmt.Sprint(optimiser.Folds(j.Optimisation))
+	all := j.Used("Scatter", "Loss", "Optimisation")
 	all["the haloes"] = shard.Digest(j.World, in.snapshots)
 	all["the observations"] = fmt.Sprintf("%x", sha256.Sum256(in.cells.Description()))
 	if start == nil {
-		maps.Copy(all, j.Changed("Training"))
+		maps.Copy(all, j.Used("Training"))
 	} else {
 		all["ModelFile"] = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, start.Features, start.Targets, start.Shape, start.Parameters)))
 	}
@@ -46,6 +46,7 @@ func Run(j *job.Job) (*Results, error) {
 	if err := optimiser.CheckKeys(j.Optimisation); err != nil {
 		return nil, err
 	}
+	j.Settle(func(used *params.Parameters) { used.CrossValidation = optimiser.Folds(j.Optimisation) })
 	given, sources, err := open(j)
 	if err != nil {
 		return nil, err

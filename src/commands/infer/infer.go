@@ -3,6 +3,7 @@ package infer
 
 import (
 	"galaxynet/src/commands/job"
+	"galaxynet/src/commands/job/plots"
 	"galaxynet/src/formats/figure"
 	"galaxynet/src/surveys/inference"
 )
@@ -76,7 +77,7 @@ func report(j *job.Job, r *Results, c inference.Calibration) error {
 	if err := j.Write(intervalsName, func() ([]byte, error) { return intervalsCSV(r.Posteriors) }); err != nil {
 		return err
 	}
-	_, err := figure.Write(j, figure.Named{Stem: cornerStem, Figure: corner(r.Posteriors[0])},
+	_, err := plots.Write(j, figure.Named{Stem: cornerStem, Figure: corner(r.Posteriors[0])},
 		figure.Named{Stem: ranksStem, Figure: rankHistograms(c)}, figure.Named{Stem: coverageStem, Figure: coverageCurves(c)})
 	return err
 }

@@ -23,7 +23,7 @@ func readInputs(j *job.Job) (*inference.Inputs, error) {
 		return nil, err
 	}
 	settle := func(used *params.Parameters) { used.Inference = keys } // infer.param records the tables that were read
-	settle(j.Parameters)
+	j.Settle(settle)
 	j.NoteInputs(keys.ParameterTable, keys.SummaryTable, keys.GroupTable, keys.ObservedSummary)
 	return inference.Read(&inference.Setup{
 		Inference: keys, Prior: j.Prior, Seed: j.Seed,

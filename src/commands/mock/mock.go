@@ -83,7 +83,7 @@ func Run(j *job.Job) (*Results, error) {
 		used.HaloFiles = catalogue.Literal(paths)
 		used.Observations = observations
 	}
-	settle(j.Parameters)
+	j.Settle(settle)
 	j.Printf("To fit these haloes: galaxynet fit %s", j.Path(setName+".param"))
 	return results, nil
 }

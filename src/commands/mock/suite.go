@@ -93,7 +93,7 @@ func runSuite(j *job.Job) (*Results, error) {
 		used.HaloFiles = ""
 		used.BoxTable = j.Path(suite.TableName)
 	}
-	settle(j.Parameters)
+	j.Settle(settle)
 	j.Printf("%d synthetic hosts in %d boxes", results.Haloes, len(members))
 	return results, j.Write(suite.TableName, boxes.CSV)
 }

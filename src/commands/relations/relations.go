@@ -11,7 +11,6 @@ import (
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/formats/figure"
 	"galaxynet/src/galaxies/network"
-	"galaxynet/src/galaxies/powerlaw"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/schema"
 )
@@ -27,18 +26,6 @@ type Results struct {
 	PublishedLabels bool     `json:"labels_from_published_relations"`
 	Figures         []string `json:"figures"` // the stems of those written
 }
-
-type (
-	// Fit is a relation at one redshift.
-	Fit = census.Fit
-	// Estimate is one of its parameters.
-	Estimate = powerlaw.Estimate
-	// Trend is such a parameter over the redshifts.
-	Trend = powerlaw.Trend
-)
-
-// Parameters names those of a double power law.
-var Parameters = powerlaw.Names
 
 func (r *Results) relations() [census.Relations]census.Relation {
 	return [...]census.Relation{census.StellarShare: r.StellarShare, census.Efficiency: r.Efficiency}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"galaxynet/src/commands/relations"
+	"galaxynet/src/fitting/census"
+	"galaxynet/src/galaxies/powerlaw"
 	"galaxynet/src/galaxies/published"
 )
 
@@ -43,7 +45,7 @@ func (r *report) fittedGalaxies() {
 		[3]string{relations.MassFigure, "Figure 16", massCaption})
 }
 
-func estimate(e *relations.Estimate) string {
+func estimate(e *powerlaw.Estimate) string {
 	if e == nil {
 		return "unconstrained"
 	}
@@ -55,14 +57,14 @@ func estimate(e *relations.Estimate) string {
 }
 
 // fitsTable has our fits, each beside the paper's if that has one.
-func fitsTable(fits []*relations.Fit, paper func(z float64, parameter int) string) *table {
+func fitsTable(fits []*census.Fit, paper func(z float64, parameter int) string) *table {
 	t := &table{Header: []string{"z"}}
 	for _, name := range parameterNames {
 		t.Header = append(t.Header, name, "Paper")
 	}
 	for _, f := range fits {
 		row := []string{fmt.Sprint(f.Redshift)}
-		for p, name := range relations.Parameters {
+		for p, name := range powerlaw.Names {
 			row = append(row, estimate(f.Parameters[name]), paper(f.Redshift, p))
 			if f.Gap != "" {
 				row[len(row)-2] = "no fit"
@@ -113,10 +115,10 @@ func (r *report) relations() {
 			return fixed(published.ConversionEfficiency(1 / (1 + z))[p], 2)
 		})})
 	t := &table{Header: []string{"Parameter", "At z = 0", "Paper", "Slope in z / (1 + z)", "Paper", "Constant above z", "Paper"}}
-	for p, name := range relations.Parameters {
+	for p, name := range powerlaw.Names {
 		trend, ours, theirs := results.Efficiency.Trends[name], "–", "–"
 		if trend == nil {
-			trend = new(relations.Trend)
+			trend = new(powerlaw.Trend)
 		}
 		if name == "normalisation" {
 			ours, theirs = estimate(trend.Break), fixed(published.BreakRedshift, 1)

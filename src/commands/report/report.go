@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"galaxynet/src/commands/job"
+	"galaxynet/src/commands/job/plots"
 	"galaxynet/src/formats/figure"
 	"galaxynet/src/galaxies/network"
 	"galaxynet/src/machine/mpi"
@@ -117,7 +118,7 @@ func (r *report) write() error {
 	if r.drawings != nil {
 		r.Printf("Drawing %d figures", len(r.drawings))
 	}
-	pictures, err := figure.Write(r.Job, r.drawings...)
+	pictures, err := plots.Write(r.Job, r.drawings...)
 	if err != nil {
 		return err
 	}

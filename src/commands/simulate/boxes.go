@@ -62,7 +62,7 @@ func newLibrary(j *job.Job) (*library, error) {
 		return nil, err
 	}
 	settle := func(used *params.Parameters) { used.HaloFiles, used.BoxTable = haloFiles, boxTable }
-	settle(j.Parameters)
+	j.Settle(settle)
 	l := &library{Boxes: &suite.Boxes{Files: []string{haloFiles}, Values: [][]float64{nil}}, job: j, loaded: -1}
 	if boxTable != "" {
 		j.NoteInputs(boxTable)

@@ -149,7 +149,7 @@ func readSurvey(j *job.Job, plan *summary.Plan) (none spectra.Points, err error)
 			return none, err
 		}
 		settle := func(used *params.Parameters) { used.Selection = keys }
-		settle(j.Parameters)
+		j.Settle(settle)
 	}
 	selection, err := sky.NewSelection(keys)
 	if err != nil {

@@ -26,7 +26,7 @@ type state struct {
 }
 
 func (s *simulator) settings() checkpoint.Settings {
-	all := s.job.Changed("Simulate", "Occupation", "Sample", "Selection", "Summary", "Prior", "Input", "Simulation")
+	all := s.job.Used("Simulate", "Occupation", "Sample", "Selection", "Summary", "Prior", "Input", "Simulation")
 	// These change nothing that a checkpoint holds.
 	maps.DeleteFunc(all, func(key, _ string) bool { return key == "SavedCatalogues" || strings.HasPrefix(key, "Allow") })
 	if s.library.fromTable {

@@ -13,7 +13,7 @@ import (
 // examples are those of this rank, with the schedule that the keys set for them.
 type examples struct {
 	*labelled
-	schedule      adam.Course
+	schedule      adam.Schedule
 	streams       [testSet][]*stream
 	tilesPerBatch int
 	scaling       standardisation
@@ -36,7 +36,7 @@ func newExamples(s Setup, model *network.Model) (*examples, error) {
 	if trainingTiles == 0 || validationTiles == 0 {
 		return nil, errors.New("too few haloes are left to train on and to validate with: give more, or raise TrainThinning")
 	}
-	e.schedule = adam.Course{
+	e.schedule = adam.Schedule{
 		MostEpochs: s.Keys.TrainEpochs, Patience: s.Keys.TrainPatience, StepsPerEpoch: trainingTiles,
 		Terms: e.tilesPerBatch * kernels.TileSize * kernels.Outputs, Rate: s.Keys.LearningRate, Cosine: s.Keys.TrainSchedule == "cosine",
 	}

@@ -35,8 +35,8 @@ type Objective interface {
 	Errors(network *kernels.Network) (training, validation float64)
 }
 
-// Course says how long and how fast a network learns.
-type Course struct {
+// Schedule says how long and how fast a network learns.
+type Schedule struct {
 	MostEpochs, Patience int
 	StepsPerEpoch        int
 	Terms                int // of the loss, in one step
@@ -46,7 +46,7 @@ type Course struct {
 
 // Trainer takes steps of Adam.
 type Trainer struct {
-	Course
+	Schedule
 	*State
 	objective      Objective
 	network        *kernels.Network
@@ -54,7 +54,7 @@ type Trainer struct {
 }
 
 // NewTrainer goes on from a state, or from the given parameters if that has no epochs.
-func NewTrainer(course Course, objective Objective, network *kernels.Network, parameters []float64, state *State) *Trainer {
+func NewTrainer(course Schedule, objective Objective, network *kernels.Network, parameters []float64, state *State) *Trainer {
 	n := len(parameters)
 	if state.Epochs == 0 {
 		*state = State{

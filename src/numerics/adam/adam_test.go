@@ -29,7 +29,7 @@ func (s *scripted) Errors(*kernels.Network) (training, validation float64) {
 
 func TestPatienceEndsTrainingAndTheBestParametersAreKept(t *testing.T) {
 	model := haloes.Model()
-	course := Course{MostEpochs: 10, Patience: 2, StepsPerEpoch: 1, Terms: 1, Rate: 0.01}
+	course := Schedule{MostEpochs: 10, Patience: 2, StepsPerEpoch: 1, Terms: 1, Rate: 0.01}
 	trainer := NewTrainer(course, &scripted{errors: []float64{3, 1, 2, 1, 0}}, model.Pack(), model.Parameters, new(State))
 	var byEpoch [][]float64
 	for !trainer.Finished() {
@@ -42,7 +42,7 @@ func TestPatienceEndsTrainingAndTheBestParametersAreKept(t *testing.T) {
 }
 
 func TestTheCosineRateWarmsUpAndFallsToZero(t *testing.T) {
-	trainer := Trainer{Course: Course{MostEpochs: 1, StepsPerEpoch: 100, Rate: 2, Cosine: true}, State: new(State)}
+	trainer := Trainer{Schedule: Schedule{MostEpochs: 1, StepsPerEpoch: 100, Rate: 2, Cosine: true}, State: new(State)}
 	for step, want := range map[int]float64{0: 1, 49: 1, 99: 0} {
 		testkit.Near(t, "rate", trainer.rate(step), want, 1e-12)
 	}

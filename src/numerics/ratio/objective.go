@@ -75,7 +75,7 @@ func (o *objective) learn(shape kernels.Shape, biases []float64, epochs int, rat
 	parameters := shape.Initial(o.key.Stream(initialWeightDraws))
 	last := shape.Layers()[len(shape.Hidden)]
 	clear(parameters[len(parameters)-(last.Inputs+1)*last.Nodes:])
-	t := adam.NewTrainer(adam.Course{
+	t := adam.NewTrainer(adam.Schedule{
 		MostEpochs: epochs, Patience: epochs, StepsPerEpoch: len(o.training) / o.tilesPerStep,
 		Terms: o.tilesPerStep * kernels.TileSize, Rate: rate, Cosine: true,
 	}, o, newNetwork(shape, parameters), parameters, new(adam.State))
