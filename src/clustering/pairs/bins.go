@@ -60,16 +60,19 @@ func (b *Bins) squaredEdges() (squared []float32, err error) {
 type edgeIndex [(beyondBits>>droppedBits + 2) - oneBits>>droppedBits]int32
 
 const (
-	droppedBits = 15
-	oneBits     = 127 << 23
-	beyondAll   = 1 << 67
-	beyondBits  = (127 + 68) << 23
+	exponentBias, mantissaBits = 127, 23 // of a float32
+
+	droppedBits = 15                                  // the lowest of the mantissa
+	beyondAll   = 1 << 67                             // exceeds every squared length on the lattice
+	oneBits     = exponentBias << mantissaBits        // the bits of 1
+	beyondBits  = (exponentBias + 68) << mantissaBits // the bits of 2 beyondAll
 	// margin covers the rounding of float32, here and in the kernels, in units of the last place.
 	margin = 16
 )
 
 func newEdgeIndex(squaredEdges []float32) *edgeIndex {
-	index, below := new(edgeIndex), 0
+	index := new(edgeIndex)
+	below := 0
 	for i := range index {
 		start := math.Float32frombits(uint32(oneBits + (i-1)<<droppedBits))
 		for below < len(squaredEdges) && (squaredEdges[below] == 0 || i > 0 && squaredEdges[below] <= start) {
@@ -106,7 +109,7 @@ func (b *Bins) Xi(cell int, share float64) float64 {
 	return share*b.BoxSize*b.BoxSize*b.BoxSize/b.Volume(cell) - 1
 }
 
-// Wp is 2 pimax times that.
+// Wp is 2 PiMax Xi, in a ring.
 func (b *Bins) Wp(ring int, share float64) float64 { return 2 * b.PiMax * b.Xi(ring, share) }
 
 // Correlation is wp in each ring, from the counts of Count; it is 0 for fewer than two points.
@@ -126,12 +129,14 @@ func (b *Bins) stretch() float64 {
 	if !b.metric.Cylinder {
 		return 1
 	}
-	return min(max(2*b.PiMax/b.Edges[len(b.Edges)-1], 1), 16)
+	const mostStretch = 16
+	return min(max(2*b.PiMax/b.Edges[len(b.Edges)-1], 1), mostStretch)
 }
 
 // Reach is the greatest difference, in lattice steps along each axis, that a pair in the bins can have.
 func (b *Bins) Reach() [3]int64 {
-	steps := func(length float64) int64 { return int64(length/b.BoxSize*LatticeSteps*(1+1e-6)) + 1 } // with room for rounding
+	const rounding = 1e-6 // of the float32 in which separations are compared
+	steps := func(length float64) int64 { return int64(length/b.BoxSize*LatticeSteps*(1+rounding)) + 1 }
 	across := steps(b.Edges[len(b.Edges)-1])
 	if b.metric.Cylinder {
 		return [3]int64{across, across, steps(b.PiMax)}

@@ -18,7 +18,8 @@ const LatticeSteps = 1 << 32
 // Place wraps a position into the box and puts it on the lattice.
 func Place(x, y, z, boxSize float64) Point {
 	steps := LatticeSteps / boxSize
-	return Point{uint32(int64(math.Floor(x*steps + 0.5))), uint32(int64(math.Floor(y*steps + 0.5))), uint32(int64(math.Floor(z*steps + 0.5)))}
+	nearest := func(x float64) uint32 { return uint32(int64(math.Floor(x*steps + 0.5))) }
+	return Point{nearest(x), nearest(y), nearest(z)}
 }
 
 // box holds all the points of a node.
@@ -52,17 +53,23 @@ type subtree struct {
 // A tree may be built again.
 func (t *Tree) Build(pool *threads.Pool, points []Point, bins *Bins) {
 	leaves := leavesFor(len(points))
-	if t.Points, t.stretch = len(points), bins.stretch(); leaves == 0 {
+	t.Points = len(points)
+	t.stretch = bins.stretch()
+	if leaves == 0 {
 		return
 	}
 	if cap(t.leaves) < leaves {
-		room := leaves + min(leaves/8, 1000)
-		t.leaves, t.boxes, t.nodes = make([]kernels.Leaf, room), make([]box, room), make([]node, 2*room)
+		const mostSpareLeaves = 1000
+		room := leaves + min(leaves/8, mostSpareLeaves) // so that a slightly larger tree fits next time
+		t.leaves = make([]kernels.Leaf, room)
+		t.boxes = make([]box, room)
+		t.nodes = make([]node, 2*room)
 	}
 	t.leaves = t.leaves[:leaves]
 	// The top is split level by level, until every thread has subtrees of its own.
+	const leastLeavesToShare = 64
 	level := []subtree{{points: points}}
-	for len(level) < 2*pool.Size()-1 && len(level[0].points) > 64*kernels.LeafSize {
+	for len(level) < 2*pool.Size()-1 && len(level[0].points) > leastLeavesToShare*kernels.LeafSize {
 		next := make([]subtree, 2*len(level))
 		pool.Run(len(level), func(_, i int) { next[2*i], next[2*i+1] = t.split(level[i]) })
 		level = next
@@ -86,9 +93,13 @@ func (t *Tree) build(s subtree) {
 		t.build(second)
 		return
 	}
-	n, leaf := t.place(s), &t.leaves[s.firstLeaf]
+	n := t.place(s)
 	n.box = bound(s.points, 1)
-	leaf.Points, leaf.Centre, leaf.Half, t.boxes[s.firstLeaf] = n.points, n.centre, n.half, n.box
+	t.boxes[s.firstLeaf] = n.box
+	leaf := &t.leaves[s.firstLeaf]
+	leaf.Points = n.points
+	leaf.Centre = n.centre
+	leaf.Half = n.half
 	for i, p := range s.points {
 		leaf.X[i], leaf.Y[i], leaf.Z[i] = p[0], p[1], p[2]
 	}
@@ -96,7 +107,9 @@ func (t *Tree) build(s subtree) {
 
 func (t *Tree) place(s subtree) *node {
 	n := &t.nodes[s.index]
-	n.firstLeaf, n.leaves, n.points = s.firstLeaf, int32(leavesFor(len(s.points))), int32(len(s.points))
+	n.firstLeaf = s.firstLeaf
+	n.leaves = int32(leavesFor(len(s.points)))
+	n.points = int32(len(s.points))
 	return n
 }
 
@@ -123,7 +136,10 @@ func (b *box) corner(sign int64) (p Point) {
 
 // split divides a subtree at a whole number of leaves, across what a sample shows to be its longest side.
 func (t *Tree) split(s subtree) (first, second subtree) {
-	n, half, axis := t.place(s), bound(s.points, 1+len(s.points)/65).half, 0
+	const sampled = 65
+	n := t.place(s)
+	half := bound(s.points, 1+len(s.points)/sampled).half
+	axis := 0
 	if half[1] > half[0] {
 		axis = 1
 	}
@@ -132,47 +148,60 @@ func (t *Tree) split(s subtree) (first, second subtree) {
 	}
 	middle := int(n.leaves/2) * kernels.LeafSize
 	selectLowest(s.points, middle, axis)
-	first, second = subtree{firstLeaf: s.firstLeaf, points: s.points[:middle]}, subtree{firstLeaf: s.firstLeaf + n.leaves/2, points: s.points[middle:]}
+	first = subtree{firstLeaf: s.firstLeaf, points: s.points[:middle]}
+	second = subtree{firstLeaf: s.firstLeaf + n.leaves/2, points: s.points[middle:]}
 	first.index, second.index = n.children(s.index)
 	return first, second
 }
 
 // selectLowest moves the k points that are lowest along an axis to the front (quickselect).
 func selectLowest(points []Point, k, axis int) {
-	for round, state := 0, uint64(len(points)); k > 0 && k < len(points); round++ {
+	// Guessed pivots are quick for points that are spread almost evenly. Random ones bound the time for any others.
+	const guessedRounds = 6
+	const multiplier, increment = 6364136223846793005, 1442695040888963407 // Knuth's linear congruential generator
+	state := uint64(len(points))
+	for round := 0; k > 0 && k < len(points); round++ {
 		var pivot uint64
-		if round < 6 {
-			// Points are often spread almost evenly. The guess errs towards the middle, so that k is left
-			// in the smaller part.
-			least, most := uint32(math.MaxUint32), uint32(0)
-			for i, stride := 0, 1+len(points)/16; i < len(points); i += stride {
-				least, most = min(least, points[i][axis]), max(most, points[i][axis])
-			}
-			share := 0.05 + 0.9*float64(k)/float64(len(points))
-			pivot = uint64(least) + uint64(share*float64(most-least))
+		if round < guessedRounds {
+			pivot = guessPivot(points, k, axis)
 		} else {
-			state = state*6364136223846793005 + 1442695040888963407
-			pivot = uint64(points[(state>>32)*uint64(len(points))>>32][axis])
+			state = state*multiplier + increment
+			chosen := (state >> 32) * uint64(len(points)) >> 32
+			pivot = uint64(points[chosen][axis])
 		}
 		below := partition(points, pivot, axis)
 		if below == 0 { // the pivot is the least value, which many points may share
-			if below = partition(points, pivot+1, axis); below >= k {
+			below = partition(points, pivot+1, axis)
+			if below >= k {
 				return
 			}
 		}
 		if below >= k {
 			points = points[:below]
 		} else {
-			points, k = points[below:], k-below
+			points = points[below:]
+			k -= below
 		}
 	}
+}
+
+// guessPivot is where the k-th point would lie among even ones. It errs towards the middle, so that k is left in the smaller part.
+func guessPivot(points []Point, k, axis int) uint64 {
+	const sampled, margin = 16, 0.05
+	stride := 1 + len(points)/sampled
+	least, most := uint32(math.MaxUint32), uint32(0)
+	for i := 0; i < len(points); i += stride {
+		least, most = min(least, points[i][axis]), max(most, points[i][axis])
+	}
+	share := margin + (1-2*margin)*float64(k)/float64(len(points))
+	return uint64(least) + uint64(share*float64(most-least))
 }
 
 // partition moves the points below a limit to the front, without a branch, and counts them.
 func partition(points []Point, limit uint64, axis int) (below int) {
 	for i := range points {
 		p, q := &points[i], &points[below]
-		isBelow := (uint64(p[axis]) - limit) >> 63
+		isBelow := (uint64(p[axis]) - limit) >> 63 // the sign bit
 		p[0], p[1], p[2], q[0], q[1], q[2] = q[0], q[1], q[2], p[0], p[1], p[2]
 		below += int(isBelow)
 	}

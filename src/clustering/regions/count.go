@@ -42,14 +42,19 @@ type Effort struct {
 
 // Add adds the effort of another count.
 func (e *Effort) Add(other Effort) {
-	for i, sums := range []*[]int64{&e.PairsCompared, &e.PointsOwned, &e.BytesReceived, &e.CountingMillis} {
-		for rank, n := range [][]int64{other.PairsCompared, other.PointsOwned, other.BytesReceived, other.CountingMillis}[i] {
-			if rank == len(*sums) {
-				*sums = append(*sums, 0)
-			}
-			(*sums)[rank] += n
-		}
+	e.PairsCompared = addByRank(e.PairsCompared, other.PairsCompared)
+	e.PointsOwned = addByRank(e.PointsOwned, other.PointsOwned)
+	e.BytesReceived = addByRank(e.BytesReceived, other.BytesReceived)
+	e.CountingMillis = addByRank(e.CountingMillis, other.CountingMillis)
+}
+
+// addByRank starts from zeros if there are no sums yet.
+func addByRank(sums, counts []int64) []int64 {
+	for len(sums) < len(counts) {
+		sums = append(sums, 0)
 	}
+	add(sums, counts)
+	return sums
 }
 
 // Total is the pairs in each cell.
@@ -75,7 +80,7 @@ func (c *Counts) Possible(cross bool) float64 {
 	return float64(c.Points) * float64(c.Points-1)
 }
 
-// Count counts. Every rank calls it.
+// Count counts the pairs of a task, whose points may lie on any rank. Every rank calls it.
 func Count(world mpi.Comm, d device.Device, t Task) (*Counts, error) {
 	c := &Counts{Points: world.Total(int64(len(t.Points))), Others: world.Total(int64(len(t.Others)))}
 	own, ghosts, received := t.Points, t.Others, 0
@@ -90,7 +95,8 @@ func Count(world mpi.Comm, d device.Device, t Task) (*Counts, error) {
 		return nil, err
 	}
 
-	start, regions := time.Now(), byRegion(own, max(1, t.Divisions))
+	start := time.Now()
+	regions := byRegion(own, max(1, t.Divisions))
 	trees := make([]pairs.Tree, len(regions)+1)
 	for i, points := range append(regions, ghosts) {
 		trees[i].Build(d.Pool(), points, t.Bins)
@@ -106,14 +112,21 @@ func Count(world mpi.Comm, d device.Device, t Task) (*Counts, error) {
 			}
 			counts := pairs.Count(mpi.Self, d, &trees[i], &trees[k], t.Bins)
 			add(c.ByRegion[i], counts.Pairs)
-			if compared += counts.Visited; k != i && k < len(regions) { // a ghost's own rank counts for it
+			compared += counts.Visited
+			if k != i && k < len(regions) { // a ghost's own rank counts for it
 				add(c.ByRegion[k], counts.Pairs)
 			}
 		}
 	}
 	gather := func(n int64) []int64 { return world.Gather(nil, []int64{n}) }
 	millis := time.Since(start).Milliseconds()
-	c.Effort = Effort{gather(compared), gather(int64(len(own))), gather(12 * int64(received)), gather(millis)}
+	const bytesPerPoint = 3 * 4
+	c.Effort = Effort{
+		PairsCompared:  gather(compared),
+		PointsOwned:    gather(int64(len(own))),
+		BytesReceived:  gather(bytesPerPoint * int64(received)),
+		CountingMillis: gather(millis),
+	}
 	world.Sum(sums)
 	return c, nil
 }
@@ -124,7 +137,8 @@ func (t *Task) exchange(world mpi.Comm, d device.Device) (own, ghosts []pairs.Po
 	if t.Cross {
 		neighbours = t.Others
 	}
-	cuts, reach := split(world, d.Pool(), t.Points, neighbours, t.Bins), t.Bins.Reach()
+	cuts := split(world, d.Pool(), t.Points, neighbours, t.Bins)
+	reach := t.Bins.Reach()
 	outgoing := make([][]pairs.Point, world.Size)
 	send := func() []pairs.Point {
 		incoming := world.Exchange(nil, outgoing)
@@ -139,7 +153,8 @@ func (t *Task) exchange(world mpi.Comm, d device.Device) (own, ghosts []pairs.Po
 	own = send()
 	var near []int
 	for _, p := range neighbours {
-		if near = cuts.appendNear(near[:0], p, &reach); len(near) == 1 && !t.Cross {
+		near = cuts.appendNear(near[:0], p, &reach)
+		if len(near) == 1 && !t.Cross {
 			continue
 		}
 		for _, rank := range near {
@@ -158,7 +173,7 @@ func cellOf(p pairs.Point, side int) int {
 	return (along(0)*side+along(1))*side + along(2)
 }
 
-// byRegion sorts the points in place.
+// byRegion sorts the points in place: it swaps each to the end of its region's points so far, as in a counting sort.
 func byRegion(points []pairs.Point, divisions int) [][]pairs.Point {
 	if divisions == 1 {
 		return [][]pairs.Point{points}
@@ -169,7 +184,8 @@ func byRegion(points []pairs.Point, divisions int) [][]pairs.Point {
 		sizes[cellOf(p, divisions)]++
 	}
 	for i, size := range sizes {
-		regions[i], points = points[:0:size], points[size:]
+		regions[i] = points[:0:size]
+		points = points[size:]
 	}
 	for i := range regions {
 		for len(regions[i]) < sizes[i] {

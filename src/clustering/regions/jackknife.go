@@ -39,13 +39,16 @@ func Correlate(world mpi.Comm, d device.Device, points []pairs.Point, bins *pair
 	if err != nil {
 		return nil, err
 	}
-	e, regions, possible := &Estimate{Effort: counts.Effort}, float64(len(counts.ByRegion)), counts.Possible(false)
+	e := &Estimate{Effort: counts.Effort}
+	regions := float64(len(counts.ByRegion))
+	possible := counts.Possible(false)
 	for cell, n := range counts.Total() {
 		e.Xi = append(e.Xi, bins.Xi(cell, float64(n)/possible))
 	}
+	const separationsPerBin, leastPerCell = 48, 4 // over which the term RD is averaged
 	separations := make([][][3]float64, bins.Len())
 	for cell := range separations {
-		separations[cell] = bins.Separations(cell, max(4, 48/bins.MuBins))
+		separations[cell] = bins.Separations(cell, max(leastPerCell, separationsPerBin/bins.MuBins))
 	}
 	e.LeftOut = make([][]float64, len(counts.ByRegion))
 	d.Pool().Run(len(e.LeftOut), func(_, region int) {
@@ -56,7 +59,8 @@ func Correlate(world mpi.Comm, d device.Device, points []pairs.Point, bins *pair
 			}
 			return m.inCube(shift, 1/float64(divisions))*regions/float64(counts.Points) - 1
 		}
-		xi, own := make([]float64, bins.Len()), overdensity([3]float64{})
+		xi := make([]float64, bins.Len())
+		own := overdensity([3]float64{})
 		for cell, n := range counts.ByRegion[region] {
 			xi[cell] = bins.Xi(cell, float64(n)*regions/possible) - own
 			shifts := separations[cell]
@@ -64,6 +68,7 @@ func Correlate(world mpi.Comm, d device.Device, points []pairs.Point, bins *pair
 				xi[cell] -= overdensity(shift) / float64(len(shifts))
 			}
 		}
+		// Without the region, xi is (regions * xi_whole - xi_region) / (regions - 1).
 		floats.AddScaled(xi, -regions, e.Xi)
 		floats.Scale(1/(1-regions), xi)
 		e.LeftOut[region] = xi
@@ -80,7 +85,8 @@ type mesh struct {
 func newMesh(world mpi.Comm, points []pairs.Point, divisions int) *mesh {
 	// Cells are much finer than regions, unless they would be nearly empty.
 	perRegion := math.Cbrt(float64(world.Total(int64(len(points))))) / float64(divisions)
-	side := divisions * max(1, min(int(perRegion), 64/divisions))
+	const mostCellsPerSide = 64
+	side := divisions * max(1, min(int(perRegion), mostCellsPerSide/divisions))
 	counts := make([]int64, side*side*side)
 	for _, p := range points {
 		counts[cellOf(p, side)]++
@@ -108,14 +114,18 @@ func (m *mesh) inCube(corner [3]float64, side float64) (points float64) {
 	var weights [3][4]float64
 	for axis, start := range corner {
 		first, part := math.Modf((start - math.Floor(start)) * float64(m.side))
-		i, width := int(first), int(math.Round(side*float64(m.side)))
-		places[axis], weights[axis] = [4]int{i, i + 1, i + width, i + width + 1}, [4]float64{part - 1, -part, 1 - part, part}
+		i := int(first)
+		width := int(math.Round(side * float64(m.side)))
+		// The count is the cumulative one at the far face minus that at the near face, each interpolated between two corners.
+		places[axis] = [4]int{i, i + 1, i + width, i + width + 1}
+		weights[axis] = [4]float64{part - 1, -part, 1 - part, part}
 	}
 	n := 2*m.side + 1
 	for x := range 4 {
 		for y := range 4 {
-			row, z := m.below[(places[0][x]*n+places[1][y])*n:], &places[2]
-			points += weights[0][x] * weights[1][y] * (weights[2][0]*row[z[0]] + weights[2][1]*row[z[1]] + weights[2][2]*row[z[2]] + weights[2][3]*row[z[3]])
+			row := m.below[(places[0][x]*n+places[1][y])*n:]
+			z, w := &places[2], &weights[2]
+			points += weights[0][x] * weights[1][y] * (w[0]*row[z[0]] + w[1]*row[z[1]] + w[2]*row[z[2]] + w[3]*row[z[3]])
 		}
 	}
 	return points

@@ -12,7 +12,7 @@ import (
 	"galaxynet/src/machine/threads"
 )
 
-// cut divides a part of the box between the ranks [first, middle) and [middle, end).
+// cut divides a part of the box at a place, between the lower and the upper half of its ranks, which count from first.
 type cut struct {
 	axis             int
 	low, place, high int64 // along the axis
@@ -54,20 +54,24 @@ func split(world mpi.Comm, pool *threads.Pool, centres, neighbours []pairs.Point
 		volume += bins.Volume(cell)
 	}
 	// The sample is sparse, so its density is measured in spheres that hold some of it.
-	radius := math.Cbrt(3 / (4 * math.Pi) * max(volume, 8*math.Pow(bins.BoxSize, 3)/float64(len(others)+1)))
-	sphere, _ := pairs.NewShells([]float64{0, min(radius, bins.BoxSize/2)}, 1, bins.BoxSize) // which cannot be too large
+	const leastInSphere = 8
+	radius := math.Cbrt(3 / (4 * math.Pi) * max(volume, leastInSphere*math.Pow(bins.BoxSize, 3)/float64(len(others)+1)))
+	sphere, _ := pairs.NewShells([]float64{0, min(radius, bins.BoxSize/2)}, 1, bins.BoxSize) // no error: it reaches half the box at most
 	var tree pairs.Tree
 	tree.Build(pool, others, sphere)
 	probes := make([]probe, len(mine))
-	pool.Ranges(len(mine), 256, func(_, from, to int) {
+	const probesAtOnce = 256
+	pool.Ranges(len(mine), probesAtOnce, func(_, from, to int) {
 		around := tree.Neighbours(sphere)
 		for i := from; i < to; i++ {
-			if probes[i] = (probe{mine[i], workPerPoint}); tree.Points > 0 {
+			probes[i] = probe{mine[i], workPerPoint}
+			if tree.Points > 0 {
 				probes[i].work += float32(float64(around.Around(mine[i])[0]) / share * volume / sphere.Volume(0))
 			}
 		}
 	})
-	return bisect(world.Gather(nil, probes), [3]int64{}, [3]int64{pairs.LatticeSteps, pairs.LatticeSteps, pairs.LatticeSteps}, 0, world.Size)
+	farCorner := [3]int64{pairs.LatticeSteps, pairs.LatticeSteps, pairs.LatticeSteps}
+	return bisect(world.Gather(nil, probes), [3]int64{}, farCorner, 0, world.Size)
 }
 
 func bisect(probes []probe, low, high [3]int64, first, ranks int) *cut {
@@ -85,15 +89,20 @@ func bisect(probes []probe, low, high [3]int64, first, ranks int) *cut {
 	for _, p := range probes {
 		work += float64(p.work)
 	}
-	c.low, c.place, c.high = low[c.axis], (low[c.axis]+high[c.axis])/2, high[c.axis]
+	c.low, c.high = low[c.axis], high[c.axis]
+	c.place = (c.low + c.high) / 2
 	work *= float64(ranks/2) / float64(ranks)
 	for i := 0; i < len(probes) && work >= 0; i++ {
-		work, c.place = work-float64(probes[i].work), int64(probes[i].point[c.axis])
+		work -= float64(probes[i].work)
+		c.place = int64(probes[i].point[c.axis])
 	}
-	middle, _ := slices.BinarySearchFunc(probes, c.place, func(p probe, place int64) int { return cmp.Compare(int64(p.point[c.axis]), place) })
+	middle, _ := slices.BinarySearchFunc(probes, c.place, func(p probe, place int64) int {
+		return cmp.Compare(int64(p.point[c.axis]), place)
+	})
 	upperLow, lowerHigh := low, high
 	upperLow[c.axis], lowerHigh[c.axis] = c.place, c.place
-	c.below, c.above = bisect(probes[:middle], low, lowerHigh, first, ranks/2), bisect(probes[middle:], upperLow, high, first+ranks/2, ranks-ranks/2)
+	c.below = bisect(probes[:middle], low, lowerHigh, first, ranks/2)
+	c.above = bisect(probes[middle:], upperLow, high, first+ranks/2, ranks-ranks/2)
 	return c
 }
 

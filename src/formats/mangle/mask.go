@@ -9,7 +9,8 @@ import (
 
 // The sky is quartered again and again, in right ascension and the sine of the declination.
 const (
-	sampledDepth = 7 // 2.5 square degrees
+	circledDepth = 2 // from which a patch spans a quarter of a turn at most
+	sampledDepth = 7 // patches of 2.5 square degrees
 	mostDepth    = 11
 	fewPolygons  = 6
 )
@@ -40,7 +41,8 @@ func direction(u, v float64) r3.Vec {
 func WholeSky() *Mask { return newMask([]polygon{{weight: 1}}) }
 
 func newMask(polygons []polygon) *Mask {
-	m, all := &Mask{polygons: polygons}, make([]int32, len(polygons))
+	m := &Mask{polygons: polygons}
+	all := make([]int32, len(polygons))
 	for i := range all {
 		all[i] = int32(i)
 	}
@@ -50,9 +52,10 @@ func newMask(polygons []polygon) *Mask {
 
 // circle holds a patch that spans a quarter of a turn at most, whose corners then lie furthest from its middle.
 func (p patch) circle() skyCap {
+	const rounding = 1e-12
 	c := skyCap{axis: direction(p.u+p.side/2, p.v+p.side/2), cos: 1}
 	for _, v := range []float64{p.v, p.v + p.side} {
-		c.cos = min(c.cos, r3.Dot(c.axis, direction(p.u, v))-1e-12)
+		c.cos = min(c.cos, r3.Dot(c.axis, direction(p.u, v))-rounding)
 	}
 	c.sin = math.Sqrt(1 - c.cos*c.cos)
 	return c
@@ -62,6 +65,7 @@ func (p patch) circle() skyCap {
 func (p *polygon) meets(circle skyCap) (may, holds bool) {
 	holds = true
 	for _, c := range p.caps {
+		// Caps of radii a and b are disjoint if their axes lie over a + b apart, and one holds the other if under a - b.
 		apart := r3.Dot(c.axis, circle.axis)
 		if c.cos+circle.cos > 0 && apart < c.cos*circle.cos-c.sin*circle.sin {
 			return false, false
@@ -72,14 +76,16 @@ func (p *polygon) meets(circle skyCap) (may, holds bool) {
 }
 
 func (m *Mask) divide(p patch, depth int, candidates []int32) (n node) {
-	circle, weighted := p.circle(), false
+	circle := p.circle()
+	weighted := false
 	for _, i := range candidates {
 		may, holds := true, false
-		if depth >= 2 {
+		if depth >= circledDepth {
 			may, holds = m.polygons[i].meets(circle)
 		}
 		if may {
-			n.polygons, weighted = append(n.polygons, i), weighted || m.polygons[i].weight != 0
+			n.polygons = append(n.polygons, i)
+			weighted = weighted || m.polygons[i].weight != 0
 		}
 		if holds {
 			break
@@ -91,7 +97,8 @@ func (m *Mask) divide(p patch, depth int, candidates []int32) (n node) {
 	if n.polygons == nil || depth == mostDepth || depth >= sampledDepth && len(n.polygons) <= fewPolygons {
 		return n
 	}
-	quarters, half := new([4]node), p.side/2
+	quarters := new([4]node)
+	half := p.side / 2
 	for i := range quarters {
 		quarters[i] = m.divide(patch{p.u + half*float64(i/2), p.v + half*float64(i%2), half}, depth+1, n.polygons)
 	}
@@ -110,10 +117,12 @@ func (p *polygon) holds(unit r3.Vec) bool {
 // Weight is that of the polygon which holds a unit vector, or else 0.
 func (m *Mask) Weight(unit r3.Vec) (weight float64, found bool) {
 	const steps = 1 << mostDepth
-	u, v := min(int((math.Atan2(unit.Y, unit.X)/math.Pi+1)*steps/2), steps-1), min(int((unit.Z+1)*steps/2), steps-1)
+	u := min(int((math.Atan2(unit.Y, unit.X)/math.Pi+1)*steps/2), steps-1)
+	v := min(int((unit.Z+1)*steps/2), steps-1)
 	n := &m.root
 	for bit := mostDepth - 1; n.quarters != nil; bit-- {
-		n = &n.quarters[2*(u>>bit&1)+v>>bit&1]
+		halfOfU, halfOfV := (u>>bit)&1, (v>>bit)&1
+		n = &n.quarters[2*halfOfU+halfOfV]
 	}
 	for _, i := range n.polygons {
 		if m.polygons[i].holds(unit) {

@@ -47,11 +47,14 @@ func Read(path string) (*Mask, error) {
 		if len(words) == 0 {
 			continue
 		}
-		if text = strings.TrimSpace(text); capsLeft > 0 {
-			err, capsLeft = polygons[len(polygons)-1].addCap(words), capsLeft-1
+		text = strings.TrimSpace(text)
+		if capsLeft > 0 {
+			err = polygons[len(polygons)-1].addCap(words)
+			capsLeft--
 		} else if match := polygonLine.FindStringSubmatch(text); match != nil {
 			p := polygon{weight: 1}
-			if capsLeft, _ = strconv.Atoi(match[1]); match[2] != "" { // the pattern admits only digits
+			capsLeft, _ = strconv.Atoi(match[1]) // the pattern admits only digits
+			if match[2] != "" {
 				p.weight, err = number(match[2])
 			}
 			if p.weight < 0 {
@@ -83,7 +86,7 @@ func Read(path string) (*Mask, error) {
 
 func number(word string) (float64, error) {
 	x, err := strconv.ParseFloat(word, 64)
-	if err != nil || math.IsNaN(x-x) {
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
 		return 0, fmt.Errorf("%.40q is not a number", word)
 	}
 	return x, nil
@@ -101,10 +104,12 @@ func (p *polygon) addCap(words []string) (err error) {
 		}
 	}
 	axis := r3.Vec{X: v[0], Y: v[1], Z: v[2]}
-	if math.Abs(r3.Norm(axis)-1) > 1e-3 {
+	const mostRounding = 1e-3
+	if math.Abs(r3.Norm(axis)-1) > mostRounding {
 		return errors.New("a cap's axis is no unit vector")
 	}
-	sign, cos := 1.0, max(-1, 1-math.Abs(v[3]))
+	cos := max(-1, 1-math.Abs(v[3]))
+	sign := 1.0
 	if v[3] < 0 {
 		sign = -1
 	}

@@ -32,7 +32,9 @@ func (t *Timeline) NewGalaxy() *Galaxy {
 
 // Start forgets the past. The next call of Grow gives the halo's mass at this step.
 func (g *Galaxy) Start(step int) {
-	g.First, g.Last, g.Peak, g.SFR, g.Stripped = step, step-1, step, 0, false
+	g.First, g.Last, g.Peak = step, step-1, step
+	g.SFR = 0
+	g.Stripped = false
 	clear(g.formed)
 }
 
@@ -54,7 +56,9 @@ func (g *Galaxy) Grow(mass float64, orphan bool) {
 		g.GrowthRate = max(0, (mass-g.haloMass[from])/(step.Time-g.Steps[from].Time))
 	}
 	if mass > g.haloMass[g.Peak] || g.Last == g.First {
-		g.Peak, g.PeakGrowthRate, g.quenchingTime = g.Last, g.GrowthRate, math.NaN()
+		g.Peak = g.Last
+		g.PeakGrowthRate = g.GrowthRate
+		g.quenchingTime = math.NaN()
 	} else if math.IsNaN(g.quenchingTime) {
 		g.quenchingTime = QuenchingTime(g.keys, g.starsAt(g.Peak), g.Steps[g.Peak].DynamicalTime)
 	}
@@ -88,10 +92,14 @@ func (g *Galaxy) Absorb(satellite *Galaxy) {
 // Describe fills in the fields that follow from the history.
 func (g *Galaxy) Describe(row *schema.Row) {
 	v := &row.Values
-	v[schema.HaloMass], v[schema.HaloGrowthRate] = catalogue.LogMass(g.haloMass[g.Last]), float32(g.GrowthRate)
-	v[schema.HaloMassPeak], v[schema.HaloGrowthPeak] = catalogue.LogMass(g.haloMass[g.Peak]), float32(g.PeakGrowthRate)
-	v[schema.ScalePeakMass], v[schema.ScaleHalfMass] = float32(g.Steps[g.Peak].Scale), float32(g.Steps[g.HalfMassStep()].Scale)
-	v[schema.StellarMass], v[schema.SFR] = catalogue.LogMass(g.StellarMass()), float32(g.SFR)
+	v[schema.HaloMass] = catalogue.LogMass(g.haloMass[g.Last])
+	v[schema.HaloGrowthRate] = float32(g.GrowthRate)
+	v[schema.HaloMassPeak] = catalogue.LogMass(g.haloMass[g.Peak])
+	v[schema.HaloGrowthPeak] = float32(g.PeakGrowthRate)
+	v[schema.ScalePeakMass] = float32(g.Steps[g.Peak].Scale)
+	v[schema.ScaleHalfMass] = float32(g.Steps[g.HalfMassStep()].Scale)
+	v[schema.StellarMass] = catalogue.LogMass(g.StellarMass())
+	v[schema.SFR] = float32(g.SFR)
 }
 
 // HalfMassStep is the last step before the peak with at most half its mass, or else the first.

@@ -24,7 +24,8 @@ type grower struct {
 
 func (g *grower) grow(tree []trees.Halo) error {
 	g.tree = tree
-	g.galaxies, g.main = slices.Grow(g.galaxies[:0], len(tree))[:len(tree)], g.main[:0]
+	g.galaxies = slices.Grow(g.galaxies[:0], len(tree))[:len(tree)]
+	g.main = g.main[:0]
 	for range tree {
 		g.main = append(g.main, -1)
 	}
@@ -53,16 +54,23 @@ func (g *grower) grow(tree []trees.Halo) error {
 	return nil
 }
 
+// takeSpare reuses the memory of a galaxy that has merged or reached its root, if there is one.
+func (g *grower) takeSpare() *Galaxy {
+	if len(g.spare) == 0 {
+		return g.timeline.NewGalaxy()
+	}
+	galaxy := g.spare[len(g.spare)-1]
+	g.spare = g.spare[:len(g.spare)-1]
+	return galaxy
+}
+
 // advance grows the haloes in [from, to), which are those of one step, and then the orphans.
 func (g *grower) advance(from, to, step int) {
 	for place := from; place < to; place++ {
 		if progenitor := g.main[place]; progenitor >= 0 {
 			g.galaxies[place] = g.galaxies[progenitor]
 		} else {
-			if len(g.spare) == 0 {
-				g.spare = append(g.spare, g.timeline.NewGalaxy())
-			}
-			g.galaxies[place], g.spare = g.spare[len(g.spare)-1], g.spare[:len(g.spare)-1]
+			g.galaxies[place] = g.takeSpare()
 			g.galaxies[place].Start(step)
 		}
 		g.galaxies[place].Grow(float64(g.tree[place].Mass), false)
@@ -70,7 +78,8 @@ func (g *grower) advance(from, to, step int) {
 	left := g.orphans[:0]
 	for i := range g.orphans {
 		o := &g.orphans[i]
-		if o.grow(); !o.Stripped && o.timeLeft() >= 0 {
+		o.grow()
+		if !o.Stripped && o.timeLeft() >= 0 {
 			left = append(left, *o)
 			continue
 		}
@@ -86,7 +95,8 @@ func (g *grower) handOver(from, to int, nextScale float32) error {
 	for place := from; place < to; place++ {
 		h := &g.tree[place]
 		if next := &g.tree[h.Descendant]; next.Scale != nextScale {
-			return g.share.Blame(h, fmt.Sprintf("at scale %g has its descendant at %g, but the next snapshot is at %g", h.Scale, next.Scale, nextScale))
+			return g.share.Blame(h, fmt.Sprintf("at scale %g has its descendant at %g, but the next snapshot is at %g",
+				h.Scale, next.Scale, nextScale))
 		}
 		if h.Main {
 			g.main[h.Descendant] = int32(place)
@@ -96,14 +106,16 @@ func (g *grower) handOver(from, to int, nextScale float32) error {
 	for i := range g.orphans {
 		o := &g.orphans[i]
 		target := &g.tree[o.target]
-		if o.target = target.Descendant; !target.Main {
+		o.target = target.Descendant
+		if !target.Main {
 			host := g.main[o.target]
 			o.startClock(o.position(target), &g.tree[host], g.galaxies[host], boxSize)
 		}
 	}
 	for place := from; place < to; place++ {
 		if h := &g.tree[place]; !h.Main {
-			o, host := newOrphan(g.galaxies[place], h, g.orbits.Stream(h.ID)), g.main[h.Descendant]
+			host := g.main[h.Descendant]
+			o := newOrphan(g.galaxies[place], h, g.orbits.Stream(h.ID))
 			o.target = h.Descendant
 			o.startClock(positionOf(h), &g.tree[host], g.galaxies[host], boxSize)
 			g.orphans = append(g.orphans, o)
@@ -128,7 +140,9 @@ func (g *grower) record(from, to int, rows *[]schema.Row) {
 	}
 	for i := range g.orphans {
 		o := &g.orphans[i]
-		add(new(o.found(&g.tree[o.target], &g.share.Header)), o.Galaxy).Values[schema.Type] = schema.Orphan
+		halo := o.found(&g.tree[o.target], &g.share.Header)
+		row := add(&halo, o.Galaxy)
+		row.Values[schema.Type] = schema.Orphan
 	}
 }
 

@@ -18,9 +18,12 @@ const OrphanIDs = trees.MostID + 1
 
 // MergingTime is the dynamical friction time of Boylan-Kolchin, Ma and Quataert (2008), in
 // dynamical times of the host, for an orbit that starts at its virial radius. The orbit's
-// circularity is drawn from the distribution of Zentner et al. (2005).
+// circularity is drawn from the distribution of Zentner et al. (2005). With m the host's mass over the satellite's,
+//
+//	t / t_dyn = 0.216 m^1.3 / ln(1 + m) exp(1.9 circularity)
 func MergingTime(hostOverSatellite float64, stream *rand.Rand) float64 {
-	circularity := min(max(0.5+0.214*stream.NormFloat64(), 0), 1)
+	const meanCircularity, spread = 0.5, 0.214
+	circularity := min(max(meanCircularity+spread*stream.NormFloat64(), 0), 1)
 	return 0.216 * math.Pow(hostOverSatellite, 1.3) / math.Log1p(hostOverSatellite) * math.Exp(1.9*circularity)
 }
 
@@ -52,11 +55,14 @@ func positionOf(h *trees.Halo) r3.Vec {
 func (o *orphan) startClock(position r3.Vec, host *trees.Halo, hostGalaxy *Galaxy, boxSize float64) {
 	d := r3.Sub(position, positionOf(host))
 	distance := r3.Norm(r3.Vec{X: math.Remainder(d.X, boxSize), Y: math.Remainder(d.Y, boxSize), Z: math.Remainder(d.Z, boxSize)})
-	hostMass, radius := float64(host.Mass), float64(host.Radius)/1e3
+	const kpcPerMpc = 1e3
+	hostMass := float64(host.Mass)
+	radius := float64(host.Radius) / kpcPerMpc
 	crossingTime := cosmology.YearsPerMpcPerKmS * radius / math.Sqrt(cosmology.Gravity*hostMass/radius)
 	massRatio := (hostMass + hostGalaxy.StellarMass()) / (o.HaloMass(o.Last) + o.StellarMass())
 	inRadii := distance * float64(host.Scale) / radius
-	o.started, o.mergingTime = o.Steps[o.Last].Time, MergingTime(massRatio, o.stream)*inRadii*inRadii*crossingTime
+	o.started = o.Steps[o.Last].Time
+	o.mergingTime = MergingTime(massRatio, o.stream) * inRadii * inRadii * crossingTime
 	o.firstOffset = r3.Scale(distance, random.Direction(o.stream))
 }
 
@@ -73,9 +79,13 @@ func (o *orphan) grow() {
 
 // found is the orphan as a finder would see it: with its last shape, and its target's velocity.
 func (o *orphan) found(target *trees.Halo, header *schema.Header) catalogue.Found {
-	h, at := o.lost.Found, o.position(target)
-	h.Position, h.Velocity = [3]float32{header.Wrap(at.X), header.Wrap(at.Y), header.Wrap(at.Z)}, target.Velocity
-	if h.ID, h.UpID = h.ID+OrphanIDs, target.UpID; h.UpID < 0 {
+	at := o.position(target)
+	h := o.lost.Found
+	h.Position = [3]float32{header.Wrap(at.X), header.Wrap(at.Y), header.Wrap(at.Z)}
+	h.Velocity = target.Velocity
+	h.ID += OrphanIDs
+	h.UpID = target.UpID
+	if h.UpID < 0 {
 		h.UpID = target.ID
 	}
 	return h

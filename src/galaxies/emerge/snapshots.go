@@ -18,6 +18,9 @@ import (
 // mostBeyond is how far a redshift may lie outside the trees and still be reached, as a share of 1 + z.
 const mostBeyond = 0.05
 
+// leastReach is the difference of scale factors within which a redshift is always reached, as by trees of one snapshot.
+const leastReach = 1e-3
+
 // NearestSteps picks a step for each redshift, latest first and each only once. A redshift that
 // lies beyond the first or last step, by more than the spacing there or than mostBeyond, gets none.
 func NearestSteps(scales []float32, redshifts []float64) (steps []int, beyond []float64) {
@@ -29,7 +32,7 @@ func NearestSteps(scales []float32, redshifts []float64) (steps []int, beyond []
 		if a := 1 / (1 + z); a < float64(scales[0]) || a > float64(scales[len(scales)-1]) {
 			reach = min(reach, mostBeyond*a)
 		}
-		if distance(scales[step]) > max(reach, 1e-3) {
+		if distance(scales[step]) > max(reach, leastReach) {
 			beyond = append(beyond, z)
 		} else {
 			steps = append(steps, step)
@@ -57,38 +60,63 @@ func Snapshots(share *trees.Share, steps []int, keys *params.Parameters, by cata
 	var snapshots []*catalogue.Snapshot
 	for output, step := range steps {
 		header := share.Header
-		header.Scale, p.outputs[step] = scales[step], output
+		header.Scale = scales[step]
+		p.outputs[step] = output
 		lists = append(lists, catalogue.NewRows(by.Scratch))
 		snapshots = append(snapshots, catalogue.Spooled(header, schema.HaloFields|schema.Labels, share.Paths, lists[output]))
 	}
+	return snapshots, by.World.Agree(p.growAll(lists, by.Threads))
+}
 
-	type batch struct {
-		grower
-		number int
-		haloes []trees.Halo
-	}
-	runs := 0
-	err := threads.Pipeline(by.Threads, func(b *batch) error {
-		if b.number, runs = runs, runs+1; b.number == share.Haloes.Runs() {
+// batch is a run of whole trees, which one thread grows.
+type batch struct {
+	grower
+	run    int
+	haloes []trees.Halo
+}
+
+// growAll grows the rank's trees on several threads, and appends the rows of each output to its list, in the trees' order.
+func (p *plan) growAll(lists []*spool.List[schema.Row], workers int) error {
+	nextRun := 0
+	claim := func(b *batch) error {
+		if nextRun == p.share.Haloes.Runs() {
 			return io.EOF
 		}
+		b.run = nextRun
+		nextRun++
 		return nil
-	}, func(b *batch) (err error) {
+	}
+	grow := func(b *batch) error {
 		if b.plan == nil {
-			b.plan, b.rows = p, make([][]schema.Row, len(steps))
+			b.grower = grower{plan: p, rows: make([][]schema.Row, len(lists))}
 		}
-		b.haloes, err = share.Haloes.Run(b.haloes[:0], b.number)
-		for first, i := 0, 0; i < len(b.haloes) && err == nil; i++ {
-			if b.haloes[i].Descendant < 0 {
-				err, first = b.grow(b.haloes[first:i+1]), i+1
-			}
-		}
-		return err
-	}, func(b *batch) (err error) {
+		return b.growRun()
+	}
+	store := func(b *batch) error {
 		for output, rows := range b.rows {
-			err, b.rows[output] = cmp.Or(err, lists[output].Append(rows...)), rows[:0]
+			if err := lists[output].Append(rows...); err != nil {
+				return err
+			}
+			b.rows[output] = rows[:0]
 		}
+		return nil
+	}
+	return threads.Pipeline(workers, claim, grow, store)
+}
+
+func (b *batch) growRun() (err error) {
+	if b.haloes, err = b.share.Haloes.Run(b.haloes[:0], b.run); err != nil {
 		return err
-	})
-	return snapshots, by.World.Agree(err)
+	}
+	first := 0
+	for i := range b.haloes {
+		if isRoot := b.haloes[i].Descendant < 0; !isRoot {
+			continue
+		}
+		if err := b.grow(b.haloes[first : i+1]); err != nil {
+			return err
+		}
+		first = i + 1
+	}
+	return nil
 }

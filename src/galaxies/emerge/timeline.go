@@ -16,7 +16,7 @@ import (
 // DoublePowerLaw is an efficiency that peaks near a halo mass (equation 2).
 type DoublePowerLaw struct{ LogMass, Normalisation, LowSlope, HighSlope float64 }
 
-// At is the efficiency at a log halo mass.
+// At is the efficiency at a log halo mass: with m = M / M1, it is 2 Normalisation / (m^-LowSlope + m^HighSlope).
 func (d DoublePowerLaw) At(logMass float64) float64 {
 	x := math.Ln10 * (logMass - d.LogMass)
 	return 2 * d.Normalisation / (kernels.Exp(-d.LowSlope*x) + kernels.Exp(d.HighSlope*x))
@@ -24,8 +24,10 @@ func (d DoublePowerLaw) At(logMass float64) float64 {
 
 func efficiencyAt(keys params.Emerge, a float64) DoublePowerLaw {
 	return DoublePowerLaw{
-		keys.EffMassPeak + keys.EffMassPeakZ*(1-a), max(0, keys.EffNormalisation+keys.EffNormalisationZ*(1-a)),
-		keys.EffLowMassSlope + keys.EffLowMassSlopeZ*(1-a), keys.EffHighMassSlope + keys.EffHighMassSlopeZ*(1-a),
+		LogMass:       keys.EffMassPeak + keys.EffMassPeakZ*(1-a),
+		Normalisation: max(0, keys.EffNormalisation+keys.EffNormalisationZ*(1-a)),
+		LowSlope:      keys.EffLowMassSlope + keys.EffLowMassSlopeZ*(1-a),
+		HighSlope:     keys.EffHighMassSlope + keys.EffHighMassSlopeZ*(1-a),
 	}
 }
 
@@ -74,18 +76,21 @@ func NewTimeline(c cosmology.Cosmology, keys params.Emerge, scales []float64) *T
 	previous := 0.0
 	for _, a := range scales {
 		s := Step{Scale: a, Time: c.Age(a), DynamicalTime: c.DynamicalTime(a), lookBack: -1, efficiency: efficiencyAt(keys, a)}
-		s.duration, previous = s.Time-previous, s.Time
+		s.duration = s.Time - previous
+		previous = s.Time
 		for j, earlier := range append(t.Steps, s) {
 			if earlier.Time+earlier.DynamicalTime < s.Time {
 				s.lookBack = j
 			}
 			youngest := s.Time - earlier.Time
-			s.surviving = append(s.surviving, quad.Fixed(survivingShare, youngest, youngest+earlier.duration, 16, nil, 0)/earlier.duration)
+			const nodes = 16
+			integral := quad.Fixed(survivingShare, youngest, youngest+earlier.duration, nodes, nil, 0)
+			s.surviving = append(s.surviving, integral/earlier.duration)
 		}
 		t.Steps = append(t.Steps, s)
 	}
 	return t
 }
 
-// survivingShare is the mass left in a stellar population of some age, for a Chabrier IMF.
+// survivingShare is the mass left in a stellar population of some age, for a Chabrier IMF: 1 - 0.05 ln(1 + age / 1.4 Myr).
 func survivingShare(age float64) float64 { return 1 - 0.05*math.Log1p(age/1.4e6) }

@@ -19,7 +19,8 @@ var paperCorrection = []float64{
 // to 118 Mpc/h.
 func (c Cosmology) Corrected(sigma8, index float64) Power {
 	formula := c.Spectrum(sigma8, index).Power
-	if max(math.Abs(c.H-Paper.H), math.Abs(c.OmegaMatter-Paper.OmegaMatter), math.Abs(c.OmegaBaryon-Paper.OmegaBaryon)) > 5e-4 {
+	const sameCosmology = 5e-4 // the most by which a parameter may differ
+	if max(math.Abs(c.H-Paper.H), math.Abs(c.OmegaMatter-Paper.OmegaMatter), math.Abs(c.OmegaBaryon-Paper.OmegaBaryon)) > sameCosmology {
 		return formula
 	}
 	var knots []float64

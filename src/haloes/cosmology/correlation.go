@@ -2,6 +2,7 @@ package cosmology
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/integrate/quad"
 )
@@ -13,12 +14,14 @@ type Power func(k float64) float64
 func Tabulated(k, power []float64) Power {
 	var x, y []float64
 	for i := range k {
-		x, y = append(x, math.Log(k[i])), append(y, math.Log(power[i]))
+		x = append(x, math.Log(k[i]))
+		y = append(y, math.Log(power[i]))
 	}
-	beyond := func(end, next int) float64 { return y[end] + 50*(y[end]-y[next])/math.Abs(x[end]-x[next]) }
+	const reach = 50 // in ln k, of the power laws
+	beyond := func(end, next int) float64 { return y[end] + reach*(y[end]-y[next])/math.Abs(x[end]-x[next]) }
 	last := len(x) - 1
-	y = append(append([]float64{beyond(0, 1)}, y...), beyond(last, last-1))
-	x = append(append([]float64{x[0] - 50}, x...), x[last]+50)
+	y = slices.Concat([]float64{beyond(0, 1)}, y, []float64{beyond(last, last-1)})
+	x = slices.Concat([]float64{x[0] - reach}, x, []float64{x[last] + reach})
 	line := Line(x, y)
 	return func(k float64) float64 { return math.Exp(line(math.Log(k))) }
 }
@@ -30,11 +33,12 @@ func (p Power) neighbours(radius float64) (sum float64) {
 	}
 	// With x = kr it is (2 / pi) times the integral of P (sin x - x cos x) / x, which is faded out smoothly.
 	const fade = 400
+	const leastStep, nodesPerStep = 1e-2, 4
 	for from := 0.0; from < 2*fade; {
-		to := from + min(max(from/4, 1e-2), 1)
+		to := from + min(max(from/4, leastStep), 1)
 		sum += quad.Fixed(func(x float64) float64 {
 			return p(x/radius) * (math.Sin(x) - x*math.Cos(x)) / x * math.Exp(-math.Pow(x/fade, 4))
-		}, from, to, 4, nil, 0)
+		}, from, to, nodesPerStep, nil, 0)
 		from = to
 	}
 	return 2 / math.Pi * sum
@@ -45,30 +49,39 @@ func (p Power) Correlation(edges []float64) (xi []float64) {
 	inner := p.neighbours(edges[0])
 	for i, edge := range edges[1:] {
 		outer := p.neighbours(edge)
-		xi, inner = append(xi, (outer-inner)/(4*math.Pi/3*(math.Pow(edge, 3)-math.Pow(edges[i], 3)))), outer
+		xi = append(xi, (outer-inner)/shellVolume(edges[i], edge))
+		inner = outer
 	}
 	return xi
+}
+
+func shellVolume(inner, outer float64) float64 {
+	return 4 * math.Pi / 3 * (math.Pow(outer, 3) - math.Pow(inner, 3))
 }
 
 // SigmaInBox is today's rms linear overdensity in a cuboid with these sides.
 func (p Power) SigmaInBox(sides [3]float64) float64 {
 	// The window is sinc^2(u) in u = k side / 2. Beyond its first lobes its mean, 1 / 2u^2, serves.
+	const lobesEnd, end = 6 * math.Pi, 1e6
+	const leastStep, nodesPerStep = 1e-3, 3
 	var nodes, weights []float64
-	for from := 0.0; from < 1e6; {
-		to := from + min(max(2*from, 1e-3), math.Pi/2)
-		if from > 6*math.Pi {
+	for from := 0.0; from < end; {
+		to := from + min(max(2*from, leastStep), math.Pi/2)
+		if from > lobesEnd {
 			to = 3 * from
 		}
-		u, w := make([]float64, 3), make([]float64, 3)
+		u, w := make([]float64, nodesPerStep), make([]float64, nodesPerStep)
 		quad.Legendre{}.FixedLocations(u, w, from, to)
 		for i := range u {
-			if square := math.Pow(math.Sin(u[i]), 2); from > 6*math.Pi {
+			if from > lobesEnd {
 				w[i] /= 2 * u[i] * u[i]
 			} else {
-				w[i] *= square / (u[i] * u[i])
+				w[i] *= math.Pow(math.Sin(u[i]), 2) / (u[i] * u[i])
 			}
 		}
-		nodes, weights, from = append(nodes, u...), append(weights, w...), to
+		nodes = append(nodes, u...)
+		weights = append(weights, w...)
+		from = to
 	}
 	var variance float64
 	for a, x := range nodes {

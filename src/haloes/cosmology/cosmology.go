@@ -40,7 +40,8 @@ func (c Cosmology) Hubble(a float64) float64 { return 100 * c.H * c.E(a) }
 
 // sinceBigBang integrates f from 0 to a, over sqrt(a), in which the integrands are smooth.
 func sinceBigBang(f func(a float64) float64, a float64) float64 {
-	return quad.Fixed(func(root float64) float64 { return 2 * root * f(root*root) }, 0, math.Sqrt(a), 32, nil, 0)
+	const nodes = 32
+	return quad.Fixed(func(root float64) float64 { return 2 * root * f(root*root) }, 0, math.Sqrt(a), nodes, nil, 0)
 }
 
 // Age is the time since the big bang.
@@ -77,12 +78,13 @@ func (c Cosmology) BaryonShare() float64 {
 	return c.OmegaBaryon / c.OmegaMatter
 }
 
-// MeanGrowthRate is that of haloes of one mass, in Msun/yr (Fakhouri, Ma and Boylan-Kolchin 2010).
+// MeanGrowthRate is that of haloes of one mass, in Msun/yr (Fakhouri, Ma and Boylan-Kolchin 2010):
+// 46.1 (M / 1e12 Msun)^1.1 (1 + 1.11 z) E(z).
 func (c Cosmology) MeanGrowthRate(mass, a float64) float64 {
 	return 46.1 * math.Pow(mass/1e12, 1.1) * (1 + 1.11*max(1/a-1, 0)) * c.E(a)
 }
 
-// MeanConcentration is that of haloes of one virial mass.
+// MeanConcentration is that of haloes of one virial mass: 7.85 (M h / 1e12 Msun)^-0.081 (1 + z)^-0.71.
 func (c Cosmology) MeanConcentration(mass, a float64) float64 {
 	return 7.85 * math.Exp(-0.081*math.Log(mass*c.H/1e12)+0.71*math.Log(a))
 }

@@ -39,8 +39,10 @@ func (c Cosmology) WithNeutrinos(massless Power, mass float64) Power {
 		for row, m := range neutrinoMasses {
 			perMass = append(perMass, 1e-4*neutrinoLosses[row][i]/m)
 		}
-		logKs, losses = append(logKs, float64(i)/5-3.2), append(losses, mass*Line(neutrinoMasses, perMass)(mass))
+		logKs = append(logKs, float64(i)/5-3.2)
+		losses = append(losses, mass*Line(neutrinoMasses, perMass)(mass))
 	}
-	loss, share := Line(logKs, losses), Paper.MatterDensity()/c.MatterDensity()
+	loss := Line(logKs, losses)
+	share := Paper.MatterDensity() / c.MatterDensity()
 	return func(k float64) float64 { return massless(k) * math.Exp(-share*loss(math.Log10(k))) }
 }

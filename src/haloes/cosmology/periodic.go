@@ -28,7 +28,7 @@ func (p Power) CorrelationInBox(edges []float64, side float64) []float64 {
 	}
 	xi := p.Correlation(edges)
 	for i, integrated := range long.Correlation(edges) {
-		volume := 4 * math.Pi / 3 * (math.Pow(edges[i+1], 3) - math.Pow(edges[i], 3))
+		volume := shellVolume(edges[i], edges[i+1])
 		xi[i] += (neighbours(edges[i+1])-neighbours(edges[i]))/volume - integrated
 	}
 	return xi

@@ -20,7 +20,8 @@ type Spectrum struct {
 func (c Cosmology) Spectrum(sigma8, index float64) Spectrum {
 	const theta2 = 2.7255 / 2.7 * 2.7255 / 2.7 // (T_CMB / 2.7 K)^2
 	pow := math.Pow
-	m, b, fb := c.OmegaMatter*c.H*c.H, c.OmegaBaryon*c.H*c.H, c.OmegaBaryon/c.OmegaMatter
+	m, b := c.OmegaMatter*c.H*c.H, c.OmegaBaryon*c.H*c.H
+	fb := c.OmegaBaryon / c.OmegaMatter
 	s := Spectrum{amplitude: 1, index: index, baryonShare: fb, kEquality: 7.46e-2 * m / theta2} // (3)
 
 	zEquality := 2.5e4 * m / (theta2 * theta2) // (2)
@@ -48,7 +49,8 @@ func (c Cosmology) Spectrum(sigma8, index float64) Spectrum {
 
 // Power is P(k) in Mpc^3, for k in 1/Mpc.
 func (s Spectrum) Power(k float64) float64 {
-	q, ks := k/(13.41*s.kEquality), k*s.horizon
+	q := k / (13.41 * s.kEquality) // (10)
+	ks := k * s.horizon
 	shape := func(alpha, beta float64) float64 { // (19, 20)
 		l := math.Log(math.E + 1.8*beta*q)
 		return l / (l + (14.2/alpha+386/(1+69.9*math.Pow(q, 1.08)))*q*q)
@@ -64,10 +66,12 @@ func (s Spectrum) Power(k float64) float64 {
 
 // Sigma is today's rms linear overdensity in spheres of the given radius.
 func (p Power) Sigma(radius float64) float64 {
+	const leastX, mostX, nodes = 1e-3, 60, 300 // x = k radius
 	variance := quad.Fixed(func(lnX float64) float64 {
 		x := math.Exp(lnX)
-		k, window := x/radius, 3*(math.Sin(x)-x*math.Cos(x))/(x*x*x)
+		k := x / radius
+		window := 3 * (math.Sin(x) - x*math.Cos(x)) / (x * x * x)
 		return k * k * k * p(k) * window * window
-	}, math.Log(1e-3), math.Log(60), 300, nil, 0)
+	}, math.Log(leastX), math.Log(mostX), nodes, nil, 0)
 	return math.Sqrt(variance / (2 * math.Pi * math.Pi))
 }

@@ -13,8 +13,8 @@ import (
 const (
 	runBytes = 1 << 19
 	// IDs are compared in groups, so that a rank holds only one of them at a time.
-	idsPerGroup   = 1 << 14 // whose table fits the second-level cache
-	sparseness    = 2       // of that table, in which a search then seldom takes a second step
+	idsPerGroup   = 1 << 14 // so that a group's Table fits the second-level cache
+	sparseness    = 2       // room in that Table for each ID, so that a search seldom takes a second step
 	mostGroups    = 1024
 	groupRunBytes = 1 << 13
 )

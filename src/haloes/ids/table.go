@@ -20,14 +20,18 @@ type slot struct {
 
 // Reset empties the table, and makes room for a number of IDs.
 func (t *Table) Reset(ids int) {
-	size := 4 << bits.Len(uint(ids/2))
+	size := 4 << bits.Len(uint(ids/2)) // a power of two, two to four times the IDs
 	t.slots = slices.Grow(t.slots[:0], size)[:size]
-	t.shift = 65 - bits.Len(uint(size))
+	t.shift = 64 - bits.TrailingZeros(uint(size)) // leaves log2(size) bits of a hash
 	clear(t.slots)
 }
 
+// fibonacciMultiplier is 2^64 over the golden ratio. Multiplying by it spreads runs of IDs evenly over the highest bits.
+const fibonacciMultiplier = 0x9e3779b97f4a7c15
+
+// slot is the one that holds an ID, or else the empty one where it belongs.
 func (t *Table) slot(id int64) *slot {
-	for i := int(uint64(id) * 0x9e3779b97f4a7c15 >> t.shift); ; i = (i + 1) & (len(t.slots) - 1) {
+	for i := int(uint64(id) * fibonacciMultiplier >> t.shift); ; i = (i + 1) & (len(t.slots) - 1) {
 		if s := &t.slots[i]; s.place == 0 || s.id == id {
 			return s
 		}

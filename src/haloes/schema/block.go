@@ -47,7 +47,8 @@ type Row struct {
 // Add appends as many rows as there is room for, and returns the rest.
 func (b *Block) Add(rows []Row, fields Fields) (rest []Row) {
 	n := min(len(rows), BlockRows-b.Rows)
-	for part := range slices.Chunk(rows[:n], 128) { // which stays in the first-level cache
+	const rowsInCache = 128 // so many stay in the first-level cache while all their fields are copied
+	for part := range slices.Chunk(rows[:n], rowsInCache) {
 		for f := range (fields &^ HaloID.Set() &^ UpID.Set()).All() {
 			column := b.Values[f][b.Rows:][:len(part)]
 			for i := range column {
@@ -76,7 +77,7 @@ func (b *Block) DropOrphans(fields Fields) {
 // Orphans counts the rows of that Type.
 func (b *Block) Orphans() (orphans int) {
 	for _, kind := range b.Values[Type][:b.Rows] {
-		orphans += int(kind) / Orphan
+		orphans += int(kind) / Orphan // 1 for an orphan and 0 for the lower Types, without a branch
 	}
 	return orphans
 }

@@ -38,7 +38,9 @@ func (r MassRange) String() string {
 }
 
 // Redshift is the snapshot's redshift, rounded to the three decimals that identify it.
-func (h Header) Redshift() float64 { return math.Round(1000*(1/h.Scale-1))/1000 + 0 }
+func (h Header) Redshift() float64 {
+	return math.Round(1000*(1/h.Scale-1))/1000 + 0 // adding 0 turns -0 into 0
+}
 
 // Wrap brings a coordinate into [0, BoxSize), also after it is rounded.
 func (h Header) Wrap(x float64) float32 {
