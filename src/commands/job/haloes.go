@@ -24,7 +24,8 @@ func (j *Job) OpenHaloes(redshifts []float64) (snapshots []*catalogue.Snapshot, 
 	if areTrees {
 		return j.growTrees(paths, redshifts, j.readers())
 	}
-	if snapshots, err = j.OpenCatalogues(paths); err != nil || !j.AsGiven("HaloFiles") { // or else a chain has chosen them
+	snapshots, err = j.OpenCatalogues(paths)
+	if err != nil || !j.AsGiven("HaloFiles") { // files that an earlier command of a chain wrote are all wanted
 		return snapshots, err
 	}
 	return j.chooseSnapshots(snapshots, redshifts)
@@ -76,7 +77,8 @@ func (j *Job) growTrees(paths []string, redshifts []float64, by catalogue.Reader
 	if err := j.Prepare(); err != nil {
 		return nil, err
 	}
-	stop, forTrees := j.Time("trees"), by
+	stop := j.Time("trees")
+	forTrees := by
 	forTrees.Scratch = &spool.File{Folder: by.Scratch.Folder}
 	defer forTrees.Scratch.Close()
 	share, err := trees.Read(paths, &j.Simulation, forTrees)
@@ -101,7 +103,8 @@ func (j *Job) growTrees(paths []string, redshifts []float64, by catalogue.Reader
 // NoteBaryonShare says which the labels use, if it is not the simulation's own.
 func (j *Job) NoteBaryonShare(c cosmology.Cosmology) {
 	if c.OmegaBaryon == 0 {
-		j.Printf("No file states OmegaBaryon, so the labels take the paper's baryon share of %.3f; give it to use the simulation's", c.BaryonShare())
+		j.Printf("No file states OmegaBaryon, so the labels take the paper's baryon share of %.3f; give it to use the simulation's",
+			c.BaryonShare())
 	}
 }
 
@@ -127,7 +130,8 @@ func (j *Job) LoadHaloes(sources []*catalogue.Snapshot, needs shard.Needs) ([]*s
 	var haloes int64
 	var redshifts []string
 	for _, s := range snapshots {
-		haloes, redshifts = haloes+s.Total, append(redshifts, fmt.Sprint(s.Redshift()))
+		haloes += s.Total
+		redshifts = append(redshifts, fmt.Sprint(s.Redshift()))
 	}
 	kind := ""
 	if j.synthetic {

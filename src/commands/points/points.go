@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"galaxynet/src/clustering/pairs"
+	"galaxynet/src/clustering/periodic"
+	"galaxynet/src/clustering/pointfile"
 	"galaxynet/src/clustering/regions"
 	"galaxynet/src/commands/job"
 )
@@ -18,75 +20,13 @@ type Results struct {
 	Effort regions.Effort `json:"by_rank"`
 }
 
-// Separations are compared as float32 squares of whole lattice steps, so a bin must be wider than both roundings.
-const (
-	leastSteps         = 16
-	leastRelativeWidth = 1e-6
-)
-
-func newBins(j *job.Job, b box) (*pairs.Bins, error) {
-	if err := checkBins(j, b); err != nil {
-		return nil, err
-	}
-	switch j.Statistic {
-	case "wp":
-		return pairs.NewRings(j.Bins, j.PiMax, b.lattice)
-	case "smu":
-		return pairs.NewShells(j.Bins, j.MuBins, b.lattice)
-	}
-	return pairs.NewShells(j.Bins, 1, b.lattice)
-}
-
-func checkBins(j *job.Job, b box) error {
-	largest, finest := j.Bins[len(j.Bins)-1], leastSteps*b.lattice/pairs.LatticeSteps
-	reach := [3]float64{largest, largest, largest}
-	if j.Statistic == "wp" {
-		if math.IsNaN(j.PiMax) {
-			return errors.New("give PiMax, for wp")
-		}
-		if j.PiMax < finest {
-			return fmt.Errorf("the key PiMax is %g, but positions in this box resolve only %.2g", j.PiMax, finest)
-		}
-		reach[2] = j.PiMax
-	}
-	for axis, side := range b.sides {
-		if reach[axis] > side/2 {
-			return fmt.Errorf("a separation of %g exceeds the limit of half the box, %g: lower Bins or PiMax", reach[axis], side/2)
-		}
-	}
-	for i, high := range j.Bins[1:] {
-		if width, least := high-j.Bins[i], max(finest, leastRelativeWidth*high); width > 0 && width < least {
-			return fmt.Errorf("the key Bins has a bin from %.10g to %.10g, but positions in this box resolve only %.2g",
-				j.Bins[i], high, least)
-		}
-	}
-	return nil
-}
-
-// readTask reads the points to pair.
-func readTask(j *job.Job, b box, bins *pairs.Bins) (task regions.Task, err error) {
-	defer j.Time("read")()
-	r := reader{box: b, partial: j.PartialBox, world: j.World, threads: j.Pool.Size(), scratchFolder: j.Path("")}
-	r.tell = func(message string) { j.Printf("%s", message) }
-	r.insist = ". Give three sides if it is no cube, as in BoxSize=100,100,50, or PartialBox=yes for the counts without a correlation"
-	task = regions.Task{Bins: bins, Cross: j.CrossFile != ""}
-	if !task.Cross {
-		task.Points, err = r.read(j.PointFile, 2)
-		return task, err
-	}
-	if task.Points, err = r.read(j.PointFile, 1); err == nil {
-		task.Others, err = r.read(j.CrossFile, 1)
-	}
-	return task, err
-}
-
 // Run is the command.
 func Run(j *job.Job) (*Results, error) {
 	if j.PointFile == "" || math.IsNaN(j.BoxSize) || len(j.Bins) < 2 {
 		return nil, errors.New("give PointFile, BoxSize, and at least two edges as Bins")
 	}
-	b := newBox(j.Sides())
-	bins, err := newBins(j, b)
+	box := periodic.NewBox(j.Sides())
+	bins, err := newBins(j, box)
 	if err != nil {
 		return nil, err
 	}
@@ -94,40 +34,75 @@ func Run(j *job.Job) (*Results, error) {
 	if err := j.Prepare(); err != nil {
 		return nil, err
 	}
-	task, err := readTask(j, b, bins)
+	task, err := readTask(j, box, bins)
 	if err != nil {
 		return nil, err
 	}
 	stop := j.Time("count")
-	counts, err := b.count(j.World, j.Device, task)
+	counts, err := box.Count(j.World, j.Device, task)
 	if err != nil {
 		return nil, err
 	}
 	stop()
+	return &Results{counts.Points, counts.Effort}, printCounts(j, bins, counts, box.Correlation(task, counts))
+}
 
-	header, value := "low high npairs xi", bins.Xi
+func newBins(j *job.Job, box periodic.Box) (*pairs.Bins, error) {
 	switch j.Statistic {
 	case "wp":
-		header, value = "low high npairs wp", bins.Wp
+		return box.Rings(j.Bins, j.PiMax)
+	case "smu":
+		return box.Shells(j.Bins, j.MuBins)
+	}
+	return box.Shells(j.Bins, 1)
+}
+
+// readTask reads the points to pair.
+func readTask(j *job.Job, box periodic.Box, bins *pairs.Bins) (task regions.Task, err error) {
+	defer j.Time("read")()
+	r := pointfile.Reader{
+		Box: box, Partial: j.PartialBox, World: j.World, Threads: j.Pool.Size(), ScratchFolder: j.Path(""),
+		Remedy: ". Give three sides if it is no cube, as in BoxSize=100,100,50, or PartialBox=yes for the counts without a correlation",
+		Tell:   func(message string) { j.Printf("%s", message) },
+	}
+	task = regions.Task{Bins: bins, Cross: j.CrossFile != ""}
+	if !task.Cross {
+		const pair = 2
+		task.Points, err = r.Read(j.PointFile, pair)
+		return task, err
+	}
+	if task.Points, err = r.Read(j.PointFile, 1); err != nil {
+		return task, err
+	}
+	task.Others, err = r.Read(j.CrossFile, 1)
+	return task, err
+}
+
+// printCounts prints a row for each cell.
+func printCounts(j *job.Job, bins *pairs.Bins, counts *regions.Counts, correlation []float64) error {
+	header := "low high npairs xi"
+	switch j.Statistic {
+	case "wp":
+		header = "low high npairs wp"
 	case "smu":
 		header += " mu_low mu_high"
 	}
 	var rows strings.Builder
 	for cell, n := range counts.Total() {
-		bin, mu := cell/bins.MuBins, float64(cell%bins.MuBins)
-		// The bins take the points to be spread over the whole lattice.
-		correlation := value(cell, float64(n)/counts.Possible(task.Cross)*b.volumeShare())
+		bin := cell / bins.MuBins
+		value := correlation[cell]
 		if j.PartialBox {
-			correlation = math.NaN()
+			value = math.NaN()
 		}
-		fmt.Fprintf(&rows, "%.10g %.10g %d %.10g", bins.Edges[bin], bins.Edges[bin+1], n, correlation)
+		fmt.Fprintf(&rows, "%.10g %.10g %d %.10g", bins.Edges[bin], bins.Edges[bin+1], n, value)
 		if j.Statistic == "smu" {
+			mu := float64(cell % bins.MuBins)
 			fmt.Fprintf(&rows, " %.6g %.6g", mu/float64(bins.MuBins), (mu+1)/float64(bins.MuBins))
 		}
 		rows.WriteByte('\n')
 	}
 	j.Printf("%d points\n%s", counts.Points, header)
-	return &Results{counts.Points, counts.Effort}, j.World.OnRoot(func() error {
+	return j.World.OnRoot(func() error {
 		_, err := fmt.Print(strings.ToLower(rows.String())) // nan, as other programs read it
 		return err
 	})

@@ -1,17 +1,15 @@
 package report
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
+	tablefile "galaxynet/src/formats/table"
 	"galaxynet/src/formats/textfile"
 )
 
@@ -22,17 +20,27 @@ func (r *report) fail(err error) {
 	}
 }
 
-// open is nil if the folder lacks a command's file, or that belongs to another generation.
-func (r *report) open(command, name string) *textfile.Reader {
+// has reports whether the folder holds a command's file, of the current generation, and notes it as an input.
+func (r *report) has(command, name string) bool {
 	if !r.isCurrent(command, name) {
+		return false
+	}
+	if _, err := os.Stat(r.Path(name)); errors.Is(err, os.ErrNotExist) {
+		return false
+	}
+	if !slices.Contains(r.inputs, r.Path(name)) {
+		r.inputs = append(r.inputs, r.Path(name))
+	}
+	return true
+}
+
+// open is nil unless the folder has the file.
+func (r *report) open(command, name string) *textfile.Reader {
+	if !r.has(command, name) {
 		return nil
 	}
 	file, err := textfile.Open(r.Path(name))
-	if err == nil {
-		if !slices.Contains(r.inputs, r.Path(name)) {
-			r.inputs = append(r.inputs, r.Path(name))
-		}
-	} else if !errors.Is(err, os.ErrNotExist) {
+	if err != nil {
 		r.fail(err)
 	}
 	return file
@@ -40,11 +48,12 @@ func (r *report) open(command, name string) *textfile.Reader {
 
 // summary is the members of COMMAND.json that a type has, or nil if the command has not run or is left out.
 func summary[Results any](r *report, command string) *Results {
-	file, results := r.open(command, command+".json"), new(Results)
+	file := r.open(command, command+".json")
 	if file == nil {
 		return nil
 	}
 	defer file.Close()
+	results := new(Results)
 	if err := json.NewDecoder(file).Decode(results); err != nil {
 		r.fail(fmt.Errorf("%s is damaged, so run `galaxynet %s` again: %w", r.Path(command+".json"), command, err))
 		return nil
@@ -59,44 +68,49 @@ type record struct {
 }
 
 // records reads the named columns of a command's table: those of words, and then those of numbers.
-func (r *report) records(command, name, words, numbers string) (records []record) {
-	file := r.open(command, name)
-	if file == nil {
+func (r *report) records(command, name, words, numbers string) []record {
+	if !r.has(command, name) {
 		return nil
 	}
-	defer file.Close()
-	reader := csv.NewReader(file)
-	header, err := reader.Read()
-	for _, column := range strings.Fields(words + " " + numbers) {
-		if err == nil && !slices.Contains(header, column) {
-			err = fmt.Errorf("line 1 names no column %s", column)
+	records, err := readRecords(r.Path(name), strings.Fields(words), strings.Fields(numbers))
+	if err != nil {
+		r.fail(fmt.Errorf("%s is not as GalaxyNet wrote it: %w", r.Path(name), err))
+	}
+	return records
+}
+
+func readRecords(path string, words, numbers []string) (records []record, err error) {
+	columns := slices.Concat(words, numbers)
+	t, err := tablefile.OpenNamed(path, columns...)
+	if err != nil {
+		return nil, err
+	}
+	index := map[string]int{}
+	for _, column := range columns {
+		index[column] = t.Column(column).Index
+		if index[column] < 0 {
+			return nil, fmt.Errorf("its header names no column %s", column)
 		}
 	}
-	for err == nil {
-		var fields []string
-		if fields, err = reader.Read(); err != nil {
-			break
+	for line, err := range t.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		if line.Empty() {
+			continue
 		}
 		row := record{map[string]string{}, map[string]float64{}}
-		for i, column := range header {
-			row.texts[column] = fields[i]
+		for _, column := range columns {
+			row.texts[column] = line.Cells[index[column]]
 		}
-		for column := range strings.FieldsSeq(numbers) {
-			value, bad := strconv.ParseFloat(row.texts[column], 64)
-			if row.texts[column] == "" {
-				value = math.NaN()
-			} else if line, _ := reader.FieldPos(0); bad != nil {
-				err = fmt.Errorf("line %d: %s is %.40q, not a number", line, column, row.texts[column])
+		for _, column := range numbers {
+			if row.numbers[column], err = tablefile.Value(row.texts[column]); err != nil {
+				return nil, fmt.Errorf("line %d: %s is %.40q, not a number", line.Number, column, row.texts[column])
 			}
-			row.numbers[column] = value
 		}
 		records = append(records, row)
 	}
-	if !errors.Is(err, io.EOF) || header == nil {
-		r.fail(fmt.Errorf("%s is not as GalaxyNet wrote it: %w", r.Path(name), err))
-		return nil
-	}
-	return records
+	return records, nil
 }
 
 // where keeps the records with a text in a column.

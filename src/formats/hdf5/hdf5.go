@@ -26,7 +26,7 @@ static void end(void) { H5Eset_auto2(H5E_DEFAULT, NULL, NULL); }
 
 typedef struct { hid_t file, data, row; hsize_t rows; size_t row_size; int members; } table;
 typedef struct { char name[256]; size_t offset, size; int kind; } member;
-typedef struct { char name[256], text[text_size]; double value; } named_value;
+typedef struct { char name[256], text[text_size]; double value; int fixed_length; } named_value;
 enum { other, floating, signed_integer, unsigned_integer };
 
 static int kind_of(hid_t type) {
@@ -75,11 +75,15 @@ static void open_table(table *t, const char *path, const char *name, char *messa
 	// every read, and EMERGE makes one chunk of all a task's galaxies. One slot holds a chunk of any size.
 	hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
 	H5Pset_chunk_cache(access, 1, (size_t)1 << 32, 1);
-	if ((t->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)) > 0 && (t->data = H5Dopen2(t->file, name, access)) > 0) {
+	t->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+	if (t->file > 0) t->data = H5Dopen2(t->file, name, access);
+	if (t->data > 0) {
 		hid_t stored = H5Dget_type(t->data), space = H5Dget_space(t->data);
 		if (H5Tget_class(stored) == H5T_COMPOUND && H5Sget_simple_extent_ndims(space) == 1) {
 			H5Sget_simple_extent_dims(space, &t->rows, NULL);
-			t->row = row_type(stored), t->row_size = H5Tget_size(t->row), t->members = H5Tget_nmembers(t->row);
+			t->row = row_type(stored);
+			t->row_size = H5Tget_size(t->row);
+			t->members = H5Tget_nmembers(t->row);
 			check_filters(t->data, message);
 		} else {
 			strcpy(message, "it is not a table of rows with named fields");
@@ -94,7 +98,9 @@ static void describe_member(table *t, int i, member *m) {
 	hid_t type = H5Tget_member_type(t->row, i);
 	char *name = H5Tget_member_name(t->row, i);
 	strncpy(m->name, name, sizeof m->name - 1);
-	m->offset = H5Tget_member_offset(t->row, i), m->size = H5Tget_size(type), m->kind = kind_of(type);
+	m->offset = H5Tget_member_offset(t->row, i);
+	m->size = H5Tget_size(type);
+	m->kind = kind_of(type);
 	H5free_memory(name), H5Tclose(type);
 }
 
@@ -130,7 +136,10 @@ static int read_text(table *t, const char *name, char *text, char *message) {
 			strcpy(message, "it is not one text");
 		} else if (H5Tis_variable_str(type) > 0) {
 			H5Aread(attribute, type, &held);
-			if (held) strncpy(text, held, text_size - 1), H5free_memory(held);
+			if (held) {
+				strncpy(text, held, text_size - 1);
+				H5free_memory(held);
+			}
 		} else if (H5Tget_size(type) < text_size) {
 			H5Aread(attribute, type, text);
 		} else {
@@ -142,13 +151,24 @@ static int read_text(table *t, const char *name, char *text, char *message) {
 	return found;
 }
 
+// write_attribute gives a dataset an attribute, or a new value to one that it has.
 static void write_attribute(hid_t data, const named_value *a) {
 	int is_text = a->text[0] != 0;
-	hid_t scalar = H5Screate(H5S_SCALAR), type = H5Tcopy(is_text ? H5T_C_S1 : H5T_NATIVE_DOUBLE);
-	if (is_text) H5Tset_size(type, H5T_VARIABLE); // which h5py reads as a str
 	const char *text = a->text;
-	hid_t written = H5Acreate2(data, a->name, type, scalar, H5P_DEFAULT, H5P_DEFAULT);
-	H5Awrite(written, type, is_text ? (const void *)&text : (const void *)&a->value);
+	const void *value = &a->value;
+	hid_t type = H5Tcopy(is_text ? H5T_C_S1 : H5T_NATIVE_DOUBLE);
+	if (is_text && a->fixed_length) {
+		H5Tset_size(type, strlen(text));
+		H5Tset_strpad(type, H5T_STR_NULLPAD);
+		value = text;
+	} else if (is_text) {
+		H5Tset_size(type, H5T_VARIABLE);
+		value = &text;
+	}
+	hid_t scalar = H5Screate(H5S_SCALAR);
+	hid_t written = H5Aexists(data, a->name) > 0 ? H5Aopen(data, a->name, H5P_DEFAULT)
+	                                             : H5Acreate2(data, a->name, type, scalar, H5P_DEFAULT, H5P_DEFAULT);
+	H5Awrite(written, type, value);
 	H5Aclose(written), H5Tclose(type), H5Sclose(scalar);
 }
 
@@ -182,13 +202,13 @@ static haddr_t create_table(const char *path, const char *name, hsize_t rows, si
 	return offset;
 }
 
-static void amend(const char *path, const char *name, const char *attribute, double value, char *message) {
+static void amend(const char *path, const char *name, const named_value *attribute, char *message) {
 	begin(message);
 	hid_t file = H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT);
 	if (file > 0) {
-		hid_t data = H5Dopen2(file, name, H5P_DEFAULT), existing = H5Aopen(data, attribute, H5P_DEFAULT);
-		H5Awrite(existing, H5T_NATIVE_DOUBLE, &value);
-		H5Aclose(existing), H5Dclose(data), H5Fclose(file);
+		hid_t data = H5Dopen2(file, name, H5P_DEFAULT);
+		write_attribute(data, attribute);
+		H5Dclose(data), H5Fclose(file);
 	}
 	end();
 }
@@ -210,9 +230,6 @@ import (
 )
 
 func init() { C.set_up() }
-
-// Signature is how an HDF5 file begins.
-const Signature = "\x89HDF\r\n\x1a\n"
 
 // Kind is the kind of number in a member.
 type Kind int
@@ -237,6 +254,8 @@ type Attribute struct {
 	Name  string
 	Value float64
 	Text  string // in place of the Value, if it is not empty
+	// FixedLength stores the Text as a string of just its length, which h5py reads as bytes and not as a str.
+	FixedLength bool
 }
 
 // Table is an open compound dataset.
@@ -257,7 +276,8 @@ func call(f func(message *C.char)) error {
 	library.Lock()
 	defer library.Unlock()
 	message := new([C.message_size]C.char)
-	if f(&message[0]); message[0] != 0 {
+	f(&message[0])
+	if message[0] != 0 {
 		return errors.New(C.GoString(&message[0]))
 	}
 	return nil
@@ -272,7 +292,8 @@ func Open(path, dataset string) (*Table, error) {
 	}
 	library.Lock()
 	defer library.Unlock()
-	t.Rows, t.RowSize = int64(t.handles.rows), int(t.handles.row_size)
+	t.Rows = int64(t.handles.rows)
+	t.RowSize = int(t.handles.row_size)
 	for i := range t.handles.members {
 		var m C.member
 		C.describe_member(t.handles, i, &m)
@@ -319,6 +340,9 @@ func (a Attribute) inC() C.named_value {
 	c := C.named_value{value: C.double(a.Value)}
 	setText(c.name[:], a.Name)
 	setText(c.text[:], a.Text)
+	if a.FixedLength {
+		c.fixed_length = 1
+	}
 	return c
 }
 
@@ -349,11 +373,10 @@ func Create(path, dataset string, rows int64, rowSize int, members []Member, att
 	return offset, nil
 }
 
-// Amend gives a new value to an attribute that Create made.
+// Amend adds an attribute to a dataset that Create made, or gives a number there a new value.
 func Amend(path, dataset string, a Attribute) error {
-	if err := call(func(message *C.char) {
-		C.amend(cString(path), cString(dataset), cString(a.Name), C.double(a.Value), message)
-	}); err != nil {
+	attribute := a.inC()
+	if err := call(func(message *C.char) { C.amend(cString(path), cString(dataset), &attribute, message) }); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil

@@ -34,9 +34,11 @@ func (c *chunker) next(s *Scanner) error {
 	held := copy(s.buffer, c.rest)
 	for !c.ended && held < chunkSize {
 		n, err := c.source.Read(s.buffer[held:chunkSize])
-		if held += n; errors.Is(err, io.EOF) {
-			s.buffer[held], c.ended = '\n', true
+		held += n
+		if errors.Is(err, io.EOF) {
+			s.buffer[held] = '\n'
 			held++
+			c.ended = true
 		} else if err != nil {
 			return textfile.Unreadable(c.Path, err)
 		}
@@ -50,9 +52,12 @@ func (c *chunker) next(s *Scanner) error {
 		to = int(last) + bytes.IndexAny(text[last:], "\r\n") + 1
 	}
 	if !c.started {
-		from, c.started = bytes.IndexAny(text, "\r\n")+1, true
+		from = bytes.IndexAny(text, "\r\n") + 1
+		c.started = true
 	}
-	s.text, s.offset = text[from:to], c.offset+int64(from)
-	c.rest, c.offset = append(c.rest[:0], text[to:]...), c.offset+int64(to)
+	s.text = text[from:to]
+	s.offset = c.offset + int64(from)
+	c.rest = append(c.rest[:0], text[to:]...)
+	c.offset += int64(to)
 	return nil
 }

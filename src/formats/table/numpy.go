@@ -1,67 +1,142 @@
 package table
 
 import (
-	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
 
-	"galaxynet/src/formats/hdf5"
-
 	"github.com/sbinet/npyio/npy"
+
+	"galaxynet/src/formats/signature"
+	"galaxynet/src/machine/raw"
 )
 
 // IsNumPy reports whether a file is an .npy array.
 func IsNumPy(path string) (bool, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a pipe would lose its first bytes here
+	if info, err := os.Stat(path); err == nil && info.Mode()&(os.ModeDir|os.ModeDevice) != 0 {
 		return false, fmt.Errorf("%s is not a plain file", path)
 	}
-	signature, err := hdf5.FirstBytes(path)
-	return strings.HasPrefix(signature, string(npy.Magic[:])), err
+	start, err := signature.Read(path)
+	return strings.HasPrefix(start, signature.NumPy), err
 }
 
-// readNumPy takes a list for one column.
-func (s *Sheet) readNumPy() error {
-	content, err := os.ReadFile(s.Path)
-	if err != nil {
-		return err
-	}
-	unread := bytes.NewReader(content)
-	array, err := npy.NewReader(unread)
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.Path, err)
-	}
-	kind := array.Header.Descr
-	read := map[string]func(*npy.Reader) ([]float64, error){
-		"f4": readAs[float32], "f8": readAs[float64], "i4": readAs[int32], "i8": readAs[int64],
-	}[strings.TrimLeft(kind.Type, "<>")]
-	shape := append(slices.Clone(kind.Shape), 1, 1)
-	rows, columns := shape[0], shape[1]
-	if read == nil || len(kind.Shape) > 2 || min(rows, columns) < 1 || float64(rows)*float64(columns) > MostCells {
-		return fmt.Errorf("%s holds %v of %s, but must be a table of 1 to %d numbers of 32 or 64 bits",
-			s.Path, kind.Shape, kind.Type, MostCells)
-	}
-	if unread.Len()/int(kind.Type[len(kind.Type)-1]-'0') < rows*columns {
-		return fmt.Errorf("%s is cut off", s.Path)
-	}
-	values, err := read(array)
-	if err != nil {
-		return fmt.Errorf("%s is cut off or damaged: %w", s.Path, err)
-	}
-	if kind.Fortran {
-		values = slices.Concat(Transpose(slices.Collect(slices.Chunk(values, rows)))...)
-	}
-	s.Rows = slices.Collect(slices.Chunk(values, columns))
-	return nil
+// Array is an open .npy file, of which any rows can be read. A list is one column.
+type Array struct {
+	Shape         []int
+	Type          string // as NumPy spells it, such as <f8
+	Rows, Columns int    // 0 unless it is a table of numbers that can be read
+
+	file     *os.File
+	data     *io.SectionReader
+	byColumn bool // Fortran's order
+	numbers  numberType
+	stored   []float64 // the latest run of the file's values
+	bytes    []byte    // the same, as the file has them
 }
 
-func readAs[T float32 | float64 | int32 | int64](array *npy.Reader) ([]float64, error) {
-	var stored []T
-	err := array.Read(&stored)
-	values := make([]float64, len(stored))
+// numberType is one of the kinds of number that an array may hold.
+type numberType struct {
+	size    int
+	convert func(values []float64, bytes []byte)
+}
+
+var numberTypes = map[string]numberType{
+	"f4": {4, convert[float32]}, "f8": {8, convert[float64]}, "i4": {4, convert[int32]}, "i8": {8, convert[int64]},
+}
+
+func convert[T float32 | float64 | int32 | int64](values []float64, bytes []byte) {
+	stored := make([]T, len(values))
+	copy(raw.Bytes(stored), bytes)
 	for i, value := range stored {
 		values[i] = float64(value)
 	}
-	return values, err
+}
+
+// OpenArray reads the header of an .npy file, and checks that all the rows follow it.
+func OpenArray(path string) (*Array, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	a := &Array{file: file}
+	if err := a.readHeader(); err != nil {
+		a.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if a.Columns > 0 && a.data.Size()/int64(a.Columns)/int64(a.numbers.size) < int64(a.Rows) {
+		a.Close()
+		return nil, fmt.Errorf("%s is cut off", path)
+	}
+	return a, nil
+}
+
+// Close releases the file, which was only read.
+func (a *Array) Close() { _ = a.file.Close() }
+
+func (a *Array) readHeader() error {
+	reader, err := npy.NewReader(a.file)
+	if err != nil {
+		return err
+	}
+	start, err := a.file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return err
+	}
+	end, err := a.file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	header := reader.Header.Descr
+	a.Shape = header.Shape
+	a.Type = header.Type
+	a.byColumn = header.Fortran
+	a.data = io.NewSectionReader(a.file, start, end-start)
+	a.numbers = numberTypes[strings.TrimLeft(a.Type, "<>")]
+	sides := append(slices.Clone(a.Shape), 1, 1)
+	if a.numbers.size > 0 && len(a.Shape) <= 2 && slices.Min(sides) >= 0 {
+		a.Rows, a.Columns = sides[0], sides[1]
+	}
+	return nil
+}
+
+// Read fills values with the leading columns of some rows, a row after another, from a first one on.
+func (a *Array) Read(values []float64, firstRow, columns int) error {
+	rows := len(values) / columns
+	if !a.byColumn {
+		if err := a.readStored(firstRow*a.Columns, rows*a.Columns); err != nil {
+			return err
+		}
+		for row := range rows {
+			copy(values[row*columns:][:columns], a.stored[row*a.Columns:])
+		}
+		return nil
+	}
+	for column := range columns {
+		if err := a.readStored(column*a.Rows+firstRow, rows); err != nil {
+			return err
+		}
+		for row, value := range a.stored {
+			values[row*columns+column] = value
+		}
+	}
+	return nil
+}
+
+// readStored reads a run of values in the file's order.
+func (a *Array) readStored(first, count int) error {
+	size := a.numbers.size
+	a.bytes = slices.Grow(a.bytes[:0], count*size)[:count*size]
+	a.stored = slices.Grow(a.stored[:0], count)[:count]
+	if _, err := a.data.ReadAt(a.bytes, int64(first*size)); err != nil {
+		return fmt.Errorf("%s is cut off or damaged: %w", a.file.Name(), err)
+	}
+	if bigEndian := a.Type[0] == '>'; bigEndian {
+		for number := range slices.Chunk(a.bytes, size) {
+			slices.Reverse(number)
+		}
+	}
+	a.numbers.convert(a.stored, a.bytes)
+	return nil
 }

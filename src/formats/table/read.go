@@ -53,66 +53,92 @@ func Read[Row any](t *Table, r Range, workers int, parse func(*Scanner, *Row), u
 		return err
 	}
 	defer text.Close()
+	read := reading[Row]{Table: t, Range: r, text: text, workers: workers, parse: parse, use: use}
 	if t.Direct {
-		return readDirect(t, text, r, workers, parse, use)
+		return read.direct()
 	}
-	return readInTurn(t, text, r, workers, parse, use)
+	return read.inTurn()
 }
 
-// withByteBefore makes up the byte before the first, where a chunker is to start at that.
-func withByteBefore(source io.Reader, start int64) io.Reader {
-	if start == 0 {
-		return io.MultiReader(strings.NewReader("\n"), source)
+// newChunker takes the lines that start in [from, end). The source begins one byte before from, unless that is 0.
+func newChunker(t *Table, source io.Reader, from, end int64) *chunker {
+	if from == 0 {
+		source = io.MultiReader(strings.NewReader("\n"), source)
 	}
-	return source
+	return &chunker{Table: t, source: source, offset: from - 1, end: end}
 }
 
-// readDirect lets each thread read its own part of the file.
-func readDirect[Row any](t *Table, text *textfile.Reader, r Range, workers int, parse func(*Scanner, *Row), use func(*Batch[Row]) error) error {
-	place := max(r.From, t.FirstRow.Offset)
-	return threads.Pipeline(workers, func(b *Batch[Row]) error {
-		if b.Beyond = place >= r.To; b.Beyond && !r.Overrun || place >= t.Size {
+// reading is one call of Read.
+type reading[Row any] struct {
+	*Table
+	Range
+	text    *textfile.Reader
+	workers int
+	parse   func(*Scanner, *Row)
+	use     func(*Batch[Row]) error
+}
+
+// direct lets each thread read its own part of the file.
+func (r *reading[Row]) direct() error {
+	place := max(r.From, r.FirstRow.Offset)
+	claimPart := func(b *Batch[Row]) error {
+		b.Beyond = place >= r.To
+		if b.Beyond && !r.Overrun || place >= r.Size {
 			return io.EOF
 		}
-		if b.from, b.to = place, place+chunkSize/2; !b.Beyond {
+		b.from = place
+		if b.Beyond {
+			b.to = place + chunkSize/2 // small steps, as the user will soon stop
+		} else {
 			b.to = min(place+batchSize, r.To)
 		}
 		place = b.to
 		return nil
-	}, func(b *Batch[Row]) (err error) {
-		c := &chunker{Table: t, source: withByteBefore(io.NewSectionReader(text.File, max(b.from-1, 0), t.Size), b.from), offset: b.from - 1, end: b.to}
-		for b.Rows = b.Rows[:0]; err == nil; {
-			if err = c.next(&b.scanner); err == nil {
-				err = b.parseChunk(t, parse)
+	}
+	parsePart := func(b *Batch[Row]) error {
+		c := newChunker(r.Table, io.NewSectionReader(r.text.File, max(b.from-1, 0), r.Size), b.from, b.to)
+		b.Rows = b.Rows[:0]
+		for {
+			if err := c.next(&b.scanner); errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			if err := b.parseChunk(r.Table, r.parse); err != nil {
+				return err
 			}
 		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		return err
-	}, use)
+	}
+	return threads.Pipeline(r.workers, claimPart, parsePart, r.use)
 }
 
-// readInTurn decompresses from the start, on one thread, and leaves the parsing to the others.
-func readInTurn[Row any](t *Table, text *textfile.Reader, r Range, workers int, parse func(*Scanner, *Row), use func(*Batch[Row]) error) error {
-	c := &chunker{Table: t, source: withByteBefore(text, t.FirstRow.Offset), offset: t.FirstRow.Offset - 1, end: 1 << 62}
-	if _, err := io.CopyN(io.Discard, text, max(c.offset, 0)); err != nil {
-		return textfile.Unreadable(t.Path, err)
+// inTurn decompresses from the start, on one thread, and leaves the parsing to the others.
+func (r *reading[Row]) inTurn() error {
+	const noEnd = 1 << 62
+	c := newChunker(r.Table, r.text, r.FirstRow.Offset, noEnd)
+	if _, err := io.CopyN(io.Discard, r.text, max(c.offset, 0)); err != nil {
+		return textfile.Unreadable(r.Path, err)
 	}
-	var consumed int64 // of the file
-	return threads.Pipeline(workers, func(b *Batch[Row]) (err error) {
-		for skip := true; skip && err == nil; {
-			place := min(consumed, t.Size-1)
-			if skip, b.Beyond = place < r.From, place >= r.To; b.Beyond && !r.Overrun {
+	var consumed int64 // bytes of the file
+	nextChunk := func(b *Batch[Row]) (err error) {
+		for {
+			place := min(consumed, r.Size-1)
+			b.Beyond = place >= r.To
+			if b.Beyond && !r.Overrun {
 				return io.EOF
 			}
-			if err = c.next(&b.scanner); err == nil {
-				consumed, err = text.File.Seek(0, io.SeekCurrent)
+			if err := c.next(&b.scanner); err != nil {
+				return err
+			}
+			consumed, err = r.text.File.Seek(0, io.SeekCurrent)
+			if err != nil || place >= r.From {
+				return err
 			}
 		}
-		return err
-	}, func(b *Batch[Row]) error {
+	}
+	parseChunk := func(b *Batch[Row]) error {
 		b.Rows = b.Rows[:0]
-		return b.parseChunk(t, parse)
-	}, use)
+		return b.parseChunk(r.Table, r.parse)
+	}
+	return threads.Pipeline(r.workers, nextChunk, parseChunk, r.use)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"galaxynet/kernels"
 	"galaxynet/src/formats/textfile"
@@ -29,7 +30,9 @@ type Scanner struct {
 }
 
 func (s *Scanner) start(t *Table) {
-	s.table, s.line, s.word, s.err = t, 0, 0, nil
+	s.table = t
+	s.line, s.word = 0, 0
+	s.err = nil
 	if s.values == nil {
 		s.values = slices.Repeat([]float64{math.NaN()}, len(t.Names))
 	}
@@ -39,7 +42,9 @@ func (s *Scanner) start(t *Table) {
 func (s *Scanner) next() bool {
 	for s.err == nil && s.line < len(s.words.LineEnds) {
 		end := int(s.words.LineEnds[s.line])
-		s.row, s.word, s.line = s.words.Starts[s.word:end], end, s.line+1
+		s.row = s.words.Starts[s.word:end]
+		s.word = end
+		s.line++
 		if len(s.row) > 0 && (s.text[s.row[0]] != '#' || !s.isComment()) {
 			if (len(s.row) != len(s.values) || s.table.hasText) && !s.mend() {
 				return false
@@ -52,8 +57,9 @@ func (s *Scanner) next() bool {
 }
 
 func (s *Scanner) isComment() bool {
+	const longestMark = len("#DIV/0!") + 1
 	text := s.text[s.row[0]:]
-	return textfile.IsComment(string(text[:min(len(text), 8)]))
+	return textfile.IsComment(string(text[:min(len(text), longestMark)]))
 }
 
 // mend takes a row with a comment at its end, or with empty values or several words between its delimiters.
@@ -64,12 +70,8 @@ func (s *Scanner) mend() bool {
 	}
 	start := bytes.LastIndexAny(s.text[:s.row[0]], "\r\n") + 1
 	line := string(s.text[start:][:bytes.IndexAny(s.text[start:], "\r\n")])
-	for _, delimiter := range delimiters {
-		cells := splitCells(line, delimiter)
-		if len(cells) == columns+1 && cells[columns].text == "" && delimiter != '\t' { // a delimiter ends the line
-			cells = cells[:columns]
-		}
-		if len(cells) == columns && s.takeCells(start, cells) {
+	for cells := range splitsOfWidth(line, columns) {
+		if s.takeCells(line, start, cells) {
 			return true
 		}
 	}
@@ -81,15 +83,18 @@ func (s *Scanner) mend() bool {
 	return false
 }
 
-// takeCells makes the row that of a line's cells, if they are valid.
-func (s *Scanner) takeCells(lineStart int, cells []cell) bool {
+// takeCells makes the row that of a line's cells, if they are valid. A cell of several words is no number: in quotes it is
+// read with the quotes, and so fails as one. Without, a first word that is a number shows a wrong separator or a decimal comma.
+func (s *Scanner) takeCells(line string, lineStart int, split splitLine) bool {
 	s.delimited = s.delimited[:0]
-	for _, c := range cells {
-		offset, valid := c.valueOffset()
-		if !valid {
+	for i, cell := range split.cells {
+		start := split.starts[i]
+		if !strings.ContainsAny(cell, kernels.Separators) {
+			start += strings.Index(line[start:], cell) // past a quote or blanks
+		} else if words := textfile.Fields(cell); line[start] != '"' && len(words) > 0 && isNumber(words[0]) {
 			return false
 		}
-		s.delimited = append(s.delimited, uint32(lineStart+offset))
+		s.delimited = append(s.delimited, uint32(lineStart+start))
 	}
 	s.row = s.delimited
 	return true
@@ -112,7 +117,7 @@ func (s *Scanner) failure() error {
 // Word is a value's text.
 func (s *Scanner) Word(c *Column) string {
 	text := s.text[s.row[c.Index]:]
-	if text[0] == '"' { // several words, which splitCells found to end in another quote
+	if text[0] == '"' { // several words, up to the closing quote
 		return string(text[:bytes.IndexByte(text[1:], '"')+2])
 	}
 	return string(text[:bytes.IndexAny(text, kernels.Separators+"\r\n")])
@@ -154,9 +159,12 @@ func (s *Scanner) unusualFinite(c *Column) float32 {
 	return float32(value)
 }
 
-// Int reads a whole number. numpy.savetxt writes those as floats, which hold them up to 2^53.
+// exactInFloat is the size up to which a float64 holds every whole number.
+const exactInFloat = 1 << 53
+
+// Int reads a whole number, which numpy.savetxt writes as a float.
 func (s *Scanner) Int(c *Column) int64 {
-	if value := s.Float(c); math.Abs(value) < 1<<53 && float64(int64(value)) == value {
+	if value := s.Float(c); math.Abs(value) < exactInFloat && float64(int64(value)) == value {
 		return int64(value)
 	}
 	value, err := strconv.ParseInt(s.Word(c), 10, 64)

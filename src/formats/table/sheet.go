@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // MostCells bounds the memory of a table, which every rank holds.
@@ -56,18 +55,6 @@ func ReadSheet(path string) (*Sheet, error) {
 	return s, nil
 }
 
-// Repeated is the first name that a list has twice, or "".
-func Repeated(names []string) string {
-	seen := map[string]bool{}
-	for _, name := range names {
-		if seen[name] && name != "" {
-			return name
-		}
-		seen[name] = true
-	}
-	return ""
-}
-
 // Width is the number of columns of numbers.
 func (s *Sheet) Width() int { return len(s.Rows[0]) }
 
@@ -85,14 +72,6 @@ func (s *Sheet) Place(row int) string {
 		return fmt.Sprintf("%s, row %d (from 0)", s.Path, row)
 	}
 	return fmt.Sprintf("%s, line %d", s.Path, s.lines[row])
-}
-
-// Index finds a name as it is spelt, or else in any letter case. It is -1 if there is none.
-func Index(names []string, name string) int {
-	if exact := slices.Index(names, name); exact >= 0 {
-		return exact
-	}
-	return slices.IndexFunc(names, func(own string) bool { return strings.EqualFold(own, name) })
 }
 
 var idName = regexp.MustCompile(`^(?i)(unnamed: 0|index|idx|id|name|(row|run|sim|simulation)([_ ]?(id|index|name|number))?)$`)

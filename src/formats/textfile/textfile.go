@@ -11,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
@@ -21,6 +22,8 @@ import (
 
 // longestLine is the most bytes that a line may have.
 const longestLine = 1 << 20
+
+const gzipSignature = "\x1f\x8b"
 
 // Reader is the text of a file.
 type Reader struct {
@@ -46,8 +49,9 @@ func Open(path string) (*Reader, error) {
 	}
 	buffered := bufio.NewReader(file)
 	start, _ := buffered.Peek(2) // a failure here shows again at the first read
-	r := &Reader{Reader: buffered, File: file, Direct: len(start) < 2 || start[0] < 0x80}
-	if bytes.Equal(start, []byte{0x1f, 0x8b}) {
+	mayHaveByteOrderMark := len(start) == 2 && start[0] >= utf8.RuneSelf
+	r := &Reader{Reader: buffered, File: file, Direct: !mayHaveByteOrderMark}
+	if string(start) == gzipSignature {
 		r.Direct = false
 		if r.Reader, err = gzip.NewReader(buffered); err != nil {
 			r.Close()
@@ -83,7 +87,8 @@ func Lines(path string) iter.Seq2[Line, error] {
 		scanner.Buffer(nil, longestLine)
 		scanner.Split(func(data []byte, atEOF bool) (advance int, text []byte, err error) {
 			advance, text = splitLine(data, atEOF)
-			line.Offset, consumed = consumed, consumed+int64(advance)
+			line.Offset = consumed
+			consumed += int64(advance)
 			return advance, text, nil
 		})
 		// After a failed read the scanner still hands over the part of a line that it has.

@@ -32,9 +32,11 @@ var attributeNames = [attributeCount]string{
 }
 
 func attributesOf(h schema.Header) (attributes []hdf5.Attribute) {
+	const yes = 1
 	values := [attributeCount]float64{
-		h.Scale, h.Cosmology.H, h.Cosmology.OmegaMatter, h.Cosmology.OmegaLambda, h.Cosmology.OmegaBaryon, h.BoxSize, h.MinStellarMass, 1, 1,
-		h.Trusted.Low, h.Trusted.High,
+		scaleFactor: h.Scale, boxSize: h.BoxSize, hubble: h.Cosmology.H,
+		omegaMatter: h.Cosmology.OmegaMatter, omegaLambda: h.Cosmology.OmegaLambda, omegaBaryon: h.Cosmology.OmegaBaryon,
+		minStellarMass: h.MinStellarMass, synthetic: yes, hlistDefinitions: yes, completeMass: h.Trusted.Low, validMass: h.Trusted.High,
 	}
 	absent := [attributeCount]bool{
 		omegaBaryon: h.Cosmology.OmegaBaryon == 0, minStellarMass: math.IsInf(h.MinStellarMass, 0), synthetic: !h.Synthetic,

@@ -47,8 +47,10 @@ func (h Hole) Describe(sides [3]float64, unit string) string {
 
 // Hole tiles the box with cubes, columns and slabs of several sizes, and returns the first hole.
 func (c Cells) Hole() (hole Hole, found bool) {
-	for _, side := range []int{10, 5, 4, 2, 1} {
-		for axes := 1; axes < 8; axes++ { // a bit for each axis that is divided
+	const allAxes = 0b111              // a bit for each axis that is divided
+	tileSides := []int{10, 5, 4, 2, 1} // in cells; they divide coverageCells
+	for _, side := range tileSides {
+		for axes := 1; axes <= allAxes; axes++ {
 			size := [3]int{coverageCells, coverageCells, coverageCells}
 			for axis := range size {
 				if axes>>axis&1 == 1 {
@@ -67,8 +69,10 @@ func (c Cells) Hole() (hole Hole, found bool) {
 func (c Cells) EverySlabFilled() bool {
 	for axis := range 3 {
 		for layer := range coverageCells {
-			corner, size := [3]int{}, [3]int{coverageCells, coverageCells, coverageCells}
-			corner[axis], size[axis] = layer, 1
+			var corner [3]int
+			corner[axis] = layer
+			size := [3]int{coverageCells, coverageCells, coverageCells}
+			size[axis] = 1
 			if c.inTile(corner, size) == 0 {
 				return false
 			}

@@ -1,6 +1,7 @@
 package catalogue
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -55,7 +56,8 @@ func parseUnit(quantity int, text string) (unit, error) {
 	name, perH := strings.CutSuffix(unitFillers.Replace(text), "/h")
 	factor, known := unitFactors[quantity][name]
 	if !known {
-		return unit{}, fmt.Errorf("the unit %.40q is not known: masses must be in Msun and lengths in comoving Mpc or kpc, with or without /h", text)
+		return unit{}, fmt.Errorf("the unit %.40q is not known: "+
+			"masses must be in Msun and lengths in comoving Mpc or kpc, with or without /h", text)
 	}
 	return unit{factor, perH}, nil
 }
@@ -69,7 +71,7 @@ func ReadStatement(t *table.Table) (*Statement, error) {
 			return nil, fmt.Errorf("%s, line %d: %w", t.Path, line.Number, err)
 		}
 	}
-	return s, s.check()
+	return s, cmp.Or(s.checkUnitsRow(t), s.check())
 }
 
 func (s *Statement) note(line string) (err error) {
@@ -85,12 +87,7 @@ func (s *Statement) note(line string) (err error) {
 			s.massDefinition, err = schema.ParseMassDefinition(number)
 			return err
 		}
-		a, known := finderNames[name]
-		for ours, spelling := range attributeNames {
-			if strings.EqualFold(name, spelling) {
-				a, known = attribute(ours), true
-			}
-		}
+		a, known := attributeNamed(name)
 		if !known {
 			return nil
 		}
@@ -104,10 +101,26 @@ func (s *Statement) note(line string) (err error) {
 				return err
 			}
 		}
-		mantissa, exponent, _ := strings.Cut(number, "e")
-		_, decimals, _ := strings.Cut(mantissa, ".")
-		power, _ := strconv.Atoi(exponent) // 0 if there is none
-		s.attributes[a] = stated{value * u.factor, 0.5 * math.Pow10(power-len(decimals)) * u.factor, s.Path, u.perH}
+		s.attributes[a] = stated{value: value * u.factor, rounding: halfLastDigit(number) * u.factor, path: s.Path, perH: u.perH}
 	}
 	return nil
+}
+
+// attributeNamed knows our names and the halo finders'.
+func attributeNamed(name string) (a attribute, known bool) {
+	for ours, spelling := range attributeNames {
+		if strings.EqualFold(name, spelling) {
+			return attribute(ours), true
+		}
+	}
+	a, known = finderNames[name]
+	return a, known
+}
+
+// halfLastDigit is how far rounding may have moved a printed number: 0.005 for 0.31, and 50 for 1.2e3.
+func halfLastDigit(number string) float64 {
+	mantissa, exponent, _ := strings.Cut(number, "e")
+	_, decimals, _ := strings.Cut(mantissa, ".")
+	power, _ := strconv.Atoi(exponent) // 0 if there is none
+	return 0.5 * math.Pow10(power-len(decimals))
 }

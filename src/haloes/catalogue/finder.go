@@ -25,7 +25,8 @@ type Factors [unitCount]float64
 // Factors returns those of this file.
 func (s *Statement) Factors(h float64) (factors Factors) {
 	for quantity, u := range s.units {
-		if factors[quantity] = u.factor; u.perH {
+		factors[quantity] = u.factor
+		if u.perH {
 			factors[quantity] /= h
 		}
 	}
@@ -52,9 +53,16 @@ func LogMass(mass float64) float32 {
 // Describe fills in the fields that need no history.
 func (h *Found) Describe(row *schema.Row) {
 	v := &row.Values
-	v[schema.HaloMass], v[schema.HaloRadius], v[schema.Concentration], v[schema.HaloSpin] = LogMass(float64(h.Mass)), h.Radius, h.Concentration, h.Spin
-	*(*[3]float32)(v[schema.X:]), *(*[3]float32)(v[schema.VX:]) = h.Position, h.Velocity
-	if row.HaloID, row.UpID, v[schema.Type] = h.ID, h.UpID, schema.Central; h.UpID >= 0 {
+	v[schema.HaloMass] = LogMass(float64(h.Mass))
+	v[schema.HaloRadius] = h.Radius
+	v[schema.Concentration] = h.Concentration
+	v[schema.HaloSpin] = h.Spin
+	*(*[3]float32)(v[schema.X:]) = h.Position
+	*(*[3]float32)(v[schema.VX:]) = h.Velocity
+	row.HaloID = h.ID
+	row.UpID = h.UpID
+	v[schema.Type] = schema.Central
+	if h.UpID >= 0 {
 		v[schema.Type] = schema.Satellite
 	}
 }
@@ -65,7 +73,8 @@ var finderColumns = map[schema.Field][]string{
 	schema.HaloMass: {"Mvir"}, schema.HaloRadius: {"Rvir"}, schema.Concentration: {"Rs"}, schema.HaloSpin: {"Spin"},
 	schema.X: {"x"}, schema.Y: {"y"}, schema.Z: {"z"}, schema.VX: {"vx"}, schema.VY: {"vy"}, schema.VZ: {"vz"},
 	schema.HaloID: {"rockstarId", "id"}, schema.UpID: hostColumns, schema.Type: hostColumns,
-	schema.HaloMassPeak: {"Mpeak"}, schema.ScalePeakMass: {"Mpeak_Scale"}, schema.ScaleHalfMass: {"Halfmass_Scale"}, schema.HaloGrowthRate: {"Acc_Rate_1*Tdyn"},
+	schema.HaloMassPeak: {"Mpeak"}, schema.ScalePeakMass: {"Mpeak_Scale"}, schema.ScaleHalfMass: {"Halfmass_Scale"},
+	schema.HaloGrowthRate: {"Acc_Rate_1*Tdyn"},
 }
 
 var hostColumns = []string{"upid", "pid", "Parent_ID"}
@@ -98,6 +107,14 @@ func NewFinderTable(t *table.Table) FinderTable {
 		f.Fields &^= schema.Concentration.Set()
 	}
 	return f
+}
+
+// column has the Index -1 if the table does not give the field.
+func (f *FinderTable) column(field schema.Field) table.Column {
+	if !f.Fields.Has(field) {
+		return table.Column{Index: -1}
+	}
+	return f.columns[field]
 }
 
 // HaloIDColumn is the column of IDs in a table of haloes or of their galaxies. Other tables have none.
@@ -152,7 +169,8 @@ func (f *FinderTable) Parse(s *table.Scanner, factors *Factors, limits *Limits, 
 
 func (f *FinderTable) parse(s *table.Scanner, h *Found, values *[schema.HaloID]float32) {
 	if f.Scale.Index >= 0 {
-		if h.Scale = float32(s.Float(&f.Scale)); !IsScale(h.Scale) {
+		h.Scale = float32(s.Float(&f.Scale))
+		if !IsScale(h.Scale) {
 			s.Reject(&f.Scale, "a scale factor")
 		}
 	}
@@ -160,21 +178,30 @@ func (f *FinderTable) parse(s *table.Scanner, h *Found, values *[schema.HaloID]f
 		h.ID = s.Int(&f.columns[schema.HaloID])
 	}
 	if f.Fields&(schema.Type.Set()|schema.UpID.Set()) != 0 {
-		if h.UpID = s.Int(&f.columns[schema.UpID]); h.UpID < -1 {
+		h.UpID = s.Int(&f.columns[schema.UpID])
+		if h.UpID < -1 {
 			s.Reject(&f.columns[schema.UpID], "a host's ID, or -1")
 		}
 	}
 	f.measure(s, values)
-	h.Mass, h.Radius, h.Spin = values[schema.HaloMass], values[schema.HaloRadius], values[schema.HaloSpin]
-	if scaleRadius := values[schema.Concentration]; scaleRadius > 1e-30 { // or else no profile was fitted
+	h.Mass = values[schema.HaloMass]
+	h.Radius = values[schema.HaloRadius]
+	h.Spin = values[schema.HaloSpin]
+	const leastScaleRadius = 1e-30 // below which no profile was fitted
+	if scaleRadius := values[schema.Concentration]; scaleRadius > leastScaleRadius {
 		h.Concentration = h.Radius / scaleRadius
 	}
-	h.Position, h.Velocity = [3]float32(values[schema.X:]), [3]float32(values[schema.VX:])
+	h.Position = [3]float32(values[schema.X:])
+	h.Velocity = [3]float32(values[schema.VX:])
 }
 
-// parser reads whole rows, with an hlist's history, and returns their scale factor.
-func (f FinderTable) parser(fields schema.Fields, factors Factors, limits *Limits, scale float32) func(*table.Scanner, *schema.Row) float32 {
-	if f.Fields = fields; fields.Has(schema.Concentration) {
+// scaleParser reads a whole row, with an hlist's history, and returns its scale factor.
+type scaleParser func(*table.Scanner, *schema.Row) float32
+
+// parser reads some fields. Rows without a scale factor get the given one.
+func (f FinderTable) parser(fields schema.Fields, factors Factors, limits *Limits, scale float32) scaleParser {
+	f.Fields = fields
+	if fields.Has(schema.Concentration) {
 		f.Fields |= schema.HaloRadius.Set()
 	}
 	return func(s *table.Scanner, row *schema.Row) float32 {

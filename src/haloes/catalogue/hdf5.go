@@ -5,17 +5,39 @@ import (
 	"unsafe"
 
 	"galaxynet/src/formats/hdf5"
+	"galaxynet/src/formats/signature"
 	"galaxynet/src/haloes/schema"
 )
 
 const dataset = "/Galaxies"
 
-func (f *file) openHDF5() error {
-	data, err := hdf5.Open(f.Path, dataset)
+// emergeHDF5 is EMERGE's catalogues and our own: one compound dataset, whose members have the names and units of our fields.
+var emergeHDF5 = format{
+	recognises: func(c *Candidate) bool { return c.Signature == signature.HDF5 },
+	open:       openHDF5,
+}
+
+// hdf5File is a catalogue with the member that holds each of its fields.
+type hdf5File struct {
+	*file
+	members [schema.FieldCount]hdf5.Member
+}
+
+func openHDF5(c *Candidate, _ int) (*file, error) {
+	data, err := hdf5.Open(c.Path, dataset)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer data.Close()
+	f := &hdf5File{file: &file{Statement: NewStatement(c.Path), length: data.Rows, countsRows: true}}
+	f.read = f.readBlocks
+	if err := f.readAttributes(data); err != nil {
+		return nil, err
+	}
+	return f.file, f.findMembers(data)
+}
+
+func (f *hdf5File) readAttributes(data *hdf5.Table) error {
 	for a, name := range attributeNames {
 		value, found, err := data.Attribute(name)
 		if err != nil {
@@ -32,27 +54,27 @@ func (f *file) openHDF5() error {
 	if err != nil {
 		return fmt.Errorf("%s: cannot read the attribute %s: %w", f.Path, massDefinitionAttribute, err)
 	}
-	var members [schema.FieldCount]hdf5.Member
+	return nil
+}
+
+func (f *hdf5File) findMembers(data *hdf5.Table) error {
 	for _, m := range data.Members {
-		if field, known := schema.FieldNamed(m.Name); known && m.Kind != hdf5.Other && m.Size <= 8 {
-			if f.fields.Has(field) {
-				return fmt.Errorf("%s has two fields named %v", f.Path, field)
-			}
-			if m.Kind == hdf5.Float && m.Size < 4 {
-				return fmt.Errorf("%s holds %v in %d bits: save it in 32 or 64", f.Path, field, 8*m.Size)
-			}
-			members[field] = m
-			f.fields |= field.Set()
+		field, known := schema.FieldNamed(m.Name)
+		switch bits := 8 * m.Size; {
+		case !known || m.Kind == hdf5.Other || bits > 64:
+			continue
+		case f.fields.Has(field):
+			return fmt.Errorf("%s has two fields named %v", f.Path, field)
+		case m.Kind == hdf5.Float && bits < 32:
+			return fmt.Errorf("%s holds %v in %d bits: save it in 32 or 64", f.Path, field, bits)
 		}
-	}
-	f.length, f.countsRows = data.Rows, true
-	f.read = func(from, to int64, fields schema.Fields, block *schema.Block, visit func() error) error {
-		return f.readHDF5(&members, from, to, fields, block, visit)
+		f.members[field] = m
+		f.fields |= field.Set()
 	}
 	return nil
 }
 
-func (f *file) readHDF5(members *[schema.FieldCount]hdf5.Member, from, to int64, fields schema.Fields, block *schema.Block, visit func() error) error {
+func (f *hdf5File) readBlocks(from, to int64, fields schema.Fields, block *schema.Block, visit func() error) error {
 	data, err := hdf5.Open(f.Path, dataset)
 	if err != nil {
 		return err
@@ -67,10 +89,10 @@ func (f *file) readHDF5(members *[schema.FieldCount]hdf5.Member, from, to int64,
 		}
 		for field := range fields.All() {
 			if field.IsID() {
-				unpack(block.IDs(field)[:block.Rows], rows, members[field])
+				unpack(block.IDs(field)[:block.Rows], rows, f.members[field])
 				continue
 			}
-			unpack(block.Values[field][:block.Rows], rows, members[field])
+			unpack(block.Values[field][:block.Rows], rows, f.members[field])
 		}
 		if fields.Has(schema.Concentration) {
 			for row, value := range block.Values[schema.Concentration][:block.Rows] {
@@ -93,21 +115,21 @@ type number interface {
 
 // unpack copies one member of every row to a column.
 func unpack[T float32 | int64](column []T, rows []byte, m hdf5.Member) {
-	type format struct {
+	type storage struct {
 		kind hdf5.Kind
 		size int
 	}
-	map[format]func([]T, []byte, int){
+	map[storage]func([]T, []byte, int){
 		{hdf5.Float, 4}: convert[T, float32], {hdf5.Float, 8}: convert[T, float64],
 		{hdf5.Signed, 1}: convert[T, int8], {hdf5.Signed, 2}: convert[T, int16],
 		{hdf5.Signed, 4}: convert[T, int32], {hdf5.Signed, 8}: convert[T, int64],
 		{hdf5.Unsigned, 1}: convert[T, uint8], {hdf5.Unsigned, 2}: convert[T, uint16],
 		{hdf5.Unsigned, 4}: convert[T, uint32], {hdf5.Unsigned, 8}: convert[T, uint64],
-	}[format{m.Kind, m.Size}](column, rows[m.Offset:], len(rows)/len(column))
+	}[storage{m.Kind, m.Size}](column, rows[m.Offset:], len(rows)/len(column))
 }
 
 func convert[To, From number](column []To, rows []byte, rowSize int) {
-	first := unsafe.Pointer(&rows[:(len(column)-1)*rowSize+1][0]) // whose one check covers all
+	first := unsafe.Pointer(&rows[:(len(column)-1)*rowSize+1][0]) // checks the bounds once for all rows
 	for i := range column {
 		column[i] = To(*(*From)(unsafe.Add(first, i*rowSize)))
 	}

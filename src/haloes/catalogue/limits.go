@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"galaxynet/src/haloes/cosmology"
 	"galaxynet/src/haloes/schema"
 )
 
@@ -14,10 +15,9 @@ const leastScale, mostScale = 1e-3, 100
 func IsScale(a float32) bool { return leastScale <= a && a <= mostScale }
 
 const (
-	speedOfLight = 299792.458 // km/s
-	mostLogMass  = 18         // log Msun, a hundred times that of the largest cluster
-	mostRate     = 1e10       // Msun/yr, which would build that cluster in a million years
-	mostRadius   = 1e5        // kpc
+	mostLogMass = 18   // log Msun, a hundred times that of the largest cluster
+	mostRate    = 1e10 // Msun/yr, which would build that cluster in a million years
+	mostRadius  = 1e5  // kpc
 	// peakShortfall is how far a peak mass may lie below the mass, in dex. Finders smooth histories, but never by half.
 	peakShortfall = 0.3
 	// scaleRounding covers scale factors that are printed with three decimals.
@@ -42,11 +42,12 @@ func NewLimits(boxSize float64) *Limits {
 	notNegative := limit{0, math.MaxFloat32, "a finite number, 0 or more"}
 	// Positions up to half a box outside are taken as periodic images.
 	position := limit{float32(-0.5 * boxSize), float32(1.5 * boxSize), fmt.Sprintf("a position in or near the box of %.6g Mpc", boxSize)}
-	velocity := limit{-speedOfLight, speedOfLight, "a velocity in km/s below that of light"}
+	velocity := limit{-cosmology.SpeedOfLight, cosmology.SpeedOfLight, "a velocity in km/s below that of light"}
 	return &Limits{
 		schema.HaloMass: haloMass, schema.HaloMassPeak: haloMass, schema.HaloGrowthRate: growth, schema.HaloGrowthPeak: growth,
 		schema.ScalePeakMass: past, schema.ScaleHalfMass: past,
-		schema.HaloRadius: {0, mostRadius, "a halo's radius, of 0 to 100 Mpc"}, schema.Concentration: notNegative, schema.HaloSpin: notNegative,
+		schema.HaloRadius:    {0, mostRadius, "a halo's radius, of 0 to 100 Mpc"},
+		schema.Concentration: notNegative, schema.HaloSpin: notNegative,
 		schema.StellarMass: stellarMass, schema.StellarMassObs: stellarMass, schema.SFR: sfr, schema.SFRObs: sfr,
 		schema.StellarMassSpread: notNegative, schema.SFRSpread: notNegative,
 		schema.X: position, schema.Y: position, schema.Z: position, schema.VX: velocity, schema.VY: velocity, schema.VZ: velocity,
@@ -76,7 +77,8 @@ const (
 func (l *Limits) CheckRow(values *[schema.HaloID]float32, fields schema.Fields, scale float32) *Impossible {
 	for left := fields & (1<<schema.HaloID - 1); left != 0; left &= left - 1 {
 		field := schema.Field(bits.TrailingZeros32(uint32(left)))
-		value, allowed := values[field], &l[field]
+		value := values[field]
+		allowed := &l[field]
 		if !(allowed.low <= value && value <= allowed.high) || wholeNumbers.Has(field) && !isWhole(value) {
 			return &Impossible{field, value, allowed.meaning}
 		}
@@ -115,7 +117,8 @@ func (l *Limits) CheckBlock(b *schema.Block, fields schema.Fields, scale float32
 // admitsColumns applies the rules of CheckRow a column at a time, which is several times as quick.
 func (l *Limits) admitsColumns(b *schema.Block, fields schema.Fields, scale float32) bool {
 	for field := range fields.All() {
-		column, allowed := b.Values[field][:b.Rows], l[field]
+		column := b.Values[field][:b.Rows]
+		allowed := l[field]
 		if pastScales.Has(field) {
 			allowed.high = scale + scaleRounding
 		}

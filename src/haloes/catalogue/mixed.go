@@ -1,7 +1,6 @@
 package catalogue
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -17,7 +16,8 @@ const MostSnapshots = 2000
 
 // NewRows returns an empty list of a snapshot's rows.
 func NewRows(scratch *spool.File) *spool.List[schema.Row] {
-	return spool.NewList[schema.Row](scratch, 1<<17)
+	const runBytes = 1 << 17
+	return spool.NewList[schema.Row](scratch, runBytes)
 }
 
 // Spooled is a snapshot of which each rank already holds its rows. They came from the paths,
@@ -35,33 +35,53 @@ type rowAtScale struct {
 	scale uint32 // its bits, which make a quicker key
 }
 
+// occurrence says that a file has rows of a scale factor.
+type occurrence struct{ scale, file uint32 }
+
+// scaleSorter deals one rank's rows to a list for each scale factor.
+type scaleSorter struct {
+	Readers
+	lists map[uint32]*spool.List[schema.Row] // by the bits of the scale factor
+	seen  []occurrence
+}
+
+func (sorter *scaleSorter) listOf(scale uint32) *spool.List[schema.Row] {
+	if sorter.lists[scale] == nil {
+		sorter.lists[scale] = NewRows(sorter.Scratch)
+	}
+	return sorter.lists[scale]
+}
+
+// read deals the rows in a range of a file.
+func (sorter *scaleSorter) read(f *file, fileIndex uint32, part table.Range) error {
+	parse := f.finder.parser(f.fields, f.Factors(f.hubble), f.limits, 0)
+	parseRow := func(s *table.Scanner, row *rowAtScale) { row.scale = math.Float32bits(parse(s, &row.Row[0])) }
+	inFile := map[uint32]*spool.List[schema.Row]{}
+	return table.Read(f.table, part, sorter.Threads, parseRow, func(b *table.Batch[rowAtScale]) error {
+		for k := range b.Rows {
+			row := &b.Rows[k]
+			list := inFile[row.scale]
+			if list == nil {
+				list = sorter.listOf(row.scale)
+				inFile[row.scale] = list
+				sorter.seen = append(sorter.seen, occurrence{row.scale, fileIndex})
+				if len(sorter.lists) > MostSnapshots {
+					return fmt.Errorf("%s has over %d values of scale: is it a light cone?", f.Path, MostSnapshots)
+				}
+			}
+			if err := list.Append(row.Row[:]...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // sortOut reads tables that may mix snapshots, and sorts their rows by scale factor.
 func sortOut(files []*file, header schema.Header, by Readers) (snapshots []*Snapshot, err error) {
-	type occurrence struct{ scale, file uint32 }
-	var seen []occurrence
-	lists := map[uint32]*spool.List[schema.Row]{}
+	sorter := &scaleSorter{Readers: by, lists: map[uint32]*spool.List[schema.Row]{}}
 	for i, part := range shares(by.World, files) {
-		f, inFile := files[i], map[uint32]*spool.List[schema.Row]{}
-		parse := f.finder.parser(f.fields, f.Factors(f.hubble), f.limits, 0)
-		err = table.Read(f.table, table.Range{From: part[0], To: part[1]}, by.Threads,
-			func(s *table.Scanner, row *rowAtScale) { row.scale = math.Float32bits(parse(s, &row.Row[0])) },
-			func(b *table.Batch[rowAtScale]) error {
-				for k := range b.Rows {
-					row := &b.Rows[k]
-					list := inFile[row.scale]
-					if list == nil {
-						list, seen = cmp.Or(lists[row.scale], NewRows(by.Scratch)), append(seen, occurrence{row.scale, uint32(i)})
-						if inFile[row.scale], lists[row.scale] = list, list; len(lists) > MostSnapshots {
-							return fmt.Errorf("%s has over %d values of scale: is it a light cone?", f.Path, MostSnapshots)
-						}
-					}
-					if err := list.Append(row.Row[:]...); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
-		if err != nil {
+		if err = sorter.read(files[i], uint32(i), table.Range{From: part[0], To: part[1]}); err != nil {
 			break
 		}
 	}
@@ -70,8 +90,10 @@ func sortOut(files []*file, header schema.Header, by Readers) (snapshots []*Snap
 	}
 
 	occurs := map[occurrence]bool{}
-	for _, o := range by.World.Gather(nil, seen) {
-		occurs[o], lists[o.scale] = true, cmp.Or(lists[o.scale], NewRows(by.Scratch))
+	lists := map[uint32]*spool.List[schema.Row]{} // of the scale factors that any rank has met
+	for _, o := range by.World.Gather(nil, sorter.seen) {
+		occurs[o] = true
+		lists[o.scale] = sorter.listOf(o.scale)
 	}
 	for _, scale := range slices.Sorted(maps.Keys(lists)) {
 		header.Scale = float64(math.Float32frombits(scale))

@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/schema"
 	"galaxynet/src/machine/mpi"
@@ -49,7 +46,8 @@ func Open(paths []string, input params.Input, simulation *params.Simulation, by 
 		header.Scale = float64(float32(f.attributes[scaleFactor].value))
 		if byRedshift[header.Redshift()] == nil {
 			s := &Snapshot{Header: header, Fields: f.fields}
-			byRedshift[header.Redshift()], snapshots = s, append(snapshots, s)
+			byRedshift[header.Redshift()] = s
+			snapshots = append(snapshots, s)
 		}
 		s := byRedshift[header.Redshift()]
 		s.add(f)
@@ -72,7 +70,8 @@ func Open(paths []string, input params.Input, simulation *params.Simulation, by 
 	return snapshots, by.World.Agree(checkParts(snapshots))
 }
 
-func openFiles(paths []string, input params.Input, simulation *params.Simulation, threads int) (files []*file, header schema.Header, err error) {
+func openFiles(paths []string, input params.Input, simulation *params.Simulation, threads int) ([]*file, schema.Header, error) {
+	var files []*file
 	var statements []*Statement
 	for _, path := range paths {
 		f, err := openFile(path, threads)
@@ -80,31 +79,18 @@ func openFiles(paths []string, input params.Input, simulation *params.Simulation
 			err = f.settleScale(input.ScaleFactor)
 		}
 		if err != nil {
-			return nil, header, err
+			return nil, schema.Header{}, err
 		}
-		files, statements = append(files, f), append(statements, f.Statement)
+		files = append(files, f)
+		statements = append(statements, f.Statement)
 	}
-	header, err = Settle(statements, simulation)
+	header, err := Settle(statements, simulation)
 	limits := NewLimits(header.BoxSize)
 	for _, f := range files {
 		f.hubble = header.Cosmology.H
 		f.limits = limits
 	}
 	return files, header, err
-}
-
-func openFile(path string, threads int) (*file, error) {
-	f := &file{Statement: NewStatement(path)}
-	signature, err := hdf5.FirstBytes(path)
-	if signature == hdf5.Signature {
-		err = f.openHDF5()
-	} else if err == nil {
-		err = f.openText(threads)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return f, f.check()
 }
 
 func (f *file) settleScale(given float64) error {
@@ -121,31 +107,4 @@ func (f *file) settleScale(given float64) error {
 		return fmt.Errorf("ScaleFactor is %g, but %s has %g", given, f.Path, scale.value)
 	}
 	return nil
-}
-
-// Expand lists the files that match comma-separated globs, the value of the named key.
-func Expand(key, value string) (paths []string, err error) {
-	globs := strings.Split(value, ",")
-	if matches, _ := filepath.Glob(value); matches != nil {
-		globs = []string{value} // the comma belongs to a name
-	}
-	for _, glob := range globs {
-		glob = strings.TrimSpace(glob)
-		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(glob, "~/") {
-			glob = home + glob[1:] // the quotes around a glob keep the shell from doing this
-		}
-		matches, err := filepath.Glob(glob)
-		if info, missing := os.Stat(glob); missing == nil && info.IsDir() {
-			return nil, fmt.Errorf("%s: %s is a folder; name its files, as in '%s'", key, glob, filepath.Join(glob, "*"))
-		} else if missing == nil {
-			matches = []string{glob}
-		} else if err != nil || len(matches) == 0 {
-			return nil, fmt.Errorf("%s: no file matches %q", key, glob)
-		}
-		for _, match := range matches {
-			paths = append(paths, filepath.Clean(match))
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths), nil
 }

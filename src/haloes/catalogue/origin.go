@@ -24,7 +24,7 @@ func SetOrigin(path string, origin Origin) error {
 		if *a.digest == "" {
 			continue
 		}
-		if err := hdf5.AddText(path, dataset, a.name, *a.digest); err != nil {
+		if err := hdf5.Amend(path, dataset, hdf5.Attribute{Name: a.name, Text: *a.digest, FixedLength: true}); err != nil {
 			return err
 		}
 	}
@@ -33,8 +33,13 @@ func SetOrigin(path string, origin Origin) error {
 
 // ReadOrigin is the origin that a file of any format states.
 func ReadOrigin(path string) (origin Origin) {
+	data, err := hdf5.Open(path, dataset)
+	if err != nil {
+		return origin // other formats state none
+	}
+	defer data.Close()
 	for _, a := range origin.attributes() {
-		*a.digest = hdf5.Text(path, dataset, a.name)
+		*a.digest, _, _ = data.TextAttribute(a.name) // one that cannot be read is not stated
 	}
 	return origin
 }

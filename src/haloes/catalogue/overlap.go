@@ -39,6 +39,11 @@ func (c *slabCounts) overlaps() bool {
 		}
 		return perSlab
 	}
+	const (
+		leastPerSlab = 30  // points, below which the densities are too noisy to compare
+		leastFilling = 0.4 // of the middle's density, in each of the two quarters that wrapping lays over one another
+		mostWrapped  = 1.5 // of the middle's density, in both together
+	)
 	first, beyond, middle := density(0, 0.25), density(1, 1.25), density(0.5, 1)
-	return middle > 30 && min(first, beyond) > 0.4*middle && first+beyond > 1.5*middle
+	return middle > leastPerSlab && min(first, beyond) > leastFilling*middle && first+beyond > mostWrapped*middle
 }

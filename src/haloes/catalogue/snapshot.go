@@ -21,12 +21,15 @@ type file struct {
 	// file is read whole, by one of them.
 	length            int64
 	countsRows, whole bool
-	read              func(from, to int64, fields schema.Fields, block *schema.Block, visit func() error) error
+	read              blockReader
 
 	table  *table.Table // if it is text
 	finder *FinderTable // if it is a halo finder's
 	mixed  bool         // it may hold any snapshots
 }
+
+// blockReader reads some fields of the rows in a range of a file's length. It fills the block, and calls visit, again and again.
+type blockReader func(from, to int64, fields schema.Fields, block *schema.Block, visit func() error) error
 
 // Snapshot is the haloes at one redshift: in one file, in the parts of a set, or already read.
 type Snapshot struct {
@@ -140,8 +143,11 @@ func (s *Snapshot) readShare(world mpi.Comm, fields schema.Fields, visit func(*s
 		return inBlocks(fields, block, visitBlock, s.emitSpooled)
 	}
 	for i, part := range shares(world, s.files) {
-		f, from, to := s.files[i], part[0], part[1]
-		if owner := int64(s.turn * float64(f.length)); f.whole && from <= owner && owner < to {
+		f := s.files[i]
+		from, to := part[0], part[1]
+		// A file that is read whole goes to the rank whose part holds this place.
+		place := int64(s.turn * float64(f.length))
+		if f.whole && from <= place && place < to {
 			from, to = 0, f.length
 		} else if f.whole || from == to {
 			continue

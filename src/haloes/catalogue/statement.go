@@ -32,7 +32,8 @@ type stated struct {
 
 // agrees allows for the digits, and for a value that has passed through a float32.
 func (s stated) agrees(other stated) bool {
-	return math.Abs(s.value-other.value) <= s.rounding+other.rounding+1e-6*math.Abs(s.value)
+	const float32Rounding = 1e-6
+	return math.Abs(s.value-other.value) <= s.rounding+other.rounding+float32Rounding*math.Abs(s.value)
 }
 
 // check refuses values that no simulation has.
@@ -54,7 +55,8 @@ func common(statements []*Statement, a attribute, h float64) (first stated, err 
 	for _, statement := range statements {
 		s := statement.attributes[a]
 		if s.perH {
-			s.value, s.rounding = s.value/h, s.rounding/h
+			s.value /= h
+			s.rounding /= h
 		}
 		if first.path == "" {
 			first = s
@@ -81,7 +83,8 @@ func Settle(statements []*Statement, given *params.Simulation) (schema.Header, e
 	var values [attributeCount]float64
 	var unstated, wanted []string
 	for _, key := range keys {
-		name, unit, unitName := attributeNames[key.attribute], 1.0, ""
+		name := attributeNames[key.attribute]
+		unit, unitName := 1.0, ""
 		if key.attribute == boxSize {
 			unit, unitName = given.UnitLengthInMpc/values[hubble], " Mpc"
 		}
@@ -91,7 +94,9 @@ func Settle(statements []*Statement, given *params.Simulation) (schema.Header, e
 		}
 		switch user := (stated{value: *key.value * unit}); {
 		case first.path == "" && math.IsNaN(*key.value) && key.attribute != omegaBaryon:
-			unstated, wanted, first.value = append(unstated, name), append(wanted, key.name), math.NaN()
+			unstated = append(unstated, name)
+			wanted = append(wanted, key.name)
+			first.value = math.NaN()
 		case math.IsNaN(user.value):
 		case first.path == "":
 			first = user
@@ -99,12 +104,14 @@ func Settle(statements []*Statement, given *params.Simulation) (schema.Header, e
 			return schema.Header{}, fmt.Errorf("%s is %g, but %s has %s = %.7g%s, which is %s %.7g",
 				key.name, *key.value, first.path, name, first.value, unitName, key.name, first.value/unit)
 		}
-		if values[key.attribute] = first.value; math.IsNaN(*key.value) && (first.value > 0 || key.attribute == omegaLambda) {
+		values[key.attribute] = first.value
+		if math.IsNaN(*key.value) && (first.value > 0 || key.attribute == omegaLambda) {
 			*key.value = first.value / unit
 		}
 	}
 	if wanted != nil {
-		return schema.Header{}, fmt.Errorf("%s does not state its %s: give %s", statements[0].Path, strings.Join(unstated, ", "), strings.Join(wanted, ", "))
+		return schema.Header{}, fmt.Errorf("%s does not state its %s: give %s",
+			statements[0].Path, strings.Join(unstated, ", "), strings.Join(wanted, ", "))
 	}
 	if values[omegaBaryon] > values[omegaMatter] {
 		return schema.Header{}, errors.New("OmegaBaryon exceeds Omega0, which includes it")

@@ -43,7 +43,8 @@ func Write(world mpi.Comm, path string, header schema.Header, fields schema.Fiel
 		if err := world.Agree(err); err != nil {
 			return 0, err
 		}
-		rows, fill = written, func(out io.Writer) error {
+		rows = written
+		fill = func(out io.Writer) error {
 			_, rewinding := scratch.Seek(0, io.SeekStart)
 			_, copying := io.Copy(out, scratch)
 			return errors.Join(rewinding, copying)
@@ -52,7 +53,8 @@ func Write(world mpi.Comm, path string, header schema.Header, fields schema.Fiel
 
 	var before int64
 	for rank, n := range world.Gather(nil, []int64{rows}) {
-		if total += n; rank < world.Rank {
+		total += n
+		if rank < world.Rank {
 			before += n
 		}
 	}
@@ -64,7 +66,8 @@ func Write(world mpi.Comm, path string, header schema.Header, fields schema.Fiel
 		return 0, err
 	}
 	world.Broadcast(0, offset)
-	if err = writeAt(path, offset[0]+before*int64(rowSize), fill); err == nil && written != rows {
+	err = writeAt(path, offset[0]+before*int64(rowSize), fill)
+	if err == nil && written != rows {
 		err = fmt.Errorf("%s: %d rows were announced but %d came", path, rows, written)
 	}
 	return total, world.Agree(err)
@@ -99,15 +102,17 @@ func layOut(fields schema.Fields) (members []hdf5.Member, rowSize int) {
 		case f == schema.Type || f == schema.InRange:
 			m.Size, m.Kind = 2, hdf5.Unsigned
 		}
-		members, rowSize = append(members, m), rowSize+m.Size
+		members = append(members, m)
+		rowSize += m.Size
 	}
 	return members, rowSize
 }
 
 func pack(b *schema.Block, rows []byte, fields schema.Fields, members []hdf5.Member, rowSize int) {
-	// Filling a few rows at a time keeps them in the first-level cache.
-	for from := 0; from < b.Rows; from += 128 {
-		to, next := min(b.Rows, from+128), members
+	const rowsInCache = 128 // so many stay in the first-level cache while all their members are filled
+	for from := 0; from < b.Rows; from += rowsInCache {
+		to := min(b.Rows, from+rowsInCache)
+		next := members
 		for f := range fields.All() {
 			switch place := rows[from*rowSize+next[0].Offset:]; next[0].Kind {
 			case hdf5.Signed:
@@ -123,7 +128,7 @@ func pack(b *schema.Block, rows []byte, fields schema.Fields, members []hdf5.Mem
 }
 
 func scatter[To, From number](rows []byte, column []From, rowSize int) {
-	first := unsafe.Pointer(&rows[:(len(column)-1)*rowSize+1][0]) // whose one check covers all
+	first := unsafe.Pointer(&rows[:(len(column)-1)*rowSize+1][0]) // checks the bounds once for all rows
 	for i, value := range column {
 		*(*To)(unsafe.Add(first, i*rowSize)) = To(value)
 	}

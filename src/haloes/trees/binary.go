@@ -7,9 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"galaxynet/src/haloes/catalogue"
@@ -20,34 +18,21 @@ import (
 // their numbers of rows, their roots' IDs, and the rows. A row is three IDs, each plus one (its own,
 // its descendant's and its host's), 16 bits each for progenitors and mmp, and eleven floats.
 const (
-	countsOffset = 16
-	bytesBeyond  = 2 + 2 + 11*4 // the IDs of a row
+	markerSize   = 4 // bytes of a block's length
+	countSize    = 4 // bytes of a number of trees or rows
+	countsOffset = markerSize + countSize + 2*markerSize
+	idsInRow     = 3
+	floatsInRow  = 11
+	floatsOffset = 2 + 2 // after a row's IDs
+	floatSize    = 4
 )
 
 var little = binary.LittleEndian
 
-func isBinary(signature string) bool { return strings.HasPrefix(signature, "\x04\x00\x00\x00") }
-
-// Expand lists the files that TreefileName names. As in EMERGE, NAME may stand for NAME.0, NAME.1
-// and so on.
-func Expand(value string) ([]string, error) {
-	paths, err := catalogue.Expand("TreefileName", value)
-	if err == nil {
-		return paths, nil
-	}
-	entries, _ := os.ReadDir(filepath.Dir(value)) // without any, the first error stands
-	var parts int
-	for _, entry := range entries {
-		if suffix, found := strings.CutPrefix(entry.Name(), filepath.Base(value)+"."); found {
-			if _, notNumber := strconv.ParseUint(suffix, 10, 31); notNumber == nil {
-				paths, parts = append(paths, fmt.Sprintf("%s.%d", value, parts)), parts+1 // a gap fails when it is opened
-			}
-		}
-	}
-	if parts == 0 {
-		return nil, err
-	}
-	return paths, nil
+// emergeBinary is the trees that EMERGE's converter writes. They begin with the length of the first block.
+var emergeBinary = format{
+	recognises: func(c *catalogue.Candidate) bool { return strings.HasPrefix(c.Signature, "\x04\x00\x00\x00") },
+	open:       openBinary,
 }
 
 type binaryFile struct {
@@ -56,41 +41,46 @@ type binaryFile struct {
 	idSize            int
 }
 
-func openBinary(path string) (*file, error) {
+func openBinary(c *catalogue.Candidate) (*file, error) {
+	path := c.Path
 	opened, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = opened.Close() }() // it was only read
 	size, err := opened.Seek(0, io.SeekEnd)
-	var start [4]int32
+	var start struct{ OpeningMarker, Trees, ClosingMarker, NextMarker int32 }
 	if err == nil {
 		err = binary.Read(io.NewSectionReader(opened, 0, countsOffset), little, &start)
 	}
-	f, rows := &binaryFile{path: path, trees: int64(start[1])}, int64(0)
+	f := &binaryFile{path: path, trees: int64(start.Trees)}
+	var rows int64
 	if err == nil {
 		err = f.eachTree(opened, func(_, length int64) error { rows += length; return nil })
 	}
-	if err != nil || start[2] != 4 || f.trees < 0 {
+	if err != nil || start.ClosingMarker != countSize || f.trees < 0 {
 		return nil, fmt.Errorf("%s is cut off or damaged, in its list of trees", path)
 	}
 	// The blocks' lengths overflow, and one is wrong for 64-bit IDs, so only the size tells their width.
 	for _, f.idSize = range []int{4, 8} {
-		f.rowsOffset = countsOffset + 4*f.trees + 8 + int64(f.idSize)*f.trees + 8
-		if size == f.rowsOffset+rows*f.rowSize()+4 {
+		f.rowsOffset = countsOffset + countSize*f.trees + 2*markerSize + int64(f.idSize)*f.trees + 2*markerSize
+		if size == f.rowsOffset+rows*f.rowSize()+markerSize {
 			return &file{Statement: catalogue.NewStatement(path), trees: f.trees, size: size, read: f.read}, nil
 		}
 	}
-	return nil, fmt.Errorf("%s is cut off or damaged: its %d bytes are not those of %d haloes, with IDs of 32 or of 64 bits", path, size, rows)
+	return nil, fmt.Errorf("%s is cut off or damaged: its %d bytes are not those of %d haloes, with IDs of 32 or of 64 bits",
+		path, size, rows)
 }
 
-func (f *binaryFile) rowSize() int64 { return int64(3*f.idSize + bytesBeyond) }
+func (f *binaryFile) rowSize() int64 {
+	return int64(idsInRow*f.idSize + floatsOffset + floatsInRow*floatSize)
+}
 
 // eachTree passes on each tree's first row and number of rows.
 func (f *binaryFile) eachTree(opened *os.File, visit func(first, length int64) error) error {
-	counts := bufio.NewReader(io.NewSectionReader(opened, countsOffset, 4*max(0, f.trees)))
+	counts := bufio.NewReader(io.NewSectionReader(opened, countsOffset, countSize*max(0, f.trees)))
 	var first int64
-	var word [4]byte
+	var word [countSize]byte
 	for range f.trees {
 		if _, err := io.ReadFull(counts, word[:]); err != nil {
 			return fmt.Errorf("%s: %w", f.path, err)
@@ -110,6 +100,7 @@ func (f *binaryFile) read(from, to int64, how reading, visit func([]record) erro
 		return err
 	}
 	defer func() { _ = opened.Close() }() // it was only read
+	const bufferSize = 1 << 18
 	var rows *bufio.Reader
 	var tree []record
 	row := make([]byte, f.rowSize())
@@ -119,7 +110,7 @@ func (f *binaryFile) read(from, to int64, how reading, visit func([]record) erro
 			return nil
 		}
 		if rows == nil {
-			rows = bufio.NewReaderSize(io.NewSectionReader(opened, offset, math.MaxInt64-offset), 1<<18)
+			rows = bufio.NewReaderSize(io.NewSectionReader(opened, offset, math.MaxInt64-offset), bufferSize)
 		}
 		tree = slices.Grow(tree[:0], int(length))[:length]
 		for i := range tree {
@@ -138,19 +129,26 @@ func (f *binaryFile) read(from, to int64, how reading, visit func([]record) erro
 
 func (f *binaryFile) decode(row []byte, r *record) {
 	for _, id := range []*int64{&r.ID, &r.descendant, &r.UpID} {
-		if *id = int64(little.Uint32(row)) - 1; f.idSize == 8 {
+		if f.idSize == 8 {
 			*id = int64(little.Uint64(row)) - 1
+		} else {
+			*id = int64(little.Uint32(row)) - 1
 		}
 		row = row[f.idSize:]
 	}
-	r.progenitors, r.main = int32(little.Uint16(row)), little.Uint16(row[2:]) != 0
-	var values [11]float32
+	r.progenitors = int32(little.Uint16(row))
+	r.main = little.Uint16(row[2:]) != 0
+	var values [floatsInRow]float32
 	for i := range values {
-		values[i] = math.Float32frombits(little.Uint32(row[4+4*i:]))
+		values[i] = math.Float32frombits(little.Uint32(row[floatsOffset+floatSize*i:]))
 	}
-	values[3] = catalogue.WithoutProfile(values[3])
-	r.Scale, r.Mass, r.Radius, r.Concentration, r.Spin = values[0], values[1], values[2], values[3], values[4]
-	r.Position, r.Velocity = [3]float32(values[5:]), [3]float32(values[8:])
+	r.Scale = values[0]
+	r.Mass = values[1]
+	r.Radius = values[2]
+	r.Concentration = catalogue.WithoutProfile(values[3])
+	r.Spin = values[4]
+	r.Position = [3]float32(values[5:8])
+	r.Velocity = [3]float32(values[8:11])
 }
 
 // check refuses the values that the reader of text would.

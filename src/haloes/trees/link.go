@@ -62,11 +62,13 @@ func (l *linker) link(records []record, file int32) ([]Halo, error) {
 			return nil, fmt.Errorf("halo %d appears twice: a duplicate ID", r.ID)
 		}
 		if place == 0 || r.Scale != l.tree[place-1].Scale {
-			if l.scales[r.Scale] = true; len(l.scales) > catalogue.MostSnapshots {
+			l.scales[r.Scale] = true
+			if len(l.scales) > catalogue.MostSnapshots {
 				return nil, errManyScales
 			}
 		}
-		l.tree, l.family = append(l.tree, Halo{Found: r.Found, Descendant: -1, file: file}), append(l.family, family{main: -1})
+		l.tree = append(l.tree, Halo{Found: r.Found, Descendant: -1, file: file})
+		l.family = append(l.family, family{main: -1})
 		l.ids = append(l.ids, r.ID)
 	}
 
@@ -80,10 +82,12 @@ func (l *linker) link(records []record, file int32) ([]Halo, error) {
 			return nil, fmt.Errorf("the descendant of halo %d, halo %d, is missing from its tree", r.ID, r.descendant)
 		}
 		if at(next).Scale <= r.Scale {
-			return nil, fmt.Errorf("halo %d is no older than its descendant, halo %d: a cycle, or a wrong scale factor", r.ID, r.descendant)
+			return nil, fmt.Errorf("halo %d is no older than its descendant, halo %d: a cycle, or a wrong scale factor",
+				r.ID, r.descendant)
 		}
 		f := &l.family[next]
-		if f.progenitors++; f.main < 0 || r.outranks(at(f.main)) {
+		f.progenitors++
+		if f.main < 0 || r.outranks(at(f.main)) {
 			f.main = place
 		}
 		l.tree[place].Descendant = next

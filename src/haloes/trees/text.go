@@ -12,9 +12,16 @@ import (
 	"galaxynet/src/haloes/schema"
 )
 
+// consistentTrees is Consistent Trees' tree_*.dat, and tables of forests with its columns.
+var consistentTrees = format{recognises: isTrees, open: openText}
+
 // isTrees tells Consistent Trees' tree_*.dat from its hlists, which begin with the same columns. A table
 // of forests has neither the count nor the #tree lines, but starts each row with its tree_id.
-func isTrees(t *table.Table) bool {
+func isTrees(c *catalogue.Candidate) bool {
+	t, err := c.Table()
+	if err != nil {
+		return false
+	}
 	isForests := t.Column("tree_id").Index == 0 && t.Column("desc_id").Index >= 0
 	return isForests || t.Count >= 0 || slices.ContainsFunc(t.Comments, func(line textfile.Line) bool {
 		words := textfile.Fields(line.Text)
@@ -31,13 +38,10 @@ type textFile struct {
 	descendant, progenitors, main table.Column
 }
 
-func openText(path string) (*file, error) {
-	t, err := catalogue.OpenTable(path)
+func openText(c *catalogue.Candidate) (*file, error) {
+	t, err := c.Table()
 	if err != nil {
 		return nil, err
-	}
-	if !isTrees(t) {
-		return nil, fmt.Errorf("%s is a catalogue, not merger trees: give it as HaloFiles", path)
 	}
 	statement, err := catalogue.ReadStatement(t)
 	if err != nil {
@@ -51,10 +55,23 @@ func openText(path string) (*file, error) {
 		}
 	}
 	if missing != nil {
-		return nil, fmt.Errorf("%s has no column %s", path, strings.Join(missing, ", "))
+		return nil, fmt.Errorf("%s has no column %s", c.Path, strings.Join(missing, ", "))
 	}
 	text.finder.Fields = measured
 	return &file{Statement: statement, trees: t.Count, size: t.Size, read: text.read}, nil
+}
+
+func (t *textFile) parse(s *table.Scanner, how *reading, r *record) {
+	t.finder.Parse(s, &how.factors, how.limits, &r.Found, new(schema.Row))
+	if err := r.checkSize(); err != nil {
+		s.Fail(err)
+	}
+	r.descendant = s.Int(&t.descendant)
+	r.main = t.main.Index >= 0 && s.Int(&t.main) != 0
+	r.progenitors = -1
+	if t.progenitors.Index >= 0 {
+		r.progenitors = int32(s.Int(&t.progenitors))
+	}
 }
 
 // read takes each tree whose root, which is its first row, starts in the range.
@@ -62,27 +79,23 @@ func (t *textFile) read(from, to int64, how reading, visit func([]record) error)
 	lines := table.Range{From: from, To: to, Overrun: true}
 	var tree []record
 	mine := lines.HoldsFirstRow(t.Table) // the rows before the first root are otherwise another rank's
-	finish := func() (err error) {
-		if len(tree) > 0 {
-			err, tree = visit(tree), tree[:0]
+	finishTree := func() error {
+		if len(tree) == 0 {
+			return nil
 		}
+		err := visit(tree)
+		tree = tree[:0]
 		return err
 	}
-	err := table.Read(t.Table, lines, how.threads, func(s *table.Scanner, r *record) {
-		t.finder.Parse(s, &how.factors, how.limits, &r.Found, new(schema.Row))
-		if err := r.checkSize(); err != nil {
-			s.Fail(err)
-		}
-		r.descendant, r.progenitors, r.main = s.Int(&t.descendant), -1, t.main.Index >= 0 && s.Int(&t.main) != 0
-		if t.progenitors.Index >= 0 {
-			r.progenitors = int32(s.Int(&t.progenitors))
-		}
-	}, func(b *table.Batch[record]) error {
+	parse := func(s *table.Scanner, r *record) { t.parse(s, &how, r) }
+	err := table.Read(t.Table, lines, how.threads, parse, func(b *table.Batch[record]) error {
 		for i := range b.Rows {
-			if isRoot := b.Rows[i].descendant < 0; b.Beyond && (isRoot || !mine) {
+			isRoot := b.Rows[i].descendant < 0
+			if b.Beyond && (isRoot || !mine) {
 				return io.EOF
-			} else if isRoot {
-				if err := finish(); err != nil {
+			}
+			if isRoot {
+				if err := finishTree(); err != nil {
 					return err
 				}
 				mine = true
@@ -96,5 +109,5 @@ func (t *textFile) read(from, to int64, how reading, visit func([]record) error)
 	if err != nil {
 		return err
 	}
-	return finish()
+	return finishTree()
 }

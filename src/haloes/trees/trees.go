@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/ids"
@@ -56,29 +55,15 @@ type reading struct {
 	threads int
 }
 
-// Recognise reports whether a file holds merger trees.
-func Recognise(path string) bool {
-	if signature, _ := hdf5.FirstBytes(path); isBinary(signature) || signature == hdf5.Signature {
-		return isBinary(signature)
-	}
-	t, err := catalogue.OpenTable(path)
-	return err == nil && isTrees(t)
-}
-
 func openFiles(paths []string, simulation *params.Simulation) (files []*file, header schema.Header, err error) {
 	var statements []*catalogue.Statement
 	for _, path := range paths {
-		var f *file
-		signature, err := hdf5.FirstBytes(path)
-		if isBinary(signature) {
-			f, err = openBinary(path)
-		} else if err == nil {
-			f, err = openText(path)
-		}
+		f, err := openFile(path)
 		if err != nil {
 			return nil, header, err
 		}
-		files, statements = append(files, f), append(statements, f.Statement)
+		files = append(files, f)
+		statements = append(statements, f.Statement)
 	}
 	header, err = catalogue.Settle(statements, simulation)
 	return files, header, err
@@ -91,7 +76,8 @@ func Read(paths []string, simulation *params.Simulation, by catalogue.Readers) (
 	if err = by.World.Agree(err); err != nil {
 		return nil, err
 	}
-	share := &Share{Header: header, Paths: paths, Haloes: spool.NewList[Halo](by.Scratch, 1<<19)}
+	const runBytes = 1 << 19
+	share := &Share{Header: header, Paths: paths, Haloes: spool.NewList[Halo](by.Scratch, runBytes)}
 	l := newLinker()
 	limits := catalogue.NewLimits(header.BoxSize)
 	register := ids.NewRegister(by.Scratch.Folder)
@@ -122,22 +108,26 @@ func Read(paths []string, simulation *params.Simulation, by catalogue.Readers) (
 	}
 	by.World.Sum(found)
 	for i, f := range files {
-		if share.Trees += found[i]; f.trees >= 0 && found[i] != f.trees {
+		share.Trees += found[i]
+		if f.trees >= 0 && found[i] != f.trees {
 			return nil, fmt.Errorf("%s announces %d trees but holds %d%s: it is cut off, or was edited",
 				f.Path, f.trees, found[i], share.lastRoot(by.World, int32(i)))
 		}
 	}
-	if share.Rows = by.World.Total(share.Haloes.Len); share.Rows == 0 {
+	share.Rows = by.World.Total(share.Haloes.Len)
+	if share.Rows == 0 {
 		return nil, fmt.Errorf("%s holds no tree", paths[0])
 	}
-	share.Scales = slices.Compact(slices.Sorted(slices.Values(by.World.Gather(nil, slices.Collect(maps.Keys(l.scales))))))
+	scales := by.World.Gather(nil, slices.Collect(maps.Keys(l.scales)))
+	slices.Sort(scales)
+	share.Scales = slices.Compact(scales)
 	if len(share.Scales) > catalogue.MostSnapshots {
 		return nil, fmt.Errorf("%s: %w", paths[0], errManyScales)
 	}
 	return share, nil
 }
 
-// matching gathers the haloes of all ranks that pass a test, for a message.
+// matching gathers, for a message, the last few of each rank's haloes that pass a test.
 func (s *Share) matching(world mpi.Comm, most int, test func(*Halo) bool) (haloes []Halo) {
 	for run, err := range s.Haloes.All() {
 		if err != nil {

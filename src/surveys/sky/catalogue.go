@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"galaxynet/src/formats/table"
-	"galaxynet/src/formats/textfile"
 	"galaxynet/src/haloes/cosmology"
 	"galaxynet/src/surveys/kdtree"
 )
@@ -73,14 +72,14 @@ func Read(path string, threads int) (*Catalogue, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := skipUnits(t); err != nil {
+	if err := checkDegrees(t, ra, dec); err != nil {
 		return nil, err
 	}
 	type row struct {
 		Object
 		fkp float64
 	}
-	const rowsPerFKP = 16 // which are enough to compare
+	const rowsPerFKP = 16 // one FKP weight is kept of this many, enough to compare them with the survey's
 	c := &Catalogue{Path: path}
 	err = table.Read(t, table.Range{To: t.Size}, threads, func(s *table.Scanner, r *row) {
 		sinRA, cosRA := math.Sincos(degree * within(s, &ra, -360, 360))
@@ -101,27 +100,15 @@ func Read(path string, threads int) (*Catalogue, error) {
 	return c, err
 }
 
-// skipUnits moves a table's first row past a row of units.
-func skipUnits(t *table.Table) error {
-	first := textfile.Fields(t.FirstRow.Text)
-	if !(table.Line{Cells: first}).HoldsUnits() {
-		return nil
-	}
-	if slices.ContainsFunc(first, radians.MatchString) {
-		return fmt.Errorf("%s, line %d: ra and dec must be in degrees", t.Path, t.FirstRow.Number)
-	}
-	units := t.FirstRow.Number
-	t.FirstRow = textfile.Line{}
-	for line, err := range textfile.Lines(t.Path) {
-		if err != nil || line.Number > units {
-			t.FirstRow = line
-			return err
-		}
+// checkDegrees refuses a row of units that gives an angle in radians or hours.
+func checkDegrees(t *table.Table, ra, dec table.Column) error {
+	if notDegrees.MatchString(t.Unit(ra)) || notDegrees.MatchString(t.Unit(dec)) {
+		return fmt.Errorf("%s, line %d: ra and dec must be in degrees", t.Path, t.Units.Number)
 	}
 	return nil
 }
 
-var radians = regexp.MustCompile(`(?i)\b(rad|radians?|h|hours?|hourangle)\b`)
+var notDegrees = regexp.MustCompile(`(?i)\b(rad|radians?|h|hours?|hourangle)\b`)
 
 // CheckRepeats refuses a catalogue in which more objects coincide than rounding explains. They would pass for clustering.
 func (c *Catalogue) CheckRepeats() error {

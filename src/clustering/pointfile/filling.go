@@ -1,4 +1,4 @@
-package points
+package pointfile
 
 import (
 	"fmt"
@@ -59,21 +59,22 @@ func findExtent(counts []int64, points int64) extent {
 
 // checkFilled refuses points that leave a part of their box empty: the random pairs that xi is measured
 // against fill all of it. Every rank calls it.
-func (r *reader) checkFilled(points []pairs.Point, total int64) error {
+func (f *file) checkFilled(points []pairs.Point, total int64) error {
 	if total < leastPoints {
 		return nil
 	}
-	counts, cells := make([]int64, 3*slabs), catalogue.NewCells()
+	counts := make([]int64, len(axisNames)*slabs)
+	cells := catalogue.NewCells()
 	for _, p := range points {
 		var shares [3]float64
 		for axis := range shares {
-			shares[axis] = r.box.share(p, axis)
+			shares[axis] = f.Box.Share(p, axis)
 			counts[axis*slabs+int(shares[axis]*slabs)]++
 		}
 		cells.Add(shares)
 	}
-	r.world.Sum(counts)
-	r.world.Sum(cells)
+	f.World.Sum(counts)
+	f.World.Sum(cells)
 
 	var extents []extent
 	for side := range slices.Chunk(counts, slabs) {
@@ -83,14 +84,14 @@ func (r *reader) checkFilled(points []pairs.Point, total int64) error {
 	fromOrigin := !slices.ContainsFunc(extents, func(e extent) bool { return e.first > 0 })
 	for axis, e := range extents {
 		if !e.gapless && e.even && (fillsASide || fromOrigin || e.length >= leastFilled*slabs) {
-			slab := r.box.sides[axis] / slabs
+			slab := f.Box.Sides[axis] / slabs
 			return fmt.Errorf("the points of %s fill a smaller box than BoxSize %v: %c runs only from %.4g to %.4g (another unit?)%s",
-				r.path, r.box, axisNames[axis], float64(e.first)*slab, float64(e.first+e.length)*slab, r.insist)
+				f.path, f.Box, axisNames[axis], float64(e.first)*slab, float64(e.first+e.length)*slab, f.Remedy)
 		}
 	}
 	// Any points may lie in clumps or on a grid, so only haloes and nearly uniform points show a hole.
-	if hole, found := cells.Hole(); found && (r.areHaloes || hole.AmongUniform && cells.EverySlabFilled()) {
-		return fmt.Errorf("%s: part of the box is missing: no point has %s%s", r.path, hole.Describe(r.box.sides, ""), r.insist)
+	if hole, found := cells.Hole(); found && (f.areHaloes || hole.AmongUniform && cells.EverySlabFilled()) {
+		return fmt.Errorf("%s: part of the box is missing: no point has %s%s", f.path, hole.Describe(f.Box.Sides, ""), f.Remedy)
 	}
 	return nil
 }

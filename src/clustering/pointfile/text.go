@@ -1,4 +1,4 @@
-package points
+package pointfile
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"galaxynet/src/clustering/pairs"
-	"galaxynet/src/formats/hdf5"
+	"galaxynet/src/formats/signature"
 	"galaxynet/src/formats/table"
 	"galaxynet/src/formats/textfile"
 	"galaxynet/src/haloes/catalogue"
@@ -32,7 +32,7 @@ type columns struct {
 
 // openText finds the columns by their names, or else takes the first three.
 func openText(path string) (*table.Table, columns, error) {
-	if err := hdf5.RefuseUnreadFormat(path); err != nil {
+	if err := signature.RequireText(path); err != nil {
 		return nil, columns{}, err
 	}
 	t, err := table.Open(path, func(name string) bool { return coordinateName.MatchString(name) || skyName.MatchString(name) })
@@ -42,9 +42,11 @@ func openText(path string) (*table.Table, columns, error) {
 	t.Names = slices.DeleteFunc(t.Names, unitWord.MatchString)
 	catalogue.DropUnwrittenColumns(t)
 	c := findColumns(t)
-	if missing := slices.IndexFunc(c.position[:], func(c table.Column) bool { return c.Index < 0 }); missing < 0 {
+	missing := slices.IndexFunc(c.position[:], func(c table.Column) bool { return c.Index < 0 })
+	if missing < 0 {
 		return t, c, nil
-	} else if t.Names != nil {
+	}
+	if t.Names != nil {
 		return nil, c, fmt.Errorf("%s has no column %c: its header must name x, y and z", path, axisNames[missing])
 	}
 	if err := t.NameLeading("x", "y", "z"); err != nil {
@@ -57,7 +59,8 @@ func findColumns(t *table.Table) columns {
 	c := columns{haloID: catalogue.HaloIDColumn(t)}
 	for axis, letter := range axisNames {
 		// A plain x counts before px, which may be a momentum.
-		if c.position[axis] = t.Column(string(letter)); c.position[axis].Index < 0 {
+		c.position[axis] = t.Column(string(letter))
+		if c.position[axis].Index < 0 {
 			c.position[axis].Index = slices.IndexFunc(t.Names, func(name string) bool {
 				match := coordinateName.FindStringSubmatch(name)
 				return match != nil && match[1] == string(letter)
@@ -98,7 +101,8 @@ func checkUnnamed(t *table.Table) error {
 		if err != nil || len(first) > 0 && number != first[len(first)-1]+1 {
 			return nil
 		}
-		if first = append(first, number); len(first) == rowsOfAnIndex {
+		first = append(first, number)
+		if len(first) == rowsOfAnIndex {
 			return fmt.Errorf("%s: the first column numbers the rows, and so is not x: %s", t.Path, remedy)
 		}
 	}
@@ -111,13 +115,13 @@ type textRow struct {
 	haloID   int64
 }
 
-func (r *reader) parseRow(s *table.Scanner, c *columns, row *textRow) {
+func (f *file) parseRow(s *table.Scanner, c *columns, row *textRow) {
 	for axis := range c.position {
-		s.Finite(&c.position[axis])
+		s.Finite(&c.position[axis]) // refuses what is no number; the position keeps all its digits
 		row.position[axis] = s.Float(&c.position[axis])
 	}
 	var err error
-	if row.point, err = r.box.place(row.position); err != nil {
+	if row.point, err = f.Box.Place(row.position); err != nil {
 		s.Fail(err)
 	}
 	for i := range c.weights {
@@ -125,33 +129,33 @@ func (r *reader) parseRow(s *table.Scanner, c *columns, row *textRow) {
 			s.Reject(&c.weights[i], "1, the weight that every point is counted with: remove or rename that column to count without weights")
 		}
 	}
-	if r.areHaloes {
+	if f.areHaloes {
 		row.haloID = s.Int(&c.haloID)
 	}
 }
 
-func (r *reader) readText() (points []pairs.Point, err error) {
-	t, c, err := openText(r.path)
+func (f *file) readText() (points []pairs.Point, err error) {
+	t, c, err := openText(f.path)
 	if err != nil {
 		return nil, err
 	}
 	if t.Names[len(t.Names)-1] == "" {
-		r.noteUnnamed(len(t.Names))
+		f.noteUnnamed(len(t.Names))
 	}
-	r.areHaloes = c.haloID.Index >= 0
-	from, to := r.world.Share(t.Size)
-	parse := func(s *table.Scanner, row *textRow) { r.parseRow(s, &c, row) }
+	f.areHaloes = c.haloID.Index >= 0
+	from, to := f.World.Share(t.Size)
+	parse := func(s *table.Scanner, row *textRow) { f.parseRow(s, &c, row) }
 	var haloIDs []int64
-	err = table.Read(t, table.Range{From: from, To: to}, r.threads, parse, func(b *table.Batch[textRow]) error {
+	err = table.Read(t, table.Range{From: from, To: to}, f.Threads, parse, func(b *table.Batch[textRow]) error {
 		haloIDs = haloIDs[:0]
 		for _, row := range b.Rows {
 			points = append(points, row.point)
-			r.overlap.Add(row.position, r.box.sides)
-			if r.areHaloes {
+			f.overlap.Add(row.position, f.Box.Sides)
+			if f.areHaloes {
 				haloIDs = append(haloIDs, row.haloID)
 			}
 		}
-		return r.haloIDs.Add(haloIDs)
+		return f.haloIDs.Add(haloIDs)
 	})
 	return points, err
 }
