@@ -25,7 +25,8 @@ func clustered(n int, spread, boxSize float64, seed uint64) (points []Point) {
 			centre = [3]float64{boxSize * random.Float64(), boxSize * random.Float64(), boxSize * random.Float64()}
 		}
 		s := spread * float64(random.IntN(5))
-		points = append(points, Place(centre[0]+s*random.NormFloat64(), centre[1]+s*random.NormFloat64(), centre[2]+s*random.NormFloat64(), boxSize))
+		near := func(x float64) float64 { return x + s*random.NormFloat64() }
+		points = append(points, Place(near(centre[0]), near(centre[1]), near(centre[2]), boxSize))
 	}
 	return points
 }
@@ -39,13 +40,15 @@ func bruteForce(first, second []Point, b *Bins, factor float64) []int64 {
 			for axis := range d {
 				d[axis] = math.Remainder((float64(p[axis])-float64(q[axis]))/LatticeSteps, 1) * b.BoxSize
 			}
-			s, mu := math.Sqrt(d[0]*d[0]+d[1]*d[1]+d[2]*d[2]), 0
+			s := math.Sqrt(d[0]*d[0] + d[1]*d[1] + d[2]*d[2])
+			mu := 0
 			if b.PiMax > 0 {
 				s = math.Sqrt(d[0]*d[0] + d[1]*d[1])
 			} else if s > 0 {
 				mu = min(int(math.Abs(d[2])/s*factor*float64(b.MuBins)), b.MuBins-1)
 			}
-			if bin := slices.IndexFunc(b.Edges, func(edge float64) bool { return s*factor < edge }) - 1; bin >= 0 && (b.PiMax == 0 || math.Abs(d[2]) < b.PiMax) {
+			bin := slices.IndexFunc(b.Edges, func(edge float64) bool { return s*factor < edge }) - 1
+			if bin >= 0 && (b.PiMax == 0 || math.Abs(d[2]) < b.PiMax) {
 				counts[bin*b.MuBins+mu]++
 			}
 		}
@@ -63,9 +66,12 @@ func TestCountsEqualBruteForce(t *testing.T) {
 	testkit.OnEveryKernel(t, func(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			seed := rapid.Uint64().Draw(t, "seed")
-			points := clustered(rapid.IntRange(1, 300).Draw(t, "points"), rapid.SampledFrom([]float64{0, 0.01, 1, 30}).Draw(t, "spread"), 100, seed)
+			spread := rapid.SampledFrom([]float64{0, 0.01, 1, 30}).Draw(t, "spread")
+			points := clustered(rapid.IntRange(1, 300).Draw(t, "points"), spread, 100, seed)
 			edges := []float64{rapid.SampledFrom([]float64{0, 0.001}).Draw(t, "first")}
-			for n, top := rapid.IntRange(1, 30).Draw(t, "bins"), rapid.Float64Range(1, 50).Draw(t, "top"); len(edges) <= n; {
+			n := rapid.IntRange(1, 30).Draw(t, "bins")
+			top := rapid.Float64Range(1, 50).Draw(t, "top")
+			for len(edges) <= n {
 				edges = append(edges, top*math.Pow(1.25, float64(len(edges)-n)))
 			}
 			bins := testkit.Must(NewRings(edges, rapid.Float64Range(0.1, 50).Draw(t, "pimax"), 100))
@@ -92,7 +98,8 @@ func TestCountsEqualBruteForce(t *testing.T) {
 }
 
 func TestLargeTreeEqualsBruteForce(t *testing.T) {
-	points, bins := clustered(4500, 1, 100, 1), testkit.Must(NewRings([]float64{0.1, 1, 5, 20}, 15, 100))
+	points := clustered(4500, 1, 100, 1)
+	bins := testkit.Must(NewRings([]float64{0.1, 1, 5, 20}, 15, 100))
 	if got, want := count(points, bins), bruteForce(points, points, bins, 1); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -131,12 +138,14 @@ func TestSmallSamplesUseNTimesNMinusOne(t *testing.T) {
 }
 
 func BenchmarkWp(b *testing.B) {
-	points, single := clustered(30000, 3, 200, 1), threads.NewPool(1)
+	points := clustered(30000, 3, 200, 1)
+	single := threads.NewPool(1)
 	var edges []float64
 	for k := range 13 {
 		edges = append(edges, 0.01*math.Pow(10, 0.3*float64(k)))
 	}
-	bins, tree := testkit.Must(NewRings(edges, 14.8, 200)), new(Tree)
+	bins := testkit.Must(NewRings(edges, 14.8, 200))
+	tree := new(Tree)
 	b.Run("build", func(b *testing.B) {
 		for b.Loop() {
 			tree.Build(single, slices.Clone(points), bins)

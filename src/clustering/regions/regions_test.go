@@ -24,10 +24,14 @@ var cpu = device.CPU(threads.NewPool(1))
 // clumpy has points in groups, of which half crowd into one corner of the box.
 func clumpy(random *rand.Rand, groups, members int, spread float64) (points []pairs.Point) {
 	for group := range groups {
-		side := 100.0 / float64(1+group%2*4)
+		side := 100.0
+		if group%2 == 1 {
+			side = 20
+		}
 		x, y, z := side*random.Float64(), side*random.Float64(), side*random.Float64()
 		for range members {
-			points = append(points, pairs.Place(x+spread*random.NormFloat64(), y+spread*random.NormFloat64(), z+spread*random.NormFloat64(), 100))
+			near := func(centre float64) float64 { return centre + spread*random.NormFloat64() }
+			points = append(points, pairs.Place(near(x), near(y), near(z), 100))
 		}
 	}
 	return points
@@ -35,7 +39,8 @@ func clumpy(random *rand.Rand, groups, members int, spread float64) (points []pa
 
 // compareWithOneTree runs on every rank. Package pairs holds one tree to brute force.
 func compareWithOneTree() {
-	world, random := testkit.Must(mpi.Start()), rand.New(rand.NewPCG(1, 2))
+	world := testkit.Must(mpi.Start())
+	random := rand.New(rand.NewPCG(1, 2))
 	defer mpi.Exit(0)
 	defer mpi.Stop()
 	mine := func(points []pairs.Point) []pairs.Point {
@@ -43,28 +48,37 @@ func compareWithOneTree() {
 		return slices.Clone(points[from:to])
 	}
 	agreed := 0
-	for _, points := range [][]pairs.Point{nil, clumpy(random, 1, 1, 1), clumpy(random, 1, 3, 1), clumpy(random, 2, 200, 0), clumpy(random, 300, 10, 2)} {
+	for _, points := range [][]pairs.Point{
+		nil, clumpy(random, 1, 1, 1), clumpy(random, 1, 3, 1), clumpy(random, 2, 200, 0), clumpy(random, 300, 10, 2),
+	} {
 		for _, bins := range []*pairs.Bins{
 			testkit.Must(pairs.NewShells([]float64{0, 1, 3}, 1, 100)), testkit.Must(pairs.NewShells([]float64{0.5, 20, 50}, 4, 100)),
 			testkit.Must(pairs.NewRings([]float64{0, 2, 7}, 45, 100)),
 		} {
 			for _, cross := range []bool{false, true} {
-				task, others := Task{Points: mine(points), Bins: bins, Cross: cross, Divisions: 3}, clumpy(random, 50, 10, 5)
+				task := Task{Points: mine(points), Bins: bins, Cross: cross, Divisions: 3}
+				others := clumpy(random, 50, 10, 5)
 				var a, b pairs.Tree
 				a.Build(cpu.Pool(), slices.Clone(points), bins)
-				second, whole := &a, Task{Points: slices.Clone(points), Bins: bins, Cross: cross, Divisions: 3}
+				second := &a
+				whole := Task{Points: slices.Clone(points), Bins: bins, Cross: cross, Divisions: 3}
 				if cross {
-					task.Others, whole.Others, second = mine(others), slices.Clone(others), &b
+					task.Others = mine(others)
+					whole.Others = slices.Clone(others)
+					second = &b
 					b.Build(cpu.Pool(), others, bins)
 				}
-				got, alone := testkit.Must(Count(world, cpu, task)), testkit.Must(Count(mpi.Self, cpu, whole))
-				if slices.Equal(got.Total(), pairs.Count(mpi.Self, cpu, &a, second, bins).Pairs) && slices.EqualFunc(got.ByRegion, alone.ByRegion, slices.Equal) {
+				got := testkit.Must(Count(world, cpu, task))
+				alone := testkit.Must(Count(mpi.Self, cpu, whole))
+				oneTree := pairs.Count(mpi.Self, cpu, &a, second, bins)
+				if slices.Equal(got.Total(), oneTree.Pairs) && slices.EqualFunc(got.ByRegion, alone.ByRegion, slices.Equal) {
 					agreed++
 				}
 			}
 		}
 	}
-	effort := testkit.Must(Count(world, cpu, Task{Points: mine(clumpy(random, 10000, 10, 2)), Bins: testkit.Must(pairs.NewShells([]float64{0, 3}, 1, 100))})).Effort
+	large := Task{Points: mine(clumpy(random, 10000, 10, 2)), Bins: testkit.Must(pairs.NewShells([]float64{0, 3}, 1, 100))}
+	effort := testkit.Must(Count(world, cpu, large)).Effort
 	var total int64
 	for _, n := range effort.PairsCompared {
 		total += n
@@ -82,7 +96,8 @@ func TestAnyNumberOfRanksCountsAsOneTreeDoes(t *testing.T) {
 }
 
 func TestJackknifeErrorsMatchTheScatterBetweenBoxes(t *testing.T) {
-	bins, random := testkit.Must(pairs.NewShells([]float64{0.5, 1, 8, 10}, 1, 100)), rand.New(rand.NewPCG(3, 4))
+	bins := testkit.Must(pairs.NewShells([]float64{0.5, 1, 8, 10}, 1, 100))
+	random := rand.New(rand.NewPCG(3, 4))
 	var values, errors [3][]float64
 	for range 60 {
 		var points []pairs.Point
@@ -95,7 +110,8 @@ func TestJackknifeErrorsMatchTheScatterBetweenBoxes(t *testing.T) {
 		e := testkit.Must(Correlate(mpi.Self, cpu, points, bins, 3))
 		for bin := range values {
 			value, sigma := e.Derive(func(xi []float64) float64 { return xi[bin] })
-			values[bin], errors[bin] = append(values[bin], value), append(errors[bin], sigma)
+			values[bin] = append(values[bin], value)
+			errors[bin] = append(errors[bin], sigma)
 		}
 	}
 	// Far beyond the groups, the scatter is that of the pairs alone. Without the terms in R the error would be twice that.

@@ -27,7 +27,8 @@ func areas(m *Mask, draws int) (area, weighted float64) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range draws {
 		if weight, _ := m.Weight(m.Draw(random)); weight != 0 {
-			area, weighted = area+m.Cover()/float64(draws), weighted+weight*m.Cover()/float64(draws)
+			area += m.Cover() / float64(draws)
+			weighted += weight * m.Cover() / float64(draws)
 		}
 	}
 	return area, weighted
@@ -36,7 +37,8 @@ func areas(m *Mask, draws int) (area, weighted float64) {
 func checkAgainstEveryPolygon(t *testing.T, m *Mask, draws int) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for i := range draws {
-		unit, want := direction(random.Float64(), random.Float64()), 0.0
+		unit := direction(random.Float64(), random.Float64())
+		want := 0.0
 		if i%2 == 0 && m.Cover() > 0 {
 			unit = m.Draw(random)
 		}

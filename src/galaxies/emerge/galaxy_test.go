@@ -25,7 +25,8 @@ func TestSteadyGrowth(t *testing.T) {
 	for _, step := range g.Steps {
 		g.Grow(100*step.Time, false)
 	}
-	sfr, age := 0.2*0.0485/0.307*100, g.Steps[g.Last].Time
+	sfr := 0.2 * 0.0485 / 0.307 * 100
+	age := g.Steps[g.Last].Time
 	mass := sfr * (1.05*age - 0.05*(age+1.4e6)*math.Log1p(age/1.4e6))
 	testkit.Near(t, "growth rate", g.GrowthRate, 100, 1e-9)
 	testkit.Near(t, "SFR", g.SFR, sfr, 1e-9)
@@ -42,7 +43,8 @@ func TestQuenchingIsDelayedThenRapid(t *testing.T) {
 	for _, step := range g.Steps[:21] {
 		g.Grow(100*step.Time, false)
 	}
-	peak, sfr := g.Steps[20], g.SFR
+	peak := g.Steps[20]
+	sfr := g.SFR
 	delay := 4.461039 * peak.DynamicalTime * max(1, math.Pow(g.StellarMass()/1e10, -0.346817))
 	for _, step := range g.Steps[21:] {
 		g.Grow(100*peak.Time*math.Exp((peak.Time-step.Time)/1e9), false)

@@ -19,7 +19,8 @@ import (
 
 func growBox(t *testing.T, keys ...string) []*catalogue.Snapshot {
 	t.Helper()
-	p, by := testkit.Must(params.Parse(append(keys, "OmegaBaryon=0.0485"))), haloes.Alone(2)
+	p := testkit.Must(params.Parse(append(keys, "OmegaBaryon=0.0485")))
+	by := haloes.Alone(2)
 	share := testkit.Must(trees.Read([]string{testkit.Data(t, "box/trees/tree_0_0_0.dat.gz")}, &p.Simulation, by))
 	steps, _ := NearestSteps(share.Scales, p.OutputRedshifts)
 	return testkit.Must(Snapshots(share, steps, p, by))
@@ -58,20 +59,23 @@ func TestTreesGiveEmergesFeaturesAndLabels(t *testing.T) {
 		var resolved, near float64
 		var orphans, masses [2][]float64 // EMERGE's, then ours
 		for _, want := range haloes.Rows(theirs) {
-			if masses[0] = append(masses[0], float64(want.Values[schema.StellarMass])); want.Values[schema.Type] == schema.Orphan {
+			masses[0] = append(masses[0], float64(want.Values[schema.StellarMass]))
+			if want.Values[schema.Type] == schema.Orphan {
 				orphans[0] = append(orphans[0], float64(want.Values[schema.HaloMass]))
 				continue
 			}
 			got := rows[want.HaloID]
 			checkFields(t, got, want, schema.HaloFields)
-			if resolved++; math.Abs(float64(got.Values[schema.StellarMass]-want.Values[schema.StellarMass])) < 0.01 &&
+			resolved++
+			if math.Abs(float64(got.Values[schema.StellarMass]-want.Values[schema.StellarMass])) < 0.01 &&
 				math.Abs(float64(got.Values[schema.SFR]-want.Values[schema.SFR])) <= 1e-3*float64(want.Values[schema.SFR]) {
 				near++
 			}
 		}
 		for _, row := range rows {
 			if row.Values[schema.StellarMass] >= 7 {
-				if masses[1] = append(masses[1], float64(row.Values[schema.StellarMass])); row.Values[schema.Type] == schema.Orphan {
+				masses[1] = append(masses[1], float64(row.Values[schema.StellarMass]))
+				if row.Values[schema.Type] == schema.Orphan {
 					orphans[1] = append(orphans[1], float64(row.Values[schema.HaloMass]))
 				}
 			}
@@ -81,7 +85,8 @@ func TestTreesGiveEmergesFeaturesAndLabels(t *testing.T) {
 		testkit.Near(t, name+"orphans", float64(len(orphans[1])), float64(len(orphans[0])), 1.5*math.Sqrt(float64(len(orphans[0]))))
 		for limit, values := range map[float64][2][]float64{0.01: masses, 0.06: orphans} {
 			if len(values[0]) > 150 {
-				testkit.Near(t, name+"distance between mass functions", stat.KolmogorovSmirnov(binned(values[0]), nil, binned(values[1]), nil), 0, limit)
+				distance := stat.KolmogorovSmirnov(binned(values[0]), nil, binned(values[1]), nil)
+				testkit.Near(t, name+"distance between mass functions", distance, 0, limit)
 			}
 		}
 	}
@@ -90,7 +95,8 @@ func TestTreesGiveEmergesFeaturesAndLabels(t *testing.T) {
 func TestTreesAndHlistsAgreeWhereTheirDefinitionsDo(t *testing.T) {
 	ours := growBox(t, "Orphans=no")
 	for i, hlist := range haloes.Open(testkit.Data(t, "box/hlists/hlist_*")) {
-		rows, listed := byID(ours[i]), haloes.Rows(hlist)
+		rows := byID(ours[i])
+		listed := haloes.Rows(hlist)
 		if len(rows) != len(listed) {
 			t.Errorf("z = %g: %d haloes, and %d in the hlist", hlist.Redshift(), len(rows), len(listed))
 		}
@@ -102,7 +108,8 @@ func TestTreesAndHlistsAgreeWhereTheirDefinitionsDo(t *testing.T) {
 
 func TestOrphansKeepTheirIDsAndLieNearTheirHosts(t *testing.T) {
 	snapshots := growBox(t, "OutputRedshifts=0,0.1")
-	now, earlier, box := byID(snapshots[0]), byID(snapshots[1]), snapshots[0].BoxSize
+	now, earlier := byID(snapshots[0]), byID(snapshots[1])
+	box := snapshots[0].BoxSize
 	var radii []float64
 	followed := 0.0
 	for id, row := range now {
@@ -111,7 +118,8 @@ func TestOrphansKeepTheirIDsAndLieNearTheirHosts(t *testing.T) {
 		} else if id < OrphanIDs {
 			continue
 		}
-		host, squared := now[row.UpID], 0.0
+		host := now[row.UpID]
+		squared := 0.0
 		for axis := schema.X; axis <= schema.Z; axis++ {
 			squared += math.Pow(math.Remainder(float64(row.Values[axis]-host.Values[axis]), box), 2)
 			testkit.Near(t, "position", float64(row.Values[axis]), box/2, box/2)

@@ -91,8 +91,10 @@ func TestImpossibleValuesInHDF5NameTheirRow(t *testing.T) {
 	write(t, good, testHeader, 0, 100, 100)
 	source := testkit.Must(open(good))[0]
 	impossible := map[schema.Field][]float32{
-		schema.HaloMass: {-1, 1e12}, schema.ScalePeakMass: {-3, 0.6}, schema.ScaleHalfMass: {0}, schema.HaloRadius: {-1}, schema.Concentration: {-1}, schema.HaloSpin: {-1},
-		schema.HaloGrowthPeak: {1e20}, schema.StellarMass: {1e10}, schema.SFR: {-2}, schema.X: {1e6}, schema.Z: {-51}, schema.VZ: {-4e5}, schema.Type: {3}, schema.InRange: {2},
+		schema.HaloMass: {-1, 1e12}, schema.ScalePeakMass: {-3, 0.6}, schema.ScaleHalfMass: {0},
+		schema.HaloRadius: {-1}, schema.Concentration: {-1}, schema.HaloSpin: {-1},
+		schema.HaloGrowthPeak: {1e20}, schema.StellarMass: {1e10}, schema.SFR: {-2},
+		schema.X: {1e6}, schema.Z: {-51}, schema.VZ: {-4e5}, schema.Type: {3}, schema.InRange: {2},
 	}
 	for field := range schema.HaloID {
 		values := impossible[field]
@@ -118,4 +120,35 @@ func TestHaloesWithoutIDsAreToldApartByTheirPlace(t *testing.T) {
 	testkit.Must(readAll(testkit.Write(t, "once", header+rows), 1))
 	_, err := readAll(testkit.Write(t, "twice", header+rows+rows), 1)
 	testkit.Refused(t, err, "twice", "3 of 6 rows")
+}
+
+func TestARowOfUnitsMustAgreeWithHowTheColumnsAreRead(t *testing.T) {
+	const comments = "#a = 1\n#Om = 0.3; Ol = 0.7; h = 0.5\n#Box size: 10 Mpc/h\n"
+	read := func(header string) (columns, error) {
+		return readAll(testkit.Write(t, "haloes", comments+header+"\n7 10 2 30\n"), 1)
+	}
+	checkColumn(t, testkit.Must(read("ID Mvir X VX\n- Msun/h [Mpc/h] km/s")), schema.X, 4)
+	checkColumn(t, testkit.Must(read("Halo_ID Halo_mass X_pos X_vel\n- log(Msun) Mpc km/s")), schema.X, 2)
+	for header, column := range map[string]string{
+		"ID Mvir X VX\n- Msun Mpc/h km/s":               "Mvir",
+		"ID Mvir X VX\n- Msun/h kpc/h km/s":             "x",
+		"ID Mvir X VX\n- Msun/h Mpc/h m/s":              "vx",
+		"Halo_ID Halo_mass X_pos X_vel\n- - Mpc/h km/s": "X_pos",
+	} {
+		_, err := read(header)
+		testkit.Refused(t, err, "line 5: "+column+" is not read in")
+	}
+}
+
+func TestTheOriginReadsBack(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "g.h5")
+	write(t, path, testHeader, 0, 1, 1)
+	want := Origin{Model: "abc", Haloes: "0123456789"}
+	testkit.Check(t, SetOrigin(path, want))
+	if got := ReadOrigin(path); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	if got := ReadOrigin("testdata/out_0.list"); got != (Origin{}) {
+		t.Errorf("text states %+v", got)
+	}
 }

@@ -76,7 +76,8 @@ func TestTextAsPeopleSaveItOnAnyNumberOfRanks(t *testing.T) {
 		text.WriteString(textHeader)
 		for i := range rapid.SampledFrom([]int{0, 1, 2, 30, 5000}).Draw(t, "rows") {
 			fmt.Fprintf(&text, "%g -inf %e %d\n", 10+float64(i%40)/8, float64(i), i<<33)
-			want[schema.HaloMass], want[schema.SFR] = append(want[schema.HaloMass], 10+float64(i%40)/8), append(want[schema.SFR], float64(i))
+			want[schema.HaloMass] = append(want[schema.HaloMass], 10+float64(i%40)/8)
+			want[schema.SFR] = append(want[schema.SFR], float64(i))
 			want[schema.HaloID] = append(want[schema.HaloID], float64(i<<33))
 		}
 		ranks := rapid.IntRange(1, 40).Draw(t, "ranks")
@@ -125,8 +126,10 @@ func write(t *testing.T, path string, header schema.Header, first, rows int, ann
 			for f := range block.Values {
 				block.Values[f][i] = float32(1+first+i+f) / 1024 // which every field allows
 			}
-			block.Values[schema.Type][i], block.Values[schema.InRange][i] = float32((first+i)%3), float32((first+i)%2)
-			block.HaloID[i], block.UpID[i] = int64(first+i)<<40, -1
+			block.Values[schema.Type][i] = float32((first + i) % 3)
+			block.Values[schema.InRange][i] = float32((first + i) % 2)
+			block.HaloID[i] = int64(first+i) << 40
+			block.UpID[i] = -1
 		}
 		written.add(block, fields)
 		return emit(block)
@@ -189,13 +192,16 @@ func TestMissingPartOfTheBoxIsFound(t *testing.T) {
 	check := func(name string, boxSize float64, keep func(x, y float64) bool) error {
 		c := NewCoverage(&Snapshot{Header: schema.Header{Scale: 1, BoxSize: boxSize}, files: []*file{{Statement: NewStatement(name)}}})
 		block := &schema.Block{Rows: 1}
-		first := 8
+		const xInRockstar, xInHlist = 8, 17
+		first := xInRockstar
 		if strings.Contains(name, "hlist") {
-			first = 17
+			first = xInHlist
 		}
 		for _, row := range testkit.Table(testkit.Data(t, name)) {
 			if keep(row[first], row[first+1]) {
-				block.Values[schema.X][0], block.Values[schema.Y][0], block.Values[schema.Z][0] = float32(row[first]), float32(row[first+1]), float32(row[first+2])
+				for axis := range 3 {
+					block.Values[schema.X+schema.Field(axis)][0] = float32(row[first+axis])
+				}
 				c.Add(block)
 			}
 		}

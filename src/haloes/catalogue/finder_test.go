@@ -22,7 +22,8 @@ func everyRow(snapshots []*Snapshot) (all columns) {
 }
 
 func TestRealCataloguesHaveTheirKnownValues(t *testing.T) {
-	const rockstar, hlist = schema.HaloFields &^ schema.History &^ (1<<schema.Type | 1<<schema.UpID), schema.HaloFields &^ (1 << schema.HaloGrowthPeak)
+	const rockstar = schema.HaloFields &^ schema.History &^ (1<<schema.Type | 1<<schema.UpID)
+	const hlist = schema.HaloFields &^ (1 << schema.HaloGrowthPeak)
 	for _, c := range []struct {
 		name            string
 		fields          schema.Fields
@@ -55,7 +56,8 @@ func TestRealCataloguesHaveTheirKnownValues(t *testing.T) {
 
 func TestSnapshotsComeInOrderOfTimeEvenIfEmpty(t *testing.T) {
 	snapshots := testkit.Must(open(testkit.Data(t, "haloes/rockstar-box100/out_*.list")))
-	all, earliest := everyRow(snapshots), snapshots[len(snapshots)-1]
+	all := everyRow(snapshots)
+	earliest := snapshots[len(snapshots)-1]
 	if len(snapshots) != 65 || len(all[schema.X]) != 12442 || earliest.Redshift() != 99 || everyRow(snapshots[64:])[schema.X] != nil ||
 		!slices.IsSortedFunc(snapshots, func(a, b *Snapshot) int { return int(1000 * (a.Redshift() - b.Redshift())) }) {
 		t.Errorf("%d snapshots, %d rows, from z = %g", len(snapshots), len(all[schema.X]), earliest.Redshift())
@@ -81,7 +83,9 @@ func TestWhatADatabaseDoesNotStateIsAskedFor(t *testing.T) {
 }
 
 func TestFindersFilesAsPeopleSaveThem(t *testing.T) {
-	for _, name := range []string{"box/hlists/hlist_0.14286.list.gz", "haloes/rockstar-box100/out_64.list", "haloes/rockstar-ascii/halos_0.0.ascii"} {
+	for _, name := range []string{
+		"box/hlists/hlist_0.14286.list.gz", "haloes/rockstar-box100/out_64.list", "haloes/rockstar-ascii/halos_0.0.ascii",
+	} {
 		original := testkit.Data(t, name)
 		want := testkit.Must(readAll(original, 1))
 		for form, text := range testkit.ResavedTable(testkit.Text(original)) {
@@ -103,7 +107,8 @@ func TestUnitsComeFromTheHeader(t *testing.T) {
 	if want[schema.HaloMass][0] != 12 || want[schema.X][0] != 40 || want[schema.Type][0] != schema.Satellite {
 		t.Errorf("%v", want)
 	}
-	path := testkit.Write(t, "b", "Mvir at scale 0.5\n"+strings.NewReplacer("(Msun/h)", "(Msun)", "5e11 20", "1e12 2e4", "(Mpc/h", "(kpc / h", "100.0 Mpc/h", "2e5 kpc").Replace(smallHlist))
+	otherUnits := strings.NewReplacer("(Msun/h)", "(Msun)", "5e11 20", "1e12 2e4", "(Mpc/h", "(kpc / h", "100.0 Mpc/h", "2e5 kpc")
+	path := testkit.Write(t, "b", "Mvir at scale 0.5\n"+otherUnits.Replace(smallHlist))
 	if got := testkit.Must(readAll(path, 1)); !reflect.DeepEqual(got, want) || testkit.Must(open(path))[0].BoxSize != 200 {
 		t.Errorf("%v", got)
 	}

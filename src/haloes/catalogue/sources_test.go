@@ -50,7 +50,8 @@ func TestRockstarsTwoFormatsGiveOneMass(t *testing.T) {
 func TestHaloesOfALargerBoxAreToldFromPeriodicImages(t *testing.T) {
 	check := func(move func(x float64) float64) error {
 		c := NewCoverage(&Snapshot{Header: schema.Header{Scale: 1, BoxSize: 100}, files: []*file{{Statement: NewStatement("g.h5")}}})
-		block, random := &schema.Block{Rows: schema.BlockRows}, rand.New(rand.NewPCG(1, 2))
+		block := &schema.Block{Rows: schema.BlockRows}
+		random := rand.New(rand.NewPCG(1, 2))
 		for i := range 3 * schema.BlockRows {
 			block.Values[schema.X+schema.Field(i%3)][i/3] = float32(move(100 * random.Float64()))
 		}

@@ -18,14 +18,16 @@ func TestBackgroundMatchesTheTable(t *testing.T) {
 }
 
 func TestSpectrumMatchesCAMB(t *testing.T) {
-	spectrum, h := Paper.Spectrum(0.8288, 0.9611), Paper.H
+	spectrum := Paper.Spectrum(0.8288, 0.9611)
+	h := Paper.H
 	for _, row := range testkit.Table(testkit.Data(t, "cosmology/pk_linear_z0.txt")) {
 		testkit.Near(t, fmt.Sprint("k = ", row[0]), spectrum.Power(row[0]*h)*h*h*h/row[1], 1, 0.045)
 	}
 }
 
 func TestEinsteinDeSitterHasClosedForms(t *testing.T) {
-	c, a := Cosmology{H: 0.7, OmegaMatter: 1}, 0.3
+	const a = 0.3
+	c := Cosmology{H: 0.7, OmegaMatter: 1}
 	hubbleTime := YearsPerMpcPerKmS / c.Hubble(a)
 	testkit.Near(t, "age", c.Age(a)/hubbleTime, 2.0/3, 1e-12)
 	testkit.Near(t, "growth", c.Growth(a), a, 1e-12)
@@ -37,13 +39,16 @@ func TestEinsteinDeSitterHasClosedForms(t *testing.T) {
 func TestCorrelationMatchesTheReference(t *testing.T) {
 	var ks, powers []float64
 	for _, row := range testkit.Table(testkit.Data(t, "cosmology/pk_linear_z0.txt")) {
-		ks, powers = append(ks, row[0]), append(powers, row[1])
+		ks = append(ks, row[0])
+		powers = append(powers, row[1])
 	}
-	tabulated, fitted := Tabulated(ks, powers), Paper.Corrected(0.8288, 0.9611)
+	tabulated := Tabulated(ks, powers)
+	fitted := Paper.Corrected(0.8288, 0.9611)
 	for i, row := range testkit.Table(testkit.Data(t, "cosmology/xi_linear_z0.txt")) {
 		if r, want := row[0], row[1]; i%13 == 3 {
 			testkit.Near(t, "xi of the table", tabulated.Correlation([]float64{0.995 * r, 1.005 * r})[0], want, 2e-3*math.Abs(want)+3e-6)
-			testkit.Near(t, "xi of the corrected formula", fitted.Correlation([]float64{0.995 * r / Paper.H, 1.005 * r / Paper.H})[0], want, 0.02*math.Abs(want)+1e-5)
+			shell := []float64{0.995 * r / Paper.H, 1.005 * r / Paper.H}
+			testkit.Near(t, "xi of the corrected formula", fitted.Correlation(shell)[0], want, 0.02*math.Abs(want)+1e-5)
 		}
 	}
 	for _, row := range testkit.Table(testkit.Data(t, "cosmology/background.txt")) {
@@ -53,7 +58,8 @@ func TestCorrelationMatchesTheReference(t *testing.T) {
 
 func TestSigmaInABoxHasItsClosedForm(t *testing.T) {
 	// A Gaussian spectrum separates into the three axes.
-	sides, want := [3]float64{0.5, 6, 300}, 1.0
+	sides := [3]float64{0.5, 6, 300}
+	want := 1.0
 	for _, side := range sides {
 		want *= (side*math.Erf(side/2) + 2/math.SqrtPi*math.Expm1(-side*side/4)) / (side * side)
 	}

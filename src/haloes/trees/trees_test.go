@@ -35,7 +35,8 @@ func read(name string) (all []trees.Halo, err error) {
 	return all, nil
 }
 
-const header = "#scale(0) id(1) desc_id(2) num_prog(3) upid(4) Mvir(5) Rvir(6) rs(7) mmp?(8) x(9) y(10) z(11) vx(12) vy(13) vz(14) Spin(15)\n" +
+const header = "#scale(0) id(1) desc_id(2) num_prog(3) upid(4) Mvir(5) Rvir(6) rs(7) mmp?(8) " +
+	"x(9) y(10) z(11) vx(12) vy(13) vz(14) Spin(15)\n" +
 	"#Omega_M = 0.307; Omega_L = 0.693; h0 = 0.6777\n#Full box size = 30.0 Mpc/h\n"
 
 var small = header + strings.ReplaceAll(`2
@@ -92,18 +93,23 @@ func TestBrokenTreesNameFileAndHalo(t *testing.T) {
 // widen rewrites EMERGE's binary trees as its converter does with 64-bit IDs.
 func widen(narrow []byte) (wide []byte) {
 	ids := func(n int) {
-		for ; n > 0; n, narrow = n-1, narrow[4:] {
+		for range n {
 			wide = binary.LittleEndian.AppendUint64(wide, uint64(binary.LittleEndian.Uint32(narrow)))
+			narrow = narrow[4:]
 		}
 	}
-	copyBytes := func(n int) { wide, narrow = append(wide, narrow[:n]...), narrow[n:] }
+	copyBytes := func(n int) {
+		wide = append(wide, narrow[:n]...)
+		narrow = narrow[n:]
+	}
 	count := int(binary.LittleEndian.Uint32(narrow[4:]))
-	copyBytes(16 + 4*count + 8)
+	const beforeCounts, betweenBlocks, restOfRow = 16, 8, 48 // bytes
+	copyBytes(beforeCounts + 4*count + betweenBlocks)
 	ids(count)
-	copyBytes(8)
+	copyBytes(betweenBlocks)
 	for len(narrow) > 4 {
 		ids(3)
-		copyBytes(48)
+		copyBytes(restOfRow)
 	}
 	copyBytes(4)
 	return wide
