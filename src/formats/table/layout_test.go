@@ -2,6 +2,8 @@ package table
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"galaxynet/src/testkit"
@@ -65,4 +67,26 @@ func TestTablesWithoutAHeader(t *testing.T) {
 		_, err := streamed(testkit.Write(t, "table", text))
 		testkit.Refused(t, err, words)
 	}
+}
+
+func FuzzRowsHaveOneWidth(f *testing.F) {
+	f.Add("title\nname,x,y\n-,Mpc,Mpc\n\"a, b\",1.5,-2 # remark\n\"\";3;4;\n")
+	f.Add("# x y\n2\n1\t\"2\" \n")
+	path := filepath.Join(f.TempDir(), "table")
+	f.Fuzz(func(t *testing.T, text string) {
+		testkit.Check(t, os.WriteFile(path, []byte(text), 0o600))
+		if _, err := streamed(path); err != nil {
+			testkit.Refused(t, err, path)
+		}
+		s, err := ReadSheet(path)
+		if err != nil {
+			testkit.Refused(t, err, path)
+			return
+		}
+		for _, row := range s.Rows {
+			if len(row) != s.Width() || s.Names != nil && len(s.Names) != len(row) {
+				t.Fatalf("the names %q have the row %v", s.Names, row)
+			}
+		}
+	})
 }

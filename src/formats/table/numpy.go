@@ -6,11 +6,11 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/sbinet/npyio/npy"
 
 	"galaxynet/src/formats/signature"
-	"galaxynet/src/machine/raw"
 )
 
 // IsNumPy reports whether a file is an .npy array.
@@ -32,8 +32,9 @@ type Array struct {
 	data     *io.SectionReader
 	byColumn bool // Fortran's order
 	numbers  numberType
-	stored   []float64 // the latest run of the file's values
-	bytes    []byte    // the same, as the file has them
+	// Buffers, for a run of values as the file has them, and for one that Read must pick from.
+	bytes []byte
+	run   []float64
 }
 
 // numberType is one of the kinds of number that an array may hold.
@@ -47,8 +48,7 @@ var numberTypes = map[string]numberType{
 }
 
 func convert[T float32 | float64 | int32 | int64](values []float64, bytes []byte) {
-	stored := make([]T, len(values))
-	copy(raw.Bytes(stored), bytes)
+	stored := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), len(values))
 	for i, value := range stored {
 		values[i] = float64(value)
 	}
@@ -104,31 +104,35 @@ func (a *Array) readHeader() error {
 // Read fills values with the leading columns of some rows, a row after another, from a first one on.
 func (a *Array) Read(values []float64, firstRow, columns int) error {
 	rows := len(values) / columns
-	if !a.byColumn {
-		if err := a.readStored(firstRow*a.Columns, rows*a.Columns); err != nil {
+	switch {
+	case a.byColumn:
+		a.run = slices.Grow(a.run[:0], rows)[:rows]
+		for column := range columns {
+			if err := a.readRun(a.run, column*a.Rows+firstRow); err != nil {
+				return err
+			}
+			for row, value := range a.run {
+				values[row*columns+column] = value
+			}
+		}
+	case columns < a.Columns:
+		a.run = slices.Grow(a.run[:0], rows*a.Columns)[:rows*a.Columns]
+		if err := a.readRun(a.run, firstRow*a.Columns); err != nil {
 			return err
 		}
 		for row := range rows {
-			copy(values[row*columns:][:columns], a.stored[row*a.Columns:])
+			copy(values[row*columns:][:columns], a.run[row*a.Columns:])
 		}
-		return nil
-	}
-	for column := range columns {
-		if err := a.readStored(column*a.Rows+firstRow, rows); err != nil {
-			return err
-		}
-		for row, value := range a.stored {
-			values[row*columns+column] = value
-		}
+	default:
+		return a.readRun(values, firstRow*columns)
 	}
 	return nil
 }
 
-// readStored reads a run of values in the file's order.
-func (a *Array) readStored(first, count int) error {
+// readRun fills values with those that follow one another in the file, from a first one on.
+func (a *Array) readRun(values []float64, first int) error {
 	size := a.numbers.size
-	a.bytes = slices.Grow(a.bytes[:0], count*size)[:count*size]
-	a.stored = slices.Grow(a.stored[:0], count)[:count]
+	a.bytes = slices.Grow(a.bytes[:0], len(values)*size)[:len(values)*size]
 	if _, err := a.data.ReadAt(a.bytes, int64(first*size)); err != nil {
 		return fmt.Errorf("%s is cut off or damaged: %w", a.file.Name(), err)
 	}
@@ -137,6 +141,6 @@ func (a *Array) readStored(first, count int) error {
 			slices.Reverse(number)
 		}
 	}
-	a.numbers.convert(a.stored, a.bytes)
+	a.numbers.convert(values, a.bytes)
 	return nil
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bufio"
 	"encoding/csv"
 	"iter"
 	"regexp"
@@ -57,16 +56,25 @@ func split(line string, separator rune) (s splitLine) {
 	return s
 }
 
-// csvBuffers spares the 4 kB that a csv.Reader would allocate for each line.
-var csvBuffers = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
+// lineReader is a csv.Reader that is given one line after another, and so keeps its buffers.
+type lineReader struct {
+	*csv.Reader
+	line strings.Reader
+}
+
+var lineReaders = sync.Pool{New: func() any {
+	r := new(lineReader)
+	r.Reader = csv.NewReader(&r.line)
+	r.LazyQuotes = true
+	r.FieldsPerRecord = -1 // any number
+	return r
+}}
 
 func splitQuoted(line string, separator rune) (s splitLine, err error) {
-	buffer := csvBuffers.Get().(*bufio.Reader)
-	defer csvBuffers.Put(buffer)
-	buffer.Reset(strings.NewReader(line))
-	reader := csv.NewReader(buffer)
+	reader := lineReaders.Get().(*lineReader)
+	defer lineReaders.Put(reader)
+	reader.line.Reset(line)
 	reader.Comma = separator
-	reader.LazyQuotes = true
 	reader.TrimLeadingSpace = separator != '\t'
 	if s.cells, err = reader.Read(); err != nil {
 		return s, err
