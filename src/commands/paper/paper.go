@@ -13,8 +13,8 @@ import (
 	"galaxynet/src/commands/job"
 	"galaxynet/src/commands/train"
 	obs "galaxynet/src/fitting/observations"
-	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/formats/params"
+	"galaxynet/src/formats/signature"
 	"galaxynet/src/formats/textfile"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/cosmology"
@@ -123,8 +123,8 @@ func (c *chain) prepareHaloes() (labelled bool, err error) {
 }
 
 func isHDF5(path string) bool {
-	signature, _ := hdf5.FirstBytes(path) // opening the file reports an error
-	return signature == hdf5.Signature
+	start, _ := signature.Read(path) // opening the file reports an error
+	return start == signature.HDF5
 }
 
 // writeFeatures runs the command features, and notes its catalogues.

@@ -70,8 +70,8 @@ func (r *report) verdict(c *comparison) {
 	r.draw(c.command, "overview", "", "All statistics at a glance. Cells are drawn at the centres of their bins.", overview.Draw(c.plain()))
 }
 
-func (c *comparison) lossTable() *table {
-	t := &table{Header: []string{
+func (c *comparison) lossTable() *pageTable {
+	t := &pageTable{Header: []string{
 		"Statistic", "Cells", "Loss", "Per cell", "At the start", "Held out", cmp.Or(c.scored, "Labels"), "Paper's fit", "Paper's EMERGE",
 	}}
 	add := func(title, name string) {
@@ -114,7 +114,7 @@ func (r *report) misses(c *comparison) {
 	worst := slices.DeleteFunc(slices.Clone(c.cells), func(own cell) bool { return math.Abs(own.pull()) <= 2 })
 	slices.SortStableFunc(worst, func(a, b cell) int { return cmp.Compare(math.Abs(b.pull()), math.Abs(a.pull())) })
 	far := 0
-	t := &table{Header: []string{"Statistic", "z", "log stellar mass", "rp [Mpc]", "Observed", "Model", "Miss"}}
+	t := &pageTable{Header: []string{"Statistic", "z", "log stellar mass", "rp [Mpc]", "Observed", "Model", "Miss"}}
 	for i, own := range worst {
 		if !(math.Abs(own.pull()) <= 3) {
 			far++

@@ -51,7 +51,7 @@ type comparison struct {
 
 // keysOf are the values that a command recorded. Those that cannot be read stay at their defaults.
 func (r *report) keysOf(command string) *params.Parameters {
-	keys, _ := params.Parse([]string{r.Path(command + ".param")})
+	keys, _ := params.Parse([]string{r.job.Path(command + ".param")})
 	return keys
 }
 
@@ -81,7 +81,7 @@ func (r *report) readCells() *comparison {
 		own := cell{redshift: n["z"], logMass: n["log_mass"], radius: n["rp"]}
 		own.Cell = overview.NewCell(statistic, own.redshift, own.logMass, own.radius, n["observed"], n["sigma"], n["model"])
 		if !known || math.IsNaN(own.Group+own.X+own.redshift) {
-			r.fail(fmt.Errorf("%s, row %d is no cell of a known statistic", r.Path(c.command+".csv"), i+1))
+			r.fail(fmt.Errorf("%s, row %d is no cell of a known statistic", r.job.Path(c.command+".csv"), i+1))
 			return nil
 		}
 		for k := range own.others {

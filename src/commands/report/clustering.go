@@ -86,7 +86,7 @@ func (r *report) acoustic(bins [][]record, redshifts []float64) {
 		panel.Series = append(panel.Series, matter...)
 		f.Panels = append(f.Panels, panel)
 	}
-	t := &table{Header: []string{"z", "log stellar mass", "BAO peak [Mpc/h]", "Zero crossing [Mpc/h]", "Paper"}}
+	t := &pageTable{Header: []string{"z", "log stellar mass", "BAO peak [Mpc/h]", "Zero crossing [Mpc/h]", "Paper"}}
 	for _, z := range redshifts {
 		for _, bin := range bins {
 			peak, zero := statistic(with(bin, "z", z), "bao_peak_s"), statistic(with(bin, "z", z), "zero_crossing_s")
@@ -130,7 +130,7 @@ func (r *report) bias(bins [][]record, redshifts []float64) {
 		s.Kind = figure.Dashed
 		panel.Series = append(panel.Series, s)
 	}
-	t := &table{Header: []string{"log stellar mass", "b₀", "b₁", "b₂", "Paper's row", "b₀", "b₁", "b₂"}}
+	t := &pageTable{Header: []string{"log stellar mass", "b₀", "b₁", "b₂", "Paper's row", "b₀", "b₁", "b₂"}}
 	for i := range max(len(bins), len(published.Table6)) {
 		row := slices.Repeat([]string{"–"}, len(t.Header))
 		if i < len(bins) {

@@ -67,7 +67,7 @@ func (r *report) compare(c *comparison, s obs.Statistic, points []cell) {
 	if inPaper {
 		heading, stem = fmt.Sprint("Figure ", counterpart.number), fmt.Sprintf("fig%d-%v", counterpart.number, s)
 	}
-	r.Supersede(figure.Files(stem)...)
+	r.job.Supersede(figure.Files(stem)...)
 	if c == nil || overview.Groups(c.plain(), s) == nil {
 		r.lacks(heading, fmt.Sprintf("fit with observations of %v", s))
 		return
@@ -88,7 +88,7 @@ func (r *report) observations(c *comparison) params.Observations {
 	if record := r.origins[c.command]; record != nil {
 		for _, path := range obs.Paths(&files) {
 			if i := slices.IndexFunc(record.Read, func(input job.Input) bool { return input.Path == *path }); i >= 0 {
-				*path = r.Locate(record.Read[i])
+				*path = r.job.Locate(record.Read[i])
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	tablefile "galaxynet/src/formats/table"
+	"galaxynet/src/formats/table"
 	"galaxynet/src/formats/textfile"
 )
 
@@ -25,11 +25,11 @@ func (r *report) has(command, name string) bool {
 	if !r.isCurrent(command, name) {
 		return false
 	}
-	if _, err := os.Stat(r.Path(name)); errors.Is(err, os.ErrNotExist) {
+	if _, err := os.Stat(r.job.Path(name)); errors.Is(err, os.ErrNotExist) {
 		return false
 	}
-	if !slices.Contains(r.inputs, r.Path(name)) {
-		r.inputs = append(r.inputs, r.Path(name))
+	if !slices.Contains(r.inputs, r.job.Path(name)) {
+		r.inputs = append(r.inputs, r.job.Path(name))
 	}
 	return true
 }
@@ -39,7 +39,7 @@ func (r *report) open(command, name string) *textfile.Reader {
 	if !r.has(command, name) {
 		return nil
 	}
-	file, err := textfile.Open(r.Path(name))
+	file, err := textfile.Open(r.job.Path(name))
 	if err != nil {
 		r.fail(err)
 	}
@@ -55,7 +55,7 @@ func summary[Results any](r *report, command string) *Results {
 	defer file.Close()
 	results := new(Results)
 	if err := json.NewDecoder(file).Decode(results); err != nil {
-		r.fail(fmt.Errorf("%s is damaged, so run `galaxynet %s` again: %w", r.Path(command+".json"), command, err))
+		r.fail(fmt.Errorf("%s is damaged, so run `galaxynet %s` again: %w", r.job.Path(command+".json"), command, err))
 		return nil
 	}
 	return results
@@ -72,16 +72,16 @@ func (r *report) records(command, name, words, numbers string) []record {
 	if !r.has(command, name) {
 		return nil
 	}
-	records, err := readRecords(r.Path(name), strings.Fields(words), strings.Fields(numbers))
+	records, err := readRecords(r.job.Path(name), strings.Fields(words), strings.Fields(numbers))
 	if err != nil {
-		r.fail(fmt.Errorf("%s is not as GalaxyNet wrote it: %w", r.Path(name), err))
+		r.fail(fmt.Errorf("%s is not as GalaxyNet wrote it: %w", r.job.Path(name), err))
 	}
 	return records
 }
 
 func readRecords(path string, words, numbers []string) (records []record, err error) {
 	columns := slices.Concat(words, numbers)
-	t, err := tablefile.OpenNamed(path, columns...)
+	t, err := table.OpenNamed(path, columns...)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func readRecords(path string, words, numbers []string) (records []record, err er
 			row.texts[column] = line.Cells[index[column]]
 		}
 		for _, column := range numbers {
-			if row.numbers[column], err = tablefile.Value(row.texts[column]); err != nil {
+			if row.numbers[column], err = table.Value(row.texts[column]); err != nil {
 				return nil, fmt.Errorf("line %d: %s is %.40q, not a number", line.Number, column, row.texts[column])
 			}
 		}
@@ -136,7 +136,7 @@ func distinct(records []record, column string) (values []float64) {
 
 // older reports whether one file was written before another.
 func (r *report) older(name, than string) bool {
-	first, err1 := os.Stat(r.Path(name))
-	second, err2 := os.Stat(r.Path(than))
+	first, err1 := os.Stat(r.job.Path(name))
+	second, err2 := os.Stat(r.job.Path(than))
 	return err1 == nil && err2 == nil && first.ModTime().Before(second.ModTime())
 }

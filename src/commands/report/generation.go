@@ -27,7 +27,7 @@ type generation struct {
 func (r *report) chooseGeneration() {
 	r.origins, r.leftOut = map[string]*job.Record{}, map[string]string{}
 	for _, command := range slices.Concat(shown, upstream["infer"]) {
-		record, err := r.ReadRecord(command)
+		record, err := r.job.ReadRecord(command)
 		r.fail(err)
 		r.origins[command] = record
 	}
@@ -44,45 +44,45 @@ func (r *report) chooseGeneration() {
 			r.LeftOut = append(r.LeftOut, command)
 		}
 	}
-	r.NoteModel(r.modelDigest)
+	r.job.NoteModel(r.modelDigest)
 }
 
 // chooseModel takes ModelFile, the fitted model, the one that other commands were given, or else the supervised one.
 func (r *report) chooseModel() {
-	if r.ModelFile != "" && !r.Typed("ModelFile") && r.origins["fit"].HasRead(r.Identify(r.ModelFile)[0].Digest) {
-		r.ModelFile = "" // the parameter file is that of the fit, which started there
+	if r.job.ModelFile != "" && !r.job.Typed("ModelFile") && r.origins["fit"].HasRead(r.job.Identify(r.job.ModelFile)[0].Digest) {
+		r.job.ModelFile = "" // the parameter file is that of the fit, which started there
 	}
-	r.SkipStartingModel()
-	if r.ModelFile == "" && r.Holds(network.FittedName) {
-		r.ModelFile = r.Path(network.FittedName)
+	r.job.SkipStartingModel()
+	if r.job.ModelFile == "" && r.job.Holds(network.FittedName) {
+		r.job.ModelFile = r.job.Path(network.FittedName)
 	}
-	if r.ModelFile == "" {
+	if r.job.ModelFile == "" {
 		for _, command := range []string{"populate", "relations", "cluster", "loss"} {
 			if record := r.origins[command]; record != nil && !r.modelReplaced(record) {
 				r.modelDigest = cmp.Or(r.modelDigest, record.Model)
 			}
 		}
-		supervised := job.ModelDigest(r.Path(train.ModelName))
+		supervised := job.ModelDigest(r.job.Path(train.ModelName))
 		if supervised == "" || r.modelDigest != "" && r.modelDigest != supervised {
 			return
 		}
-		r.ModelFile = r.Path(train.ModelName)
+		r.job.ModelFile = r.job.Path(train.ModelName)
 	}
 	var err error
-	if r.model, err = r.ReadModel(); err != nil {
+	if r.model, err = r.job.ReadModel(); err != nil {
 		r.fail(err)
 		return
 	}
-	r.modelDigest = job.ModelDigest(r.ModelFile)
+	r.modelDigest = job.ModelDigest(r.job.ModelFile)
 }
 
 // fitTrained reports whether the folder's supervised network is the one that fit trained, which takes the place of train's.
 func (r *report) fitTrained() bool {
-	return r.origins["fit"].Wrote(train.ModelName, r.Identify(r.Path(train.ModelName))[0].Digest)
+	return r.origins["fit"].Wrote(train.ModelName, r.job.Identify(r.job.Path(train.ModelName))[0].Digest)
 }
 
 func (r *report) modelReplaced(record *job.Record) bool {
-	return slices.ContainsFunc(record.Read, func(input job.Input) bool { return input.IsModel && r.FirstChanged(input) != "" })
+	return slices.ContainsFunc(record.Read, func(input job.Input) bool { return input.IsModel && r.job.FirstChanged(input) != "" })
 }
 
 // otherModel says why a run is not of the page's model, or is "".
@@ -92,7 +92,7 @@ func (r *report) otherModel(command string) string {
 	case r.modelDigest == "" || slices.Contains([]string{"importance", "search", "infer"}, command):
 		return ""
 	case command == "train":
-		descends, err := r.Descends(r.modelDigest, train.ModelName)
+		descends, err := r.job.Descends(r.modelDigest, train.ModelName)
 		r.fail(err)
 		if descends {
 			return ""
@@ -106,7 +106,7 @@ func (r *report) otherModel(command string) string {
 		}
 		return ""
 	case record.Model != r.modelDigest:
-		return "they are not of the model " + cmp.Or(r.ModelFile, "of the other results")
+		return "they are not of the model " + cmp.Or(r.job.ModelFile, "of the other results")
 	}
 	return ""
 }
@@ -114,13 +114,13 @@ func (r *report) otherModel(command string) string {
 // mayPrecedeModel judges a summary without digests. Its file's time counts only if the folder has kept an earlier model.
 func (r *report) mayPrecedeModel(command string) bool {
 	if command == "fit" {
-		return r.Holds(network.FittedName) && r.modelDigest != job.ModelDigest(r.Path(network.FittedName))
+		return r.job.Holds(network.FittedName) && r.modelDigest != job.ModelDigest(r.job.Path(network.FittedName))
 	}
 	source := "fit"
 	if command == "cluster" {
 		source = "populate"
 	}
-	refitted := r.Holds("model.1.json") && r.older(command+".json", source+".json")
+	refitted := r.job.Holds("model.1.json") && r.older(command+".json", source+".json")
 	return refitted || r.origins[source].HasDigests() || r.leftOut[source] != ""
 }
 
@@ -131,7 +131,7 @@ func (r *report) changedFiles(command string) string {
 		return path + " has changed since"
 	}
 	for name, digest := range record.Written {
-		present := r.Identify(r.Path(name))[0].Digest
+		present := r.job.Identify(r.job.Path(name))[0].Digest
 		if present != "" && present != digest && (command == "train" || !r.origins["train"].Wrote(name, present)) {
 			return "its files have been replaced since"
 		}
@@ -144,7 +144,7 @@ func (r *report) changedInput(command string) string {
 	if command == "fit" { // whose result stands, whatever becomes of its start
 		inputs = slices.DeleteFunc(slices.Clone(inputs), func(input job.Input) bool { return input.IsModel })
 	}
-	path := r.FirstChanged(inputs...)
+	path := r.job.FirstChanged(inputs...)
 	for _, source := range upstream[command] {
 		if r.origins[source] != nil && r.readResultsOf(command, source) {
 			path = cmp.Or(path, r.changedInput(source))
@@ -168,7 +168,7 @@ func (r *report) isCurrent(command, name string) bool {
 		return false
 	}
 	record := r.origins[command]
-	return !record.HasDigests() || name == command+".json" || record.Wrote(name, r.Identify(r.Path(name))[0].Digest)
+	return !record.HasDigests() || name == command+".json" || record.Wrote(name, r.job.Identify(r.job.Path(name))[0].Digest)
 }
 
 // trainer is the command whose supervised network the model comes from, or "".

@@ -24,7 +24,7 @@ func (r *report) inference() {
 	if r.Verdict == noFit {
 		r.Verdict = results.Verdict
 	}
-	t := &table{Header: []string{"Parameter", "Observation", "Median", "68%", "95%"}}
+	t := &pageTable{Header: []string{"Parameter", "Observation", "Median", "68%", "95%"}}
 	for i, posterior := range results.Posteriors[:min(len(results.Posteriors), mostPosteriors)] {
 		for _, p := range posterior.Intervals {
 			decimals := decimalsOf((p.Within68[1] - p.Within68[0]) / 10)
@@ -35,7 +35,7 @@ func (r *report) inference() {
 	if t.Rows != nil {
 		r.add(item{Table: t, Text: "Central intervals of the posterior. The first observation's samples are in samples.csv."})
 	}
-	entries, err := os.ReadDir(r.Path(""))
+	entries, err := os.ReadDir(r.job.Path(""))
 	r.fail(err)
 	for _, entry := range entries {
 		stem, isPicture := strings.CutSuffix(entry.Name(), ".png")

@@ -27,7 +27,7 @@ func (r *report) features() {
 		if results.PublishedLabels {
 			text += " " + noLabels
 		}
-		t := &table{Header: []string{"Feature", "Decrease in impurity", "Permutation", "Paper"}}
+		t := &pageTable{Header: []string{"Feature", "Decrease in impurity", "Permutation", "Paper"}}
 		for _, name := range results.Ranked() {
 			t.add(name, fixed(results.Importance[name], 3), fixed(results.Permutation[name], 3), fixed(published.Importance[name], 3))
 		}
@@ -50,7 +50,7 @@ func (r *report) learning() {
 		f := architecture(r.model)
 		f.Synthetic = r.model.TrainedOn != nil && r.model.TrainedOn.Synthetic
 		r.draw("", "fig03-architecture", "Figure 3",
-			fmt.Sprintf("The network of %s, with %d parameters. The paper's has 1202.", r.ModelFile, len(r.model.Parameters)), f)
+			fmt.Sprintf("The network of %s, with %d parameters. The paper's has 1202.", r.job.ModelFile, len(r.model.Parameters)), f)
 	}
 
 	const errorLabel = "Validation error [%]"
@@ -110,7 +110,7 @@ func (r *report) learning() {
 }
 
 func (r *report) candidates(candidates []record, errorLabel string) {
-	t := &table{Header: []string{"Layers", "Parameters", "Epochs", "Best validation error", "Paper"}}
+	t := &pageTable{Header: []string{"Layers", "Parameters", "Epochs", "Best validation error", "Paper"}}
 	panel := figure.Panel{X: figure.Axis{Label: "Parameters"}, Y: figure.Axis{Label: errorLabel}}
 	ring := figure.Series{Name: "Chosen", Kind: figure.Rings}
 	for i, row := range candidates {

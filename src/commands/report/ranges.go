@@ -38,7 +38,7 @@ func (r *report) ranges(c *comparison) {
 	if populated := summary[populate.Results](r, "populate"); populated == nil || len(populated.Snapshots) == 0 {
 		answer += " galaxynet populate finds the stellar masses at which a box is complete and the model valid."
 	} else {
-		t := &table{Header: []string{"z", "Galaxies", "log stellar mass, complete and valid", "Haloes outside the model's range"}}
+		t := &pageTable{Header: []string{"z", "Galaxies", "log stellar mass, complete and valid", "Haloes outside the model's range"}}
 		for _, s := range populated.Snapshots {
 			trusted := "none"
 			if s.CompleteFrom < s.ValidTo {
@@ -99,8 +99,8 @@ func describeRuns(runs [][2]float64) string {
 	return strings.Join(words, " and ")
 }
 
-func (r *report) learnt(c *comparison) *table {
-	t := &table{Header: []string{"z", "Haloes", "log peak halo mass", "log stellar mass with an observed mass function"}}
+func (r *report) learnt(c *comparison) *pageTable {
+	t := &pageTable{Header: []string{"z", "Haloes", "log peak halo mass", "log stellar mass with an observed mass function"}}
 	for _, s := range r.model.TrainedOn.Snapshots {
 		masses, observed := "–", "none"
 		for _, name := range []string{"Halo_mass", "Halo_mass_peak"} {

@@ -57,8 +57,8 @@ func estimate(e *powerlaw.Estimate) string {
 }
 
 // fitsTable has our fits, each beside the paper's if that has one.
-func fitsTable(fits []*census.Fit, paper func(z float64, parameter int) string) *table {
-	t := &table{Header: []string{"z"}}
+func fitsTable(fits []*census.Fit, paper func(z float64, parameter int) string) *pageTable {
+	t := &pageTable{Header: []string{"z"}}
 	for _, name := range parameterNames {
 		t.Header = append(t.Header, name, "Paper")
 	}
@@ -114,7 +114,7 @@ func (r *report) relations() {
 		Table: fitsTable(results.Efficiency.Fits, func(z float64, p int) string {
 			return fixed(published.ConversionEfficiency(1 / (1 + z))[p], 2)
 		})})
-	t := &table{Header: []string{"Parameter", "At z = 0", "Paper", "Slope in z / (1 + z)", "Paper", "Constant above z", "Paper"}}
+	t := &pageTable{Header: []string{"Parameter", "At z = 0", "Paper", "Slope in z / (1 + z)", "Paper", "Constant above z", "Paper"}}
 	for p, name := range powerlaw.Names {
 		trend, ours, theirs := results.Efficiency.Trends[name], "–", "–"
 		if trend == nil {

@@ -41,7 +41,9 @@ type Results struct {
 
 // report is the page in the making.
 type report struct {
-	*job.Job
+	job *job.Job
+	// Name is the folder's.
+	Name string
 	Results
 	generation
 	Warnings []string
@@ -67,20 +69,20 @@ type item struct {
 	Stem          string
 	Picture       template.URL
 	Width         int // of the picture, in the page's pixels
-	Table         *table
+	Table         *pageTable
 }
 
-type table struct {
+type pageTable struct {
 	Header []string
 	Rows   [][]string
 	Notes  []string
 }
 
-func (t *table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
+func (t *pageTable) add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
 // Run is the command report.
 func Run(j *job.Job) (*Results, error) {
-	r, world := &report{Job: j, synthetic: map[string]bool{}}, j.World
+	r, world := &report{job: j, Name: j.ModelName, synthetic: map[string]bool{}}, j.World
 	defer func() { j.World = world }()
 	j.World = mpi.Self // there is too little work to share
 	return &r.Results, world.OnRoot(r.write)
@@ -92,7 +94,7 @@ func (r *report) write() error {
 	cells := r.readCells()
 	if r.err == nil && r.Runs == nil && r.LeftOut == nil && r.model == nil && cells == nil {
 		return fmt.Errorf("there are no results in %s: run `galaxynet fit` or `galaxynet paper` first, or give their ModelName and "+
-			"OutputDir", r.Path(""))
+			"OutputDir", r.job.Path(""))
 	}
 	r.answers(cells)
 	r.features()
@@ -106,30 +108,30 @@ func (r *report) write() error {
 		return r.err
 	}
 
-	r.NoteInputs(r.inputs...)
-	r.Supersede(figure.Files(ownFigures...)...)
+	r.job.NoteInputs(r.inputs...)
+	r.job.Supersede(figure.Files(ownFigures...)...)
 	names := []string{pageName}
 	for _, drawing := range r.drawings {
 		names = append(names, figure.Files(drawing.Stem)...)
 	}
-	if err := r.Prepare(names...); err != nil {
+	if err := r.job.Prepare(names...); err != nil {
 		return err
 	}
 	if r.drawings != nil {
-		r.Printf("Drawing %d figures", len(r.drawings))
+		r.job.Printf("Drawing %d figures", len(r.drawings))
 	}
-	pictures, err := plots.Write(r.Job, r.drawings...)
+	pictures, err := plots.Write(r.job, r.drawings...)
 	if err != nil {
 		return err
 	}
 	if len(r.synthetic) > 0 {
-		r.MarkSynthetic()
+		r.job.MarkSynthetic()
 	}
-	if err := r.Write(pageName, func() ([]byte, error) { return r.page(pictures) }); err != nil {
+	if err := r.job.Write(pageName, func() ([]byte, error) { return r.page(pictures) }); err != nil {
 		return err
 	}
-	for _, line := range slices.Concat(r.Warnings, []string{r.Verdict, "The report is " + r.Path(pageName)}) {
-		r.Printf("%s", line)
+	for _, line := range slices.Concat(r.Warnings, []string{r.Verdict, "The report is " + r.job.Path(pageName)}) {
+		r.job.Printf("%s", line)
 	}
 	return nil
 }
@@ -143,13 +145,13 @@ func (r *report) page(pictures map[string][]byte) (_ []byte, err error) {
 			}
 			picture, drawn := pictures[it.Stem]
 			if !drawn {
-				if picture, err = os.ReadFile(r.Path(it.Stem + ".png")); err != nil {
+				if picture, err = os.ReadFile(r.job.Path(it.Stem + ".png")); err != nil {
 					return nil, err
 				}
 			}
 			size, err := png.DecodeConfig(bytes.NewReader(picture))
 			if err != nil {
-				return nil, fmt.Errorf("%s.png: %w", r.Path(it.Stem), err)
+				return nil, fmt.Errorf("%s.png: %w", r.job.Path(it.Stem), err)
 			}
 			it.Picture = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(picture))
 			it.Width = size.Width * 6 / 10 // from 200 dots per inch to a screen's 120
@@ -177,7 +179,7 @@ func (r *report) draw(command, stem, heading, caption string, f figure.Figure) {
 
 // show adds a figure that a command drew, if its last run did.
 func (r *report) show(command string, drew bool, stem, heading, caption string) {
-	if drew && r.Holds(stem+".png") {
+	if drew && r.job.Holds(stem+".png") {
 		r.add(item{Heading: heading, Text: caption, Stem: stem})
 	} else {
 		r.lacks(heading, command)

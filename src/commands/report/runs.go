@@ -25,21 +25,21 @@ type run struct {
 var order = []string{"mock", "features", "importance", "search", "train", "loss", "fit", "relations", "populate", "cluster"}
 
 func (r *report) readRuns() {
-	entries, _ := os.ReadDir(r.Path("")) // without a folder there are no runs
+	entries, _ := os.ReadDir(r.job.Path("")) // without a folder there are no runs
 	var madeUp []string
 	for _, entry := range entries {
 		command := strings.TrimSuffix(entry.Name(), ".json")
 		kept := strings.Contains(command, ".") // as fit.1.json is
 		known := slices.Contains(order, command) || command == "infer"
 		gathers := command == "report" || command == "paper"
-		if filepath.Ext(entry.Name()) != ".json" || kept || gathers || !known && !r.Holds(command+".param") {
+		if filepath.Ext(entry.Name()) != ".json" || kept || gathers || !known && !r.job.Holds(command+".param") {
 			continue
 		}
 		own := summary[run](r, command)
 		if own == nil {
 			continue
 		}
-		for line, err := range textfile.Lines(r.Path(command + ".param")) {
+		for line, err := range textfile.Lines(r.job.Path(command + ".param")) {
 			if err == nil {
 				own.Settings += line.Text + "\n"
 			}

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbinet/npyio/npy"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"galaxynet/src/clustering/pointfile"
 	"galaxynet/src/commands/job"
-	"galaxynet/src/commands/points"
-	"galaxynet/src/formats/hdf5"
 	"galaxynet/src/formats/params"
+	"galaxynet/src/formats/signature"
 	"galaxynet/src/haloes/catalogue"
 	"galaxynet/src/haloes/schema"
 	"galaxynet/src/numerics/random"
@@ -72,15 +71,15 @@ func readGalaxies(j *job.Job, plan *summary.Plan) (galaxies observed, err error)
 
 // recognise goes by the file's format and columns, or else by the keys.
 func recognise(j *job.Job) (catalogueKind, error) {
-	signature, err := hdf5.FirstBytes(j.GalaxyFile)
+	start, err := signature.Read(j.GalaxyFile)
 	if err != nil {
 		return 0, err
 	}
 	kind := inBox
 	switch {
-	case signature == hdf5.Signature:
+	case start == signature.HDF5:
 		kind = snapshot
-	case !strings.HasPrefix(signature, string(npy.Magic[:])):
+	case !strings.HasPrefix(start, signature.NumPy):
 		t, err := sky.Header(j.GalaxyFile)
 		if err != nil {
 			return 0, err
@@ -104,7 +103,7 @@ func readBox(j *job.Job, plan *summary.Plan) ([]r3.Vec, error) {
 	if math.IsNaN(size) {
 		return nil, fmt.Errorf("give BoxSize if %s holds x y z, or RedshiftRange if it holds ra dec z", j.GalaxyFile)
 	}
-	places, err := points.Places(j.GalaxyFile, size, j.Pool.Size())
+	places, err := pointfile.Positions(j.GalaxyFile, size, j.Pool.Size())
 	if err == nil && !j.AllowRepeatedGalaxies {
 		err = kdtree.CheckRepeats(j.GalaxyFile, len(places), func(i int) r3.Vec { return places[i] })
 	}

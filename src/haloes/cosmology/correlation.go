@@ -93,8 +93,3 @@ func (p Power) SigmaInBox(sides [3]float64) float64 {
 	}
 	return math.Sqrt(variance * 8 / (math.Pow(math.Pi, 3) * sides[0] * sides[1] * sides[2]))
 }
-
-// Distance is the comoving distance to a redshift.
-func (c Cosmology) Distance(z float64) float64 {
-	return quad.Fixed(func(a float64) float64 { return SpeedOfLight / (a * a * c.Hubble(a)) }, 1/(1+z), 1, 64, nil, 0)
-}

@@ -1,9 +1,18 @@
 package cosmology
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/integrate/quad"
+)
 
 // distancePerScale is |dD/da| = c / (a^2 H(a)), whose integral from a to 1 is the comoving distance D.
 func (c Cosmology) distancePerScale(a float64) float64 { return SpeedOfLight / (a * a * c.Hubble(a)) }
+
+// Distance is the comoving distance to a redshift.
+func (c Cosmology) Distance(z float64) float64 {
+	return quad.Fixed(c.distancePerScale, 1/(1+z), 1, 64, nil, 0)
+}
 
 // Distances converts between redshift and comoving distance, to a part in a million, and far faster than Cosmology.Distance.
 type Distances struct {

@@ -46,7 +46,7 @@ func readCells(path string, count int) (header []string, rows [][]string, err er
 	if binary {
 		rows, err = arrayCells(path)
 	} else if err == nil {
-		rows, err = textCells(path, count)
+		rows, err = table.ReadLastRows(path, count)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -71,36 +71,6 @@ func arrayCells(path string) (rows [][]string, err error) {
 	}
 	for _, row := range array.Rows {
 		rows = append(rows, []string{fmt.Sprint(row)})
-	}
-	return rows, nil
-}
-
-// textCells leaves out titles, which have another width than the rows, and a row of units.
-func textCells(path string, count int) (rows [][]string, err error) {
-	var lines []table.Line
-	for line, err := range table.Lines(path) {
-		if err != nil {
-			return nil, err
-		}
-		if !line.Comment && !line.Empty() {
-			lines = append(lines, line)
-		}
-	}
-	if len(lines) == 0 {
-		return nil, nil
-	}
-	above := max(len(lines)-count, 0)
-	width := len(lines[len(lines)-1].Cells)
-	for i, line := range lines {
-		isTitle := len(line.Cells) != width || width > 1 && line.Cells[width-1] == ""
-		switch {
-		case i < above && (isTitle || len(rows) > 0 && line.HoldsUnits()):
-		case len(line.Cells) != width:
-			return nil, fmt.Errorf("%s, line %d: the row has %d cells, but the last has %d; put quotes around a label with a space",
-				path, line.Number, len(line.Cells), width)
-		default:
-			rows = append(rows, line.Cells)
-		}
 	}
 	return rows, nil
 }

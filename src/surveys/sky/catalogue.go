@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"galaxynet/src/formats/table"
-	"galaxynet/src/haloes/cosmology"
 	"galaxynet/src/surveys/kdtree"
 )
 
@@ -126,20 +125,3 @@ func within(s *table.Scanner, c *table.Column, low, high float64) float64 {
 
 // No galaxy approaches at over 3000 km/s. Lower values are flags, such as -1.
 const leastRedshift, mostRedshift = -0.01, 20
-
-// Distances converts between redshift and distance, to a part in a million.
-type Distances struct {
-	Distance, Redshift func(float64) float64
-}
-
-// NewDistances tabulates a cosmology, to a little beyond some redshift.
-func NewDistances(c cosmology.Cosmology, redshift float64) Distances {
-	const steps = 4096
-	redshifts, distances := make([]float64, steps), make([]float64, steps)
-	for i := 1; i < steps; i++ {
-		redshifts[i] = math.Expm1(math.Log(1.05*(1+redshift)) * float64(i) / steps)
-		middle := 1 / (1 + (redshifts[i]+redshifts[i-1])/2)
-		distances[i] = distances[i-1] + cosmology.SpeedOfLight/(100*c.E(middle))*(redshifts[i]-redshifts[i-1])
-	}
-	return Distances{cosmology.Line(redshifts, distances), cosmology.Line(distances, redshifts)}
-}

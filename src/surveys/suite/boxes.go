@@ -22,7 +22,7 @@ type Boxes struct {
 
 // Read reads a table. Anything above the line that names the column HaloFiles is a title, and a column of text is a remark.
 func Read(path string) (*Boxes, error) {
-	header, rows, err := readRows(path)
+	header, rows, err := table.ReadWithPaths(path, filesColumn)
 	if err != nil {
 		return nil, err
 	}
@@ -44,35 +44,6 @@ func Read(path string) (*Boxes, error) {
 		}
 	}
 	return b, nil
-}
-
-func readRows(path string) (header []string, rows []table.Line, err error) {
-	for line, err := range table.Lines(path) {
-		switch {
-		case err != nil:
-			return nil, nil, err
-		case header == nil:
-			if table.Index(line.Cells, filesColumn) >= 0 {
-				header = line.Cells
-			}
-		case line.Comment || line.Empty():
-		case rows == nil && len(line.Cells) == len(header) && holdsUnits(line, table.Index(header, filesColumn)):
-		case len(line.Cells) != len(header):
-			return nil, nil, fmt.Errorf("%s, line %d: %d values stand under %d columns; put quotes around files with a space or a comma",
-				path, line.Number, len(line.Cells), len(header))
-		default:
-			rows = append(rows, line)
-		}
-	}
-	if name := table.Repeated(strings.Split(strings.ToLower(strings.Join(header, "\n")), "\n")); name != "" {
-		return nil, nil, fmt.Errorf("%s has two columns named %s: give each its own name", path, name)
-	}
-	return header, rows, nil
-}
-
-// holdsUnits tells a row of units from a box, whose path may look like one.
-func holdsUnits(line table.Line, files int) bool {
-	return line.HoldsUnits() && !strings.ContainsAny(line.Cells[files], "./*")
 }
 
 func (b *Boxes) addParameter(name string, rows []table.Line, column int) error {
