@@ -4,6 +4,7 @@ MPIRUN ?= mpirun
 H5CC   ?= $(shell command -v h5cc || command -v h5pcc || true)
 PYTHON ?= python3
 PREFIX ?= /usr/local
+TESTS  ?= ./...
 
 # The compiler wrappers on the PATH say where MPI and HDF5 are, because those follow a cluster's
 # modules. These are expanded only in recipes, after `libraries` has run.
@@ -68,7 +69,7 @@ dist: $(if $(call existing,bin/galaxynet-cuda),build-cuda,build)
 
 demo: build
 	bin/galaxynet mock params/demo.param
-	$(MPIRUN) -n 2 bin/galaxynet fit output/demo/mock.param
+	bin/galaxynet fit output/demo/mock.param
 	bin/galaxynet populate output/demo/mock.param
 	bin/galaxynet relations output/demo/mock.param
 	bin/galaxynet report output/demo/mock.param
@@ -83,10 +84,19 @@ else
 	bin/galaxynet paper "$(PARAMETERS)"
 endif
 
-test: libraries
-	@$(cgo) go test -tags $(tags) ./...
+# Only -v tells of skipped tests. Of its output, this keeps each package's last line, and the rest if the package failed.
+summarise = awk '/GALAXYNET_DATA does not name/ { skipped++ } \
+                 /^(ok |\? )/ { print; held = ""; fflush(); next } \
+                 /^FAIL\t/ { print held $$0; held = ""; fflush(); next } \
+                 !/^ *(=== [A-Z]+ |--- (PASS|SKIP):|PASS$$)|GALAXYNET_DATA does not name|s of processor time$$/ { held = held $$0 "\n" } \
+                 END { print held skipped + 0 " tests were skipped for want of data" (skipped ? ": set GALAXYNET_DATA." : ".") }'
 
-# The kernels' sources run on the host, behind a stand-in for the driver.
+# The tests of commands wait for much of their time, so four run at once even on two cores.
+test: SHELL = bash
+test: libraries
+	@set -o pipefail; $(cgo) go test -v -parallel 4 -tags $(tags) $(TESTS) | $(summarise)
+
+# The kernels' sources run on the host, behind an emulator of the driver.
 test-cuda: build-cuda gpu-check
 	mkdir -p $(emulator)
 	$(CXX) -std=c++17 -O3 -march=native -ffp-contract=off -U_FORTIFY_SOURCE -Wall -Wno-unknown-pragmas -shared -fPIC -Ikernels/cuda/emulator \

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"syscall"
 	"testing"
@@ -15,6 +16,31 @@ const launchedMark = "GALAXYNET_TEST_LAUNCHED"
 
 // ProgramVariable names a built program for Command to run instead.
 const ProgramVariable = "GALAXYNET_TEST_PROGRAM"
+
+const (
+	// Patience is how long a test waits before it takes a process to hang.
+	Patience = 3 * time.Minute
+	// timeToEnd is how long such a process then has before it is killed.
+	timeToEnd = 10 * time.Second
+)
+
+// openMPISettings let many small jobs share a few cores. Other MPIs ignore them.
+var openMPISettings = []string{
+	"OMPI_ALLOW_RUN_AS_ROOT=1",
+	"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+	// There may be more ranks than cores, in Open MPI 4 and 5.
+	"OMPI_MCA_rmaps_base_oversubscribe=1",
+	"PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+	// Jobs do not all crowd onto the first cores, and a rank that waits gives up its core.
+	"OMPI_MCA_hwloc_base_binding_policy=none",
+	"PRTE_MCA_hwloc_default_binding_policy=none",
+	"OMPI_MCA_mpi_yield_when_idle=1",
+	// All ranks are on this machine, so no time goes into looking for a network or its cards.
+	"OMPI_MCA_pml=ob1",
+	"HWLOC_COMPONENTS=-pci,-linuxio,-opencl,-gl",
+	// A job that fails ends at once.
+	"OMPI_MCA_odls_base_sigkill_timeout=0",
+}
 
 // Main serves as a package's TestMain. In a process that Launch started, it runs the program in
 // place of the tests.
@@ -35,16 +61,19 @@ func Command(t testing.TB, ranks int, arguments ...string) *exec.Cmd {
 	if ranks > 1 {
 		words = append([]string{cmp.Or(os.Getenv("MPIRUN"), "mpirun"), "-n", strconv.Itoa(ranks)}, words...)
 	}
-	deadline, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
+	deadline, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), Patience)
 	t.Cleanup(cancel)
 	command := exec.CommandContext(deadline, words[0], words[1:]...)
 	command.Cancel = func() error {
 		t.Errorf("%v hangs", words)
 		return command.Process.Signal(syscall.SIGTERM) // which mpirun passes on
 	}
-	command.WaitDelay = 10 * time.Second
-	command.Env = append(os.Environ(), launchedMark+"=1", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-		"OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe", "OMPI_MCA_odls_base_sigkill_timeout=0")
+	command.WaitDelay = timeToEnd
+	command.Env = slices.Concat(os.Environ(), openMPISettings, []string{launchedMark + "=1"})
+	if ranks > 1 {
+		// Launchers that start at the same moment would race to make one folder for their sessions.
+		command.Env = append(command.Env, "OMPI_MCA_orte_tmpdir_base="+t.TempDir())
+	}
 	return command
 }
 

@@ -19,12 +19,14 @@ import (
 	"galaxynet/src/formats/textfile"
 )
 
+const dataVariable = "GALAXYNET_DATA"
+
 // Data is the path of a file of reference data. Without GALAXYNET_DATA it skips the test.
 func Data(t testing.TB, name string) string {
 	t.Helper()
-	folder := os.Getenv("GALAXYNET_DATA")
+	folder := os.Getenv(dataVariable)
 	if folder == "" {
-		t.Skip("GALAXYNET_DATA does not name the folder of reference data")
+		t.Skip("GALAXYNET_DATA does not name the folder of reference data") // `make test` counts these words
 	}
 	return filepath.Join(folder, name)
 }
@@ -123,8 +125,11 @@ func Resaved(text string) map[string]string {
 // ResavedTable adds the ways in which a table may differ.
 func ResavedTable(text string) map[string]string {
 	forms := Resaved(text)
-	forms["commas"], forms["semicolons"] = strings.ReplaceAll(text, " ", ","), strings.ReplaceAll(text, " ", ";")
-	forms["capitals"], forms["small letters"], forms["title"] = strings.ToUpper(text), strings.ToLower(text), "Run 3 of 2026\n\n"+text
+	forms["commas"] = strings.ReplaceAll(text, " ", ",")
+	forms["semicolons"] = strings.ReplaceAll(text, " ", ";")
+	forms["capitals"] = strings.ToUpper(text)
+	forms["small letters"] = strings.ToLower(text)
+	forms["title"] = "Run 3 of 2026\n\n" + text
 	return forms
 }
 

@@ -29,6 +29,9 @@ func decoded[Results any](t *testing.T, path string) (r Results) {
 }
 
 func TestImportanceFindsTheFeaturesThatMakeTheLabels(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	// The stellar mass follows the spin alone, and the SFR the concentration, by less.
 	rewrite(t, "mock.z1.000.h5", "odd.h5", 0, func(_ *schema.Header, block *schema.Block) {
@@ -72,6 +75,9 @@ func hinged(shift float64) *network.Model {
 }
 
 func TestRelationsOfAKnownModel(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=40", "OutputRedshifts=0,1,2,12")
 	if output, err := testkit.Launch(t, 1, "relations", mockKeys); err == nil || !strings.Contains(output, "run `galaxynet fit` first") {
 		t.Errorf("without a model: %s", output)
@@ -109,6 +115,9 @@ func TestRelationsOfAKnownModel(t *testing.T) {
 }
 
 func TestPaperFromTreesGivesWhatTheCommandsDo(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	o := testkit.Observations(t)
 	keys := []string{
 		testkit.Write(t, "own.param", fmt.Sprintf("TreefileName %s\nSMFfileName %s\nCSFRDfileName %s\nFitRedshifts 0,1\nOutputRedshifts 0,1\nModelName a,[b\n",
@@ -124,6 +133,9 @@ func TestPaperFromTreesGivesWhatTheCommandsDo(t *testing.T) {
 }
 
 func TestPaperRefusesMistakesFirstAndResumes(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	for key, words := range map[string]string{"PaperSteps=fit,plot": `names "plot"`, "SMFfileName=none.dat": "none.dat", "LargeBox=none.param": "LargeBox", "Layers=4y8": "Layers"} {
 		if output, err := testkit.Launch(t, 1, "paper", mockKeys, key); err == nil || !strings.Contains(output, words) || strings.Contains(output, "galaxynet importance") {

@@ -50,6 +50,9 @@ func everyPair(points, others []place, sides place, edges []float64, piMax float
 }
 
 func TestPairsInABoxOfThreeSidesEqualBruteForce(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	sides := place{70, 100, 30}
 	points, others := uniformPoints(1, 700, sides), uniformPoints(2, 300, sides)
@@ -72,6 +75,9 @@ func TestPairsInABoxOfThreeSidesEqualBruteForce(t *testing.T) {
 }
 
 func TestAFlatBoxIsRefusedAsACube(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	flat := testkit.Text(testkit.Data(t, "cases/flat-box.npy"))
 	keys := []string{"pairs", "PointFile=" + testkit.Write(t, "flat.npy", flat), "Bins=5,10,25"}
 	t.Chdir(t.TempDir())
@@ -85,6 +91,9 @@ func TestAFlatBoxIsRefusedAsACube(t *testing.T) {
 }
 
 func TestPointsMustFillTheirBoxButMayCluster(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	cube := uniformPoints(1, 4000, place{100, 100, 100})
 	cornerless := slices.DeleteFunc(slices.Clone(cube), func(p place) bool { return p[0] > 75 && p[1] > 75 })
@@ -116,6 +125,9 @@ func TestPointsMustFillTheirBoxButMayCluster(t *testing.T) {
 }
 
 func TestAHundredThousandBinsAddUpToTen(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	text := pointRows(uniformPoints(1, 2000, place{50, 50, 50}))
 	for _, statistic := range [][]string{{"Statistic=xi"}, {"Statistic=wp", "PiMax=7"}} {

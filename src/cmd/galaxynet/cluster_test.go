@@ -36,6 +36,9 @@ func readCluster(path string) map[string][]measurement {
 }
 
 func TestALargeMockHasItsKnownBiasAndKaisersBoost(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=1000", "MockMassLimit=13", "OutputRedshifts=0.5")
 	galaxynet(t, 2, "cluster", mockKeys, "ClusterMassBins=10,12.5", "ClusterStatistics=xi_r,xi_s", "SurveyArea=1", "SurveyRedshifts=0.4,0.6")
 	var made mock.Results
@@ -69,6 +72,9 @@ func TestALargeMockHasItsKnownBiasAndKaisersBoost(t *testing.T) {
 }
 
 func TestClusterKeepsToTheTrustedRangeAndResumes(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=40", "OutputRedshifts=0,0.5,1")
 	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=15")
 	galaxynet(t, 1, "mock", "BoxSize=120", "MockMassLimit=11.8", "OutputRedshifts=0,0.5,1,3", "Seed=2")
@@ -115,6 +121,9 @@ func TestClusterKeepsToTheTrustedRangeAndResumes(t *testing.T) {
 }
 
 func TestClusterAgreesWithPairs(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	path := testkit.Data(t, "box/emerge/galaxies.S55.h5")
 	t.Chdir(t.TempDir())
 	galaxynet(t, 2, "cluster", "HaloFiles="+path, "ClusterMassBins=9,12", "RpBins=0.5,2,8", "PiMax=9", "SpectrumFile="+testkit.Data(t, "cosmology/pk_linear_z0.txt"))
@@ -135,6 +144,9 @@ func TestClusterAgreesWithPairs(t *testing.T) {
 }
 
 func TestBothRoutesToHugeMDPLWorkOnSmallRealFiles(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	keys := func(name string) string { return testkit.Must(filepath.Abs("../../../params/" + name + ".param")) }
 	fromTrees, fromCSV, noOrphans := keys("hugemdpl-trees"), keys("hugemdpl-csv"), keys("no-orphans")
 	trees, hlist := "TreefileName="+testkit.Data(t, "box/trees/tree_0_0_0.dat.gz"), testkit.Data(t, "box/hlists/hlist_0.50000.list.gz")

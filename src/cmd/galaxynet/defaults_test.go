@@ -19,6 +19,9 @@ func mustFail(t *testing.T, ranks int, message string, arguments ...string) {
 }
 
 func TestClusterTakesTheGalaxiesOfTheCurrentModel(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0")
 	train := []string{"train", mockKeys, "TrainEpochs=1", fewLabels}
 	populate := []string{"populate", mockKeys, "ModelFile=" + results + "supervised.json"}
@@ -42,6 +45,9 @@ func TestClusterTakesTheGalaxiesOfTheCurrentModel(t *testing.T) {
 }
 
 func TestPointsInMpcAreRefusedInABoxInMpcOverH(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	var text strings.Builder
 	random := rand.New(rand.NewPCG(1, 2))
@@ -56,6 +62,9 @@ func TestPointsInMpcAreRefusedInABoxInMpcOverH(t *testing.T) {
 }
 
 func TestTreesOnTheCommandLineOverrideAFilesHaloes(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0")
 	t.Setenv("HOME", "/nowhere")
 	mustFail(t, 1, `TreefileName: no file matches "/nowhere/tree*"`, "features", mockKeys, "TreefileName=~/tree*")
@@ -63,6 +72,9 @@ func TestTreesOnTheCommandLineOverrideAFilesHaloes(t *testing.T) {
 }
 
 func TestAFitThatMeetsFewOfItsObservationsIsNoSuccess(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=30", "OutputRedshifts=0.1,2")
 	galaxynet(t, 1, "fit", mockKeys, "HaloFiles="+results+"mock.z2.000.h5", "TrainEpochs=20", fewLabels, "GradientSteps=2")
 	if output := galaxynet(t, 1, "report"); !strings.Contains(output, "Partly.") || !strings.Contains(output, "The files for wp were given") {
@@ -71,6 +83,9 @@ func TestAFitThatMeetsFewOfItsObservationsIsNoSuccess(t *testing.T) {
 }
 
 func TestSimulateKeepsEarlierTablesAndRefusesUnresolvedGalaxies(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "MockBoxes=1", "MockLattice=16", "BoxSize=150", "MockMassLimit=12.5", "OutputRedshifts=0.5")
 	simulate := []string{"simulate", "Summaries=density", "Simulations=20", "Priors=HOD_LogMmin:uniform(13,13.5)"}
 	galaxynet(t, 1, simulate...)
@@ -92,6 +107,9 @@ func TestSimulateKeepsEarlierTablesAndRefusesUnresolvedGalaxies(t *testing.T) {
 }
 
 func TestAShellThatSrunStartedNeedsNoMPI(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	for _, setting := range []string{"SLURM_STEP_NUM_TASKS=1", "SLURM_JOBID=1", "SLURM_STEP_ID=0", "SLURM_NODELIST=node", "PMI_RANK=0", "PMI_FD=99"} {
 		name, value, _ := strings.Cut(setting, "=")

@@ -91,6 +91,9 @@ func checkAgainstFloat64(t *testing.T, haloFiles string) {
 }
 
 func TestRealBoxFitsThePublishedObservations(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	o, haloes := testkit.Observations(t), "HaloFiles="+testkit.Data(t, "box/emerge/galaxies.S*.h5")
 	keys := []string{haloes, "SMFfileName=" + o.SMFfileName, "FQfileName=" + o.FQfileName,
 		"SSFRfileName=" + o.SSFRfileName, "CSFRDfileName=" + o.CSFRDfileName, "WPfileName=" + o.WPfileName}
@@ -112,6 +115,9 @@ func TestRealBoxFitsThePublishedObservations(t *testing.T) {
 }
 
 func TestFitRecoversTheTruthOfAMock(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=50", "OutputRedshifts=0.1,1,3")
 	galaxynet(t, 1, "fit", mockKeys)
 	fit := readSummary(t, results+"fit.json")
@@ -135,6 +141,9 @@ func TestFitRecoversTheTruthOfAMock(t *testing.T) {
 }
 
 func TestOtherNetworksTrainOnOneSnapshot(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=40", "OutputRedshifts=0.1")
 	for _, keys := range [][]string{
 		{"Layers=4x8+2x4", "Features=Halo_mass_peak,Halo_growth_rate,Scale,Scale_peak_mass"},

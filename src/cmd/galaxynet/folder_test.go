@@ -20,6 +20,9 @@ func checkNothingHidden(t *testing.T) {
 }
 
 func TestASecondRunIsRefusedUntilTheFirstIsKilled(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	first := testkit.Command(t, 1, fitKeys("SwarmSteps=100000", "CheckpointInterval=0.1")...)
 	testkit.Check(t, first.Start())
@@ -36,6 +39,9 @@ func TestASecondRunIsRefusedUntilTheFirstIsKilled(t *testing.T) {
 }
 
 func TestManyPairsShareAFolder(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	var runs sync.WaitGroup
 	for i := range 8 {
@@ -54,6 +60,9 @@ func TestManyPairsShareAFolder(t *testing.T) {
 }
 
 func TestModelNameStaysInOutputDir(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"..", "../a", "a/../../b", testkit.Must(filepath.Abs("c"))} {
 		refuse(t, 1, []string{"mock", "BoxSize=10", "ModelName=" + name}, "ModelName", "OutputDir")
@@ -65,6 +74,9 @@ func TestModelNameStaysInOutputDir(t *testing.T) {
 }
 
 func TestAKeptResultKeepsItsRecordUnderOneNumber(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1,1")
 	checkKept := func(arguments []string, number int, names ...string) {
 		t.Helper()

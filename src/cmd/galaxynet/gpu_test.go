@@ -24,6 +24,9 @@ import (
 // These tests run bin/galaxynet, on the emulator that `make test-cuda` sets up.
 
 func TestGPUFitsAndPopulatesAsTheCPUDoes(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1,2")
 	t.Setenv("EMULATED_GPUS", "2")
 	training := []string{"train", mockKeys, "TrainEpochs=12", "TrainThinning=300", "BatchSize=256"}
@@ -70,6 +73,9 @@ func TestGPUFitsAndPopulatesAsTheCPUDoes(t *testing.T) {
 }
 
 func TestGPUWorksInBatchesIfItsMemoryIsShort(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=50", "OutputRedshifts=0.1") // 2 MB of haloes
 	galaxynet(t, 1, "train", mockKeys, quickNet, fewLabels, "Device=cpu")
 	keys := []string{"loss", mockKeys, "ModelFile=" + results + "supervised.json", "Device=cuda"}
@@ -81,6 +87,9 @@ func TestGPUWorksInBatchesIfItsMemoryIsShort(t *testing.T) {
 }
 
 func TestGPUInHalfPrecisionKeepsAFittedModelsMasses(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	o, files := testkit.Observations(t), testkit.Data(t, "box/emerge/galaxies.S*.h5")
 	t.Chdir(t.TempDir())
 	galaxynet(t, 1, "fit", "HaloFiles="+files, "SMFfileName="+o.SMFfileName, "FQfileName="+o.FQfileName, "SSFRfileName="+o.SSFRfileName, "Device=cpu")
@@ -104,6 +113,9 @@ func TestGPUInHalfPrecisionKeepsAFittedModelsMasses(t *testing.T) {
 }
 
 func TestGPUThatIsMissingOrFaulty(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1")
 	keys := []string{"train", mockKeys, "TrainEpochs=2", "TrainThinning=100"}
 	t.Setenv("EMULATED_FAULT", "-1")

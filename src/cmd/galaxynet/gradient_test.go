@@ -32,6 +32,9 @@ func lastColumns(name string, n int) (rows [][]float64) {
 }
 
 func TestGradientsFitEachStatisticAlone(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=40", "OutputRedshifts=0.1,1")
 	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=30", fewLabels)
 	for _, statistic := range []string{"smf", "fq", "ssfr", "csfrd", "wp"} {
@@ -45,6 +48,9 @@ func TestGradientsFitEachStatisticAlone(t *testing.T) {
 }
 
 func TestRefitsResumeOnOtherRanksToTheSameBits(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	galaxynet(t, 1, "train", mockKeys, quickNet, fewLabels, "Layers=8+4")
 	keys := []string{"fit", mockKeys, fromTrained, "Thinning=50", "GradientSteps=2", "CrossValidation=2", "Ensemble=2"}
@@ -71,6 +77,9 @@ func TestRefitsResumeOnOtherRanksToTheSameBits(t *testing.T) {
 }
 
 func TestCrossValidationChoosesTheRestraintThatPredictsBest(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	output := galaxynet(t, 1, "fit", mockKeys, "TrainEpochs=20", fewLabels, "GradientSteps=2", "Restraint=1e6,1", "CrossValidation=3")
 	s, heldOut := readSummary(t, results+"fit.json"), 0.0
@@ -86,6 +95,9 @@ func TestCrossValidationChoosesTheRestraintThatPredictsBest(t *testing.T) {
 }
 
 func TestSpreadsAreThoseOfTheMembers(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	galaxynet(t, 2, "fit", mockKeys, "TrainEpochs=20", fewLabels, "GradientSteps=2", "Ensemble=3")
 	galaxynet(t, 2, "populate", mockKeys, "OutputMassThreshold=9")
@@ -117,6 +129,9 @@ func TestSpreadsAreThoseOfTheMembers(t *testing.T) {
 }
 
 func TestAWildStartEndsNoWorse(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	galaxynet(t, 1, "train", mockKeys, quickNet, fewLabels)
 	for _, factor := range []float64{0, 5, 1e4} {

@@ -9,6 +9,9 @@ import (
 )
 
 func TestHaloesTwiceAreRefusedByEveryCommand(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	hlist := testkit.Text(testkit.Data(t, "box/hlists/hlist_1.00000.list.gz"))
 	rows := hlist[strings.Index(hlist, "\n1.0")+1:]
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0")
@@ -36,6 +39,9 @@ func TestHaloesTwiceAreRefusedByEveryCommand(t *testing.T) {
 }
 
 func TestAModelMeetsAnotherMassOnlyOnRequest(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	virial := testkit.Data(t, "haloes/rockstar-box100/out_64.list")
 	other := testkit.Write(t, "out.list", strings.Replace(testkit.Text(virial), "Mvir Vmax Vrms Rvir", "M200c Vmax Vrms R200c", 1))
 	t.Chdir(t.TempDir())
@@ -54,6 +60,9 @@ func TestAModelMeetsAnotherMassOnlyOnRequest(t *testing.T) {
 }
 
 func TestRedshiftsChooseAmongCatalogues(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=15", "OutputRedshifts=0,1,3")
 	all, one := "HaloFiles="+results+"mock.z*.h5", "HaloFiles="+results+"mock.z1.000.h5"
 	own := testkit.Write(t, "own.param", "OutputRedshifts 0,3\n")
@@ -77,6 +86,9 @@ func TestRedshiftsChooseAmongCatalogues(t *testing.T) {
 }
 
 func TestKeysAreUsedOrRefused(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=15", "OutputRedshifts=0")
 	const pairs, train = "pairs PointFile=p BoxSize=10 Bins=1,2 ", "train " + mockKeys + " "
 	for arguments, words := range map[string]string{
@@ -102,6 +114,9 @@ func TestKeysAreUsedOrRefused(t *testing.T) {
 }
 
 func TestAHandfulOfHaloesIsNothingToLearnFrom(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=15", "OutputRedshifts=0", "Eff_Normalisation=0", "Eff_Normalisation_Z=0")
 	refuse(t, 1, []string{"train", mockKeys}, "too few galaxies")
 	galaxynet(t, 1, "mock", "BoxSize=15", "OutputRedshifts=0", "MockMassLimit=12")

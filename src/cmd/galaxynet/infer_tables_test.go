@@ -17,6 +17,9 @@ import (
 const unitPriors = "Priors=uniform(-1,1),uniform(-1,1)"
 
 func TestInferTellsSmallCountsApart(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewSimulations(t, 5000, func(_ int, random *rand.Rand) (parameters, summaries []float64) {
 		a := 14 * random.Float64()
 		return []float64{a, 0}, []float64{distuv.Poisson{Lambda: math.Exp(a), Src: random}.Rand()}
@@ -29,6 +32,9 @@ func TestInferTellsSmallCountsApart(t *testing.T) {
 }
 
 func TestInferMatchesAnObservationByName(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	tables := []string{
 		unitPriors, "ParameterTable=" + testkit.Data(t, "cases/theta-units-row.csv"), "SummaryTable=" + testkit.Data(t, "cases/x.csv"),
 	}
@@ -45,6 +51,9 @@ func TestInferMatchesAnObservationByName(t *testing.T) {
 }
 
 func TestInferRefusesRowsThatDoNotCorrespond(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewSimulations(t, 300, func(_ int, random *rand.Rand) (parameters, summaries []float64) {
 		a, b := 2*random.Float64()-1, 2*random.Float64()-1
 		return []float64{a, b}, []float64{a + 0.1*random.NormFloat64(), b + 0.1*random.NormFloat64()}

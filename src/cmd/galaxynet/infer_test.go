@@ -57,6 +57,9 @@ func checkInferRefuses(t *testing.T, ranks int, words string, keys ...string) {
 }
 
 func TestInferGivesAGaussianPosteriorThroughCompressionAndDirt(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	// Forty summaries measure a, and ten b, each with a variance of 10. One is constant, and one missing.
 	inNewSimulations(t, 3000, func(row int, random *rand.Rand) (parameters, summaries []float64) {
 		parameters, summaries = []float64{random.NormFloat64(), random.NormFloat64()}, []float64{7, math.NaN()}
@@ -99,6 +102,9 @@ func twoModes(_ int, random *rand.Rand) (parameters, summaries []float64) {
 const twoModePriors = "Priors=uniform(-1,1),loguniform(1,7.389056)"
 
 func TestInferFindsBothModesWithTheSameBitsOnAnyRanks(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewSimulations(t, 3000, twoModes)
 	writeRows(t, "observed.csv", "", []float64{0.5, 1}, []float64{-0.4, 1})
 	r := inferred(t, 1, twoModePriors, "InferEpochs=50", "AllowOutside=yes", "Threads=2")
@@ -122,6 +128,9 @@ func TestInferFindsBothModesWithTheSameBitsOnAnyRanks(t *testing.T) {
 
 // The summaries tell only which box a simulation used. A split by rows would learn each box's a by heart.
 func TestInferHoldsOutWholeGroups(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	const boxes = 60
 	var groups [][]float64
 	inNewSimulations(t, 1800, func(row int, random *rand.Rand) (parameters, summaries []float64) {
@@ -144,6 +153,9 @@ func TestInferHoldsOutWholeGroups(t *testing.T) {
 }
 
 func TestInferRefusesAPosteriorThatFailsItsTest(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	// Far too little training for so sharp a curve.
 	inNewSimulations(t, 1000, func(_ int, random *rand.Rand) (parameters, summaries []float64) {
 		a, b := random.Float64(), random.Float64()
@@ -158,6 +170,9 @@ func TestInferRefusesAPosteriorThatFailsItsTest(t *testing.T) {
 }
 
 func TestInferRefusesBadInput(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewSimulations(t, 200, twoModes)
 	writeRows(t, "observed.csv", "", []float64{0.5, 1})
 	writeRows(t, "long.csv", "", []float64{0.5, 1, 2})

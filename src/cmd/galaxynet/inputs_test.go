@@ -13,6 +13,9 @@ import (
 )
 
 func TestTreesGiveTheSameOnAnyRanksAndInAnyFiles(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	packed := testkit.Data(t, "box/trees/tree_0_0_0.dat.gz")
 	binary := []string{testkit.Data(t, "box/emerge/emerge.param"), "ModelName=galaxynet", "TreefileName=" + testkit.Data(t, "box/emerge/box.trees")}
 	t.Chdir(t.TempDir())
@@ -50,6 +53,9 @@ func TestTreesGiveTheSameOnAnyRanksAndInAnyFiles(t *testing.T) {
 }
 
 func TestFitAndPopulateFromEveryInput(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	trees, hlists := "TreefileName="+testkit.Data(t, "box/trees/tree_0_0_0.dat.gz"), "HaloFiles="+testkit.Data(t, "box/hlists/hlist_*")
 	rockstar, emerge := "HaloFiles="+testkit.Data(t, "box/rockstar/out_55.list.gz"), "HaloFiles="+testkit.Data(t, "box/emerge/galaxies.S*.h5")
 	o := testkit.Observations(t)
@@ -101,6 +107,9 @@ func TestFitAndPopulateFromEveryInput(t *testing.T) {
 }
 
 func TestATableOfManySnapshotsOnAnyRanks(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	text := testkit.Text(testkit.Data(t, "haloes/cosmosim-mdpl2/four.csv.gz"))
 	t.Chdir(t.TempDir())
 	testkit.Check(t, os.WriteFile("four.csv", []byte(text), 0o600))

@@ -41,6 +41,9 @@ func appendLine(t *testing.T, path string) {
 }
 
 func TestClusterNeverMixesModelsOrTakesLabelsForThem(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1,1")
 	measures := func(snapshots int, keys ...string) {
 		t.Helper()
@@ -81,6 +84,9 @@ func TestClusterNeverMixesModelsOrTakesLabelsForThem(t *testing.T) {
 }
 
 func TestReportShowsOneGeneration(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1")
 	leavesOut := func(name string, want ...string) report.Results {
 		t.Helper()
@@ -120,6 +126,9 @@ func TestReportShowsOneGeneration(t *testing.T) {
 }
 
 func TestTheRecordOfAFitPopulatesWithItsResult(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1")
 	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=1", fewLabels)
 	galaxynet(t, 1, tinyFit("ModelFile="+results+"supervised.json")...)
@@ -131,6 +140,9 @@ func TestTheRecordOfAFitPopulatesWithItsResult(t *testing.T) {
 }
 
 func TestPaperRepeatsTheStepsWhoseKeysOrInputsHaveChanged(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1")
 	keys := append(tinyFit()[1:], "PaperSteps=loss,fit,populate,cluster", "ClusterStatistics=xi_r", "ClusterMassBins=5,9,14")
 	chain := append([]string{"paper"}, keys...)
@@ -150,6 +162,9 @@ func TestPaperRepeatsTheStepsWhoseKeysOrInputsHaveChanged(t *testing.T) {
 }
 
 func TestAnalysesOfCataloguesThatStateLittle(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=120", "MockMassLimit=11.8", "OutputRedshifts=0")
 	// EMERGE gives about 10^10.1 Msun at the lightest haloes.
 	galaxynet(t, 2, "cluster", mockKeys, "ClusterStatistics=xi_r")
@@ -162,6 +177,9 @@ func TestAnalysesOfCataloguesThatStateLittle(t *testing.T) {
 }
 
 func TestReportLeavesOutAnInferenceFromReplacedSimulations(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	var parameters, summaries strings.Builder
 	random := rand.New(rand.NewPCG(1, 2))

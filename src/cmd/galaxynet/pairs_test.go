@@ -21,6 +21,9 @@ func countPairs(t *testing.T, ranks int, text string, keys ...string) [][]float6
 }
 
 func TestPairsOfAwkwardPoints(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	for name, c := range map[string]struct {
 		points, keys string
@@ -48,6 +51,9 @@ func TestPairsOfAwkwardPoints(t *testing.T) {
 }
 
 func TestPairsNearHalfTheBox(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	keys := []string{"pairs", "PointFile=" + testkit.Data(t, "haloes/rockstar-box100/out_64.list"), "BoxSize=100"}
 	t.Chdir(t.TempDir())
 	rows := testkit.Table(testkit.Write(t, "table", galaxynet(t, 7, append(keys, "Bins=40,45,49.95")...)))
@@ -65,6 +71,9 @@ func numPy[T float32 | float64](kind, fortran string, values ...T) string {
 }
 
 func TestPointsAsPeopleSaveThem(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	forms := testkit.ResavedTable("1 2 3\n1 3.5 3\n9.5 2 3\n5 5 5\n")
 	forms["named"] = "id,Z,Y,X\n1,3,2,1\n2,3,3.5,1\n3,3,2,9.5\n4,5,5,5\n"

@@ -89,6 +89,9 @@ func checkAgeing(t *testing.T) {
 }
 
 func TestGalaxiesOfTheRealTreesArePhysical(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	trees, observations := realTrees(t), publishedObservations(t)
 	t.Chdir(t.TempDir())
 	galaxynet(t, 1, append([]string{"fit", trees}, observations...)...)
@@ -111,6 +114,9 @@ func TestGalaxiesOfTheRealTreesArePhysical(t *testing.T) {
 }
 
 func TestAModelOfFewFeaturesIsJudgedAndTrustedHonestly(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	trees, observations, finer := realTrees(t), publishedObservations(t), testkit.Data(t, "haloes/rockstar-box25/out_163.list.gz")
 	t.Chdir(t.TempDir())
 	keys := []string{"fit", trees, "Features=Halo_mass,Scale,Concentration", "Orphans=no", "TrainEpochs=20", "GradientSteps=3"}
@@ -151,6 +157,9 @@ func TestAModelOfFewFeaturesIsJudgedAndTrustedHonestly(t *testing.T) {
 }
 
 func TestCloseSnapshotsGetTheirCells(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	haloes, observations := "HaloFiles="+testkit.Data(t, "box/rockstar/out_5[45].list.gz"), publishedObservations(t)
 	t.Chdir(t.TempDir())
 	galaxynet(t, 1, append([]string{"fit", haloes, quickNet, "GradientSteps=1"}, observations...)...)
@@ -160,6 +169,9 @@ func TestCloseSnapshotsGetTheirCells(t *testing.T) {
 }
 
 func TestTheCeilingHoldsInTheLossAsInTheCatalogue(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1,1")
 	galaxynet(t, 1, "train", mockKeys, quickNet, fewLabels)
 	model := testkit.Must(network.Read(results + "supervised.json"))
@@ -175,6 +187,9 @@ func TestTheCeilingHoldsInTheLossAsInTheCatalogue(t *testing.T) {
 }
 
 func TestRedshiftsThatTheModelNeverSawAreRefused(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=25", "OutputRedshifts=0,0.2,3")
 	galaxynet(t, 1, "train", mockKeys, "FitRedshifts=0", quickNet, fewLabels)
 	populate := []string{"populate", mockKeys, fromTrained}

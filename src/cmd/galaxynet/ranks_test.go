@@ -5,9 +5,13 @@ import (
 	"testing"
 
 	"galaxynet/src/haloes/schema"
+	"galaxynet/src/testkit"
 )
 
 func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	var first digestList
 	for _, layout := range [][2]int{{1, 1}, {1, 3}, {2, 1}, {3, 2}} {
 		t.Run(fmt.Sprint(layout), func(t *testing.T) {
@@ -37,6 +41,9 @@ func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
 }
 
 func TestMoreRanksThanHaloes(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	galaxynet(t, 1, "train", mockKeys, quickNet, fewLabels)
 	for haloes, name := range []string{"mock.z3.000.h5", "mock.z1.000.h5"} {

@@ -23,6 +23,9 @@ func refuse(t *testing.T, ranks int, arguments []string, words ...string) {
 }
 
 func TestBadInputStopsAllRanksAndLeavesEarlierResults(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	galaxynet(t, 1, "fit", mockKeys, quickNet, fewLabels, bySwarm, quickFit)
 	galaxynet(t, 1, "populate", mockKeys)
@@ -81,12 +84,18 @@ func TestBadInputStopsAllRanksAndLeavesEarlierResults(t *testing.T) {
 }
 
 func TestFitDoesNotWriteItsTrainingOverAnInput(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	testkit.Check(t, os.WriteFile(results+"training.csv", []byte("# 1 0 0.2 0 0.7 A\n10 -2 -1.9 -2.1 1\n"), 0o600))
 	refuse(t, 1, []string{"fit", mockKeys, "SMFfileName=" + results + "training.csv"}, "training.csv is an input")
 }
 
 func TestTasksThatAllThinkTheyAreRankZero(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	t.Setenv("SLURM_STEP_NUM_TASKS", "4")
 	refuse(t, 1, []string{"mock", "BoxSize=20"}, "srun --mpi=")

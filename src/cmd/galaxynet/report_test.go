@@ -62,6 +62,9 @@ func browse(t *testing.T, folder string) (v view) {
 }
 
 func TestReportOfTheWholeChain(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=30", "OutputRedshifts=0.1,1,3,12")
 	folder := filepath.Join("output", hostileName)
 	galaxynet(t, 1, append([]string{"paper", mockKeys, "ModelName=" + hostileName}, smallChain...)...)
@@ -96,6 +99,9 @@ func TestReportOfTheWholeChain(t *testing.T) {
 }
 
 func TestReportOfPartialFolders(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	const header = "statistic,z,log_mass,rp,observed,sigma,model\n"
 	picture := string(testkit.Must(figure.Figure{Panels: []figure.Panel{{Title: "corner"}}}.PNG()))
 	for name, c := range map[string]struct {

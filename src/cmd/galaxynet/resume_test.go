@@ -62,6 +62,9 @@ func awaitCheckpoint(t *testing.T) {
 }
 
 func TestStoppingAfterEveryStepOnOtherRanksChangesNoBit(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	for _, thinning := range []string{"Thinning=50", "Thinning=0"} {
 		keys := []string{"fit", mockKeys, "TrainEpochs=3", fewLabels, thinning, bySwarm, "SwarmSteps=6", "SwarmParticles=10"}
@@ -88,6 +91,9 @@ func TestStoppingAfterEveryStepOnOtherRanksChangesNoBit(t *testing.T) {
 }
 
 func TestKillsAtRandomMomentsChangeNoBit(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	keys := fitKeys("SwarmSteps=150", "CheckpointInterval=0")
 	want, random := uninterrupted(t, keys), rand.New(rand.NewPCG(1, 2))
@@ -106,6 +112,9 @@ func TestKillsAtRandomMomentsChangeNoBit(t *testing.T) {
 }
 
 func TestSignalsAndTheStopFileSaveAndStop(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	keys := fitKeys("SwarmSteps=100000", "CheckpointInterval=0.1")
 	for _, c := range []struct {
@@ -129,6 +138,9 @@ func TestSignalsAndTheStopFileSaveAndStop(t *testing.T) {
 }
 
 func TestACheckpointIsNeitherMisusedNorLost(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	keys := fitKeys("TimeLimit=0")
 	stopEarly(t, 1, job.Interrupted, keys...)
@@ -155,6 +167,9 @@ func TestACheckpointIsNeitherMisusedNorLost(t *testing.T) {
 }
 
 func TestARankThatDiesEndsTheJob(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	marker := "SwarmSteps=99991"
 	command := testkit.Command(t, 3, fitKeys(marker, "CheckpointInterval=0")...)

@@ -20,6 +20,9 @@ func resultRows(name string) [][]string {
 }
 
 func TestSearchTrainsAsTrainDoesOnAnyRanks(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	keys := []string{"search", mockKeys, quickNet, fewLabels}
 	galaxynet(t, 1, append(keys, "Threads=2")...)
@@ -46,6 +49,9 @@ func TestSearchTrainsAsTrainDoesOnAnyRanks(t *testing.T) {
 }
 
 func TestSearchChoosesTheSmallestAdequateNetwork(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	for tolerance, want := range map[string]string{"0": "2x16", "1000": "1"} {
 		galaxynet(t, 1, "search", mockKeys, "TrainEpochs=10", fewLabels, "SearchLayers=2x16,1", "SearchTolerance="+tolerance)
@@ -67,6 +73,9 @@ func TestSearchChoosesTheSmallestAdequateNetwork(t *testing.T) {
 }
 
 func TestTheFourFeatureNetworkIsTrainedFittedAndUsed(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=40", "TrainThinning=2000", "Layers=4x8+2x4", "Features=Halo_mass_peak,Halo_growth_peak,Scale,Scale_peak_mass")
 	galaxynet(t, 2, "fit", mockKeys, bySwarm, quickFit, "ModelFile="+results+"supervised.json")

@@ -21,6 +21,9 @@ func checkSimulateRefuses(t *testing.T, ranks int, words string, keys ...string)
 }
 
 func TestASurveyThatTheBoxesCannotMakeIsRefused(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewSuite(t, "0.5")
 	narrow := "MaskFile=" + testkit.Write(t, "mask.ply", "polygon 0 ( 1 caps, 1 weight):\n0 0.6 0.8 0.0005\n")
 	density := func(nbar float64) string {
@@ -47,6 +50,9 @@ func TestASurveyThatTheBoxesCannotMakeIsRefused(t *testing.T) {
 }
 
 func TestAnObservationMustBeMeasuredAsTheSimulations(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewSuite(t, "0.5")
 	spectra := []string{"suite.param", "Summaries=density,power"}
 	galaxynet(t, 1, slices.Concat([]string{"simulate"}, spectra, []string{"Simulations=100", "SavedCatalogues=1", "KBins=0.1,0.2,0.3"})...)
@@ -63,6 +69,9 @@ func TestAnObservationMustBeMeasuredAsTheSimulations(t *testing.T) {
 }
 
 func TestBoxTableGivesTheCosmologyOfPlainTables(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	random, haloes := rand.New(rand.NewPCG(1, 2)), "id,pid,Mvir,x,y,z,vx,vy,vz\n"
 	for id := range 2000 {

@@ -20,6 +20,9 @@ func rowsUnderHeader(t *testing.T, path string) [][]float64 {
 }
 
 func TestTheVoidsOfVASTsTestAreFound(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	galaxies, want := testkit.Data(t, "inference/vast_v2/galaxies.csv"), rowsUnderHeader(t, testkit.Data(t, "inference/vast_v2/zones.csv"))
 	t.Chdir(t.TempDir())
 	printed := galaxynet(t, 2, "summarise", "GalaxyFile="+galaxies, "RedshiftRange=0.03,0.1", "FiducialOmega0=0.3")
@@ -87,6 +90,9 @@ func checkSimulations(t *testing.T, keys ...string) (summaries [][]float64) {
 }
 
 func TestSimulatedBoxesAreTheSameOnAnyRanksAndAfterAStop(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewSuite(t, "0.5")
 	want := digests(results + "box*")
 	galaxynet(t, 2, "mock", "suite.param", "Threads=2")
@@ -110,6 +116,9 @@ func TestSimulatedBoxesAreTheSameOnAnyRanksAndAfterAStop(t *testing.T) {
 }
 
 func TestSimulatedSurveysAreTheSameOnAnyRanksAndAfterAStop(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewSuite(t, "0.4,0.5\nAllowRepeatedVolume yes")
 	mask, density := testkit.Write(t, "mask.ply", "polygon 0 ( 1 caps, 1 weight):\n0 0.6 0.8 0.005\n"), testkit.Write(t, "nz.txt", "0.4 0.5 1e-4\n")
 	for _, row := range checkSimulations(t, "RedshiftRange=0.4,0.5", "MaskFile="+mask, "DensityFile="+density, "VoidRedshiftBins=0.4,0.45,0.5") {
@@ -118,6 +127,9 @@ func TestSimulatedSurveysAreTheSameOnAnyRanksAndAfterAStop(t *testing.T) {
 }
 
 func TestTheNetworksGalaxiesAreThoseOfPopulate(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=40", "OutputRedshifts=0.5", "MockMassLimit=11")
 	galaxynet(t, 1, "train", mockKeys, quickNet, fewLabels)
 	model := "ModelFile=" + results + "supervised.json"
@@ -147,6 +159,9 @@ func TestTheNetworksGalaxiesAreThoseOfPopulate(t *testing.T) {
 }
 
 func TestBadSurveyInputsAreRefused(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewSuite(t, "0.5")
 	file := func(text string) string { return testkit.Write(t, "input.txt", text) }
 	sky, rich := "GalaxyFile="+file("ra dec z\n1 2 0.1\n2 3 0.2\n"), "DensityFile="+file("0 1 1e-6\n")
@@ -197,6 +212,9 @@ func TestBadSurveyInputsAreRefused(t *testing.T) {
 }
 
 func TestOneGalaxyAndEmptySimulationsGiveTheRightRows(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewSuite(t, "0.5")
 	galaxynet(t, 1, "summarise", "BoxSize=100", "AllowFewGalaxies=yes", "GalaxyFile="+testkit.Write(t, "one.txt", "100 0 -1e-6\n"))
 	testkit.Near(t, "volume of the only void", rowsUnderHeader(t, results+"voids.csv")[0][4], 1e6, 1)
