@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -35,8 +36,7 @@ var openMPISettings = []string{
 	"OMPI_MCA_hwloc_base_binding_policy=none",
 	"PRTE_MCA_hwloc_default_binding_policy=none",
 	"OMPI_MCA_mpi_yield_when_idle=1",
-	// All ranks are on this machine, so no time goes into looking for a network or its cards.
-	"OMPI_MCA_pml=ob1",
+	// All ranks are on this machine, so no time goes into looking for network cards.
 	"HWLOC_COMPONENTS=-pci,-linuxio,-opencl,-gl",
 	// A job that fails ends at once.
 	"OMPI_MCA_odls_base_sigkill_timeout=0",
@@ -53,8 +53,8 @@ func Main(m *testing.M, program func()) {
 	os.Exit(0)
 }
 
-// Command is the program that was given to Main, under mpirun if there are several ranks. If it
-// hangs, it is ended and the test fails.
+// Command is the program that was given to Main, under mpirun if there are several ranks. Each has one
+// thread, unless an argument gives Threads (0 for the program's default). If it hangs, it is ended and the test fails.
 func Command(t testing.TB, ranks int, arguments ...string) *exec.Cmd {
 	t.Helper()
 	words := append([]string{cmp.Or(os.Getenv(ProgramVariable), Must(os.Executable()))}, arguments...)
@@ -70,6 +70,10 @@ func Command(t testing.TB, ranks int, arguments ...string) *exec.Cmd {
 	}
 	command.WaitDelay = timeToEnd
 	command.Env = slices.Concat(os.Environ(), openMPISettings, []string{launchedMark + "=1"})
+	if !slices.ContainsFunc(arguments, func(key string) bool { return strings.HasPrefix(key, "Threads=") }) {
+		// Other tests have the other cores, and threads that poll for work would only take time from them.
+		command.Env = append(command.Env, "GOMAXPROCS=1")
+	}
 	if ranks > 1 {
 		// Launchers that start at the same moment would race to make one folder for their sessions.
 		command.Env = append(command.Env, "OMPI_MCA_orte_tmpdir_base="+t.TempDir())

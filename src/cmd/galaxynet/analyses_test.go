@@ -18,8 +18,8 @@ import (
 
 // smallChain are keys that make every step of paper quick.
 var smallChain = []string{
-	"GridHaloes=300", "GridTrees=2,4", "ForestHaloes=3000", "SearchLayers=2x8,2x8-S", quickNet, fewLabels, "Optimiser=swarm", quickFit, "SwarmParticles=10",
-	"Thinning=50", "ClusterMassBins=9.5,10.5,13,13.5",
+	"GridHaloes=300", "GridTrees=2,4", "ForestHaloes=3000", "SearchLayers=2x8,2x8-S", quickNet, fewLabels,
+	bySwarm, quickFit, "SwarmParticles=10", "Thinning=50", "ClusterMassBins=9.5,10.5,13,13.5",
 }
 
 func decoded[Results any](t *testing.T, path string) (r Results) {
@@ -42,7 +42,8 @@ func TestImportanceFindsTheFeaturesThatMakeTheLabels(t *testing.T) {
 	})
 	var first digestList
 	for _, layout := range [][2]int{{1, 1}, {3, 2}} {
-		galaxynet(t, layout[0], "importance", "HaloFiles=odd.h5", "GridHaloes=300", "GridTrees=2,7", "ForestHaloes=5000", fmt.Sprint("Threads=", layout[1]))
+		galaxynet(t, layout[0], "importance", "HaloFiles=odd.h5", "GridHaloes=300", "GridTrees=2,7", "ForestHaloes=5000",
+			fmt.Sprint("Threads=", layout[1]))
 		if got := digests(results+"importance*.csv", results+"fig*"); first == nil {
 			first = got
 		} else {
@@ -63,13 +64,18 @@ func TestImportanceFindsTheFeaturesThatMakeTheLabels(t *testing.T) {
 // hinged is a model whose log ratios are straight lines in log peak mass, for growth rates within its
 // scaling: log m = 1.5 log Mpeak - 8 + shift, and log SFR = log dM/dt - 0.5 log Mpeak + 3.
 func hinged(shift float64) *network.Model {
-	m := &network.Model{Features: []network.Quantity{{Name: "Halo_mass_peak", Log: true, Min: 1, Max: 1e99}, {Name: "Halo_growth_rate", Log: true, Min: 1e-9, Max: 1e90}}}
+	m := &network.Model{Features: []network.Quantity{
+		{Name: "Halo_mass_peak", Log: true, Min: 1, Max: 1e99},
+		{Name: "Halo_growth_rate", Log: true, Min: 1e-9, Max: 1e90},
+	}}
 	m.Targets = [2]network.Quantity{{Name: "Stellar_mass", Log: true, Min: 1, Max: 1e99}, {Name: "SFR", Log: true, Min: 1e-30, Max: 1e69}}
-	m.Shape.Features, m.Shape.Hidden, m.Shape.Wide = 2, []int{1}, true
+	m.Shape.Features = 2
+	m.Shape.Hidden = []int{1}
+	m.Shape.Wide = true
 	// Each scaled value is (log - log Min + 1) / 100, and SELU multiplies what is positive by lambda.
 	m.Parameters = []float64{0, 0, 0, 1.5, 0, 0, -0.5, 1, 0, (-8.5 + shift) / 100, (3 + 31 - 10 + 0.5) / 100}
 	for i := range m.Parameters {
-		m.Parameters[i] /= 1.0507009873554805
+		m.Parameters[i] /= seluLambda
 	}
 	return m
 }
@@ -90,24 +96,29 @@ func TestRelationsOfAKnownModel(t *testing.T) {
 	galaxynet(t, 2, "relations", mockKeys, "Threads=2")
 	checkSameFiles(t, digests(results+"*.csv", results+"*.png"), want)
 
-	checked, logBaryonShare := 0, math.Log10(0.0485/0.307)
+	checked := 0
+	logBaryonShare := math.Log10(baryonShare)
 	for line := range strings.Lines(testkit.Text(results + "relations.csv")) {
 		var z, x, y, sigma, p16, p84, low, high float64
 		name, numbers, _ := strings.Cut(line, ",")
 		if _, err := fmt.Sscanf(numbers, "%g,%g,%g,%g,%g,%g,%g,%g", &z, &x, &y, &sigma, &p16, &p84, &low, &high); err != nil {
 			continue
 		}
-		ratio, spread := 0.5*x-8-logBaryonShare, 0.1
-		if checked++; name == "efficiency" {
-			ratio, spread = 3-0.5*x-logBaryonShare, 0
+		ratio := 0.5*x - 8 - logBaryonShare
+		spread := 0.1
+		checked++
+		if name == "efficiency" {
+			ratio = 3 - 0.5*x - logBaryonShare
+			spread = 0
 		}
 		testkit.Near(t, line, y, ratio, 0.012)
 		testkit.Near(t, "half the band of "+line, (high-low)/2, spread, 0.003)
 	}
 	r := decoded[relations.Results](t, results+"relations.json")
 	share, efficiency := r.StellarShare.Fits[0].Parameters, r.Efficiency.Fits[0].Parameters
-	if checked < 50 || r.Refits != 3 || share["beta"] == nil || share["beta"].Band == nil || efficiency["gamma"] == nil || share["log_m1"] != nil ||
-		share["gamma"] != nil || efficiency["beta"] != nil || !strings.Contains(r.StellarShare.Fits[3].Gap, "too few") {
+	if checked < 50 || r.Refits != 3 || share["beta"] == nil || share["beta"].Band == nil || efficiency["gamma"] == nil ||
+		share["log_m1"] != nil || share["gamma"] != nil || efficiency["beta"] != nil ||
+		!strings.Contains(r.StellarShare.Fits[3].Gap, "too few") {
 		t.Fatalf("%d bins\n%s", checked, testkit.Text(results+"relations-fits.csv"))
 	}
 	testkit.Near(t, "beta", share["beta"].Value, 0.5, 0.03)
@@ -119,15 +130,16 @@ func TestPaperFromTreesGivesWhatTheCommandsDo(t *testing.T) {
 		return
 	}
 	o := testkit.Observations(t)
-	keys := []string{
-		testkit.Write(t, "own.param", fmt.Sprintf("TreefileName %s\nSMFfileName %s\nCSFRDfileName %s\nFitRedshifts 0,1\nOutputRedshifts 0,1\nModelName a,[b\n",
-			testkit.Data(t, "box/trees/tree_0_0_0.dat.gz"), o.SMFfileName, o.CSFRDfileName)+strings.Join(smallChain, "\n")),
+	lines := []string{
+		realTrees(t), "SMFfileName " + o.SMFfileName, "CSFRDfileName " + o.CSFRDfileName,
+		"FitRedshifts 0,1", "OutputRedshifts 0,1", "ModelName a,[b",
 	}
+	keys := testkit.Write(t, "own.param", strings.Join(append(lines, smallChain...), "\n"))
 	t.Chdir(t.TempDir())
-	galaxynet(t, 2, append([]string{"paper", keys[0], "PaperSteps=loss,fit,populate,cluster"}, keys[1:]...)...)
+	galaxynet(t, 2, "paper", keys, "PaperSteps=loss,fit,populate,cluster")
 	want := digests("output/*/*.csv", "output/*/model.json")
 	for _, command := range []string{"cluster", "loss", "fit", "populate"} { // cluster must find the galaxies that paper made
-		galaxynet(t, 1, append([]string{command}, keys...)...)
+		galaxynet(t, 1, command, keys)
 	}
 	checkSameFiles(t, digests("output/*/*.csv", "output/*/model.json"), want)
 }
@@ -137,8 +149,12 @@ func TestPaperRefusesMistakesFirstAndResumes(t *testing.T) {
 		return
 	}
 	inNewMock(t)
-	for key, words := range map[string]string{"PaperSteps=fit,plot": `names "plot"`, "SMFfileName=none.dat": "none.dat", "LargeBox=none.param": "LargeBox", "Layers=4y8": "Layers"} {
-		if output, err := testkit.Launch(t, 1, "paper", mockKeys, key); err == nil || !strings.Contains(output, words) || strings.Contains(output, "galaxynet importance") {
+	for key, words := range map[string]string{
+		"PaperSteps=fit,plot": `names "plot"`, "SMFfileName=none.dat": "none.dat",
+		"LargeBox=none.param": "LargeBox", "Layers=4y8": "Layers",
+	} {
+		output, err := testkit.Launch(t, 1, "paper", mockKeys, key)
+		if err == nil || !strings.Contains(output, words) || strings.Contains(output, "galaxynet importance") {
 			t.Errorf("%s: %s", key, output)
 		}
 	}

@@ -55,8 +55,10 @@ func TestPairsInABoxOfThreeSidesEqualBruteForce(t *testing.T) {
 	}
 	t.Chdir(t.TempDir())
 	sides := place{70, 100, 30}
-	points, others := uniformPoints(1, 700, sides), uniformPoints(2, 300, sides)
-	points[0], points[1] = place{70, -1e-9, 30}, place{-3, 104, 31}
+	points := uniformPoints(1, 700, sides)
+	others := uniformPoints(2, 300, sides)
+	points[0] = place{70, -1e-9, 30}
+	points[1] = place{-3, 104, 31}
 	cross := "CrossFile=" + testkit.Write(t, "others", pointRows(others))
 	for keys, want := range map[string][]float64{
 		"Bins=0,5,15":                       everyPair(points, points, sides, []float64{0, 5, 15}, 0),
@@ -64,7 +66,7 @@ func TestPairsInABoxOfThreeSidesEqualBruteForce(t *testing.T) {
 		"Bins=1,9,35 Statistic=wp PiMax=15": everyPair(points, points, sides, []float64{1, 9, 35}, 15),
 	} {
 		for _, ranks := range []int{1, 3} {
-			rows := countPairs(t, ranks, pointRows(points), append(strings.Fields(keys), "BoxSize=70,100,30")...)
+			rows := countPairs(t, ranks, pointRows(points), append(strings.Fields(keys), "BoxSize=70,100,30", "Threads=2")...)
 			if got := []float64{rows[0][2], rows[1][2]}; !slices.Equal(got, want) {
 				t.Errorf("%s on %d ranks: %v, want %v", keys, ranks, got, want)
 			}
@@ -112,7 +114,8 @@ func TestPointsMustFillTheirBoxButMayCluster(t *testing.T) {
 	}
 
 	var grid, clumps []place
-	centres, random := uniformPoints(3, 5, place{100, 100, 100}), rand.New(rand.NewPCG(1, 2))
+	centres := uniformPoints(3, 5, place{100, 100, 100})
+	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 1000 {
 		grid = append(grid, place{float64(i % 10 * 10), float64(i / 10 % 10 * 10), float64(i / 100 * 10)})
 		centre := centres[i%len(centres)]

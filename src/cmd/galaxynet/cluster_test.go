@@ -40,13 +40,15 @@ func TestALargeMockHasItsKnownBiasAndKaisersBoost(t *testing.T) {
 		return
 	}
 	inNewMock(t, "BoxSize=1000", "MockMassLimit=13", "OutputRedshifts=0.5")
-	galaxynet(t, 2, "cluster", mockKeys, "ClusterMassBins=10,12.5", "ClusterStatistics=xi_r,xi_s", "SurveyArea=1", "SurveyRedshifts=0.4,0.6")
+	galaxynet(t, 2, "cluster", mockKeys, "ClusterMassBins=10,12.5", "ClusterStatistics=xi_r,xi_s",
+		"SurveyArea=1", "SurveyRedshifts=0.4,0.6")
 	var made mock.Results
 	testkit.Check(t, json.Unmarshal([]byte(testkit.Text(results+"mock.json")), &made))
 	var galaxies, bias float64
 	for _, known := range made.Bias {
 		if known.MassLow > 9.95 && known.MassLow < 12.45 {
-			galaxies, bias = galaxies+float64(known.Galaxies), bias+known.Bias*float64(known.Galaxies)
+			galaxies = galaxies + float64(known.Galaxies)
+			bias = bias + known.Bias*float64(known.Galaxies)
 		}
 	}
 	bias /= galaxies
@@ -54,18 +56,21 @@ func TestALargeMockHasItsKnownBiasAndKaisersBoost(t *testing.T) {
 	testkit.Near(t, "galaxies", rows["galaxies all"][0].value, galaxies, 2)
 	testkit.Near(t, "bias", rows["bias all"][0].value, bias, 0.05*bias)
 	crossing := rows["zero_crossing_r all"][0]
-	testkit.Near(t, "zero crossing", crossing.value, 121.7, max(2.5*crossing.sigma, 5))
+	const linearCrossing = 121.7 // Mpc/h
+	testkit.Near(t, "zero crossing", crossing.value, linearCrossing, max(2.5*crossing.sigma, 5))
 
 	var inRealSpace, inRedshiftSpace float64
 	for i, r := range rows["xi_r all"] {
 		if 20 <= r.low && r.high <= 45 {
-			inRealSpace, inRedshiftSpace = inRealSpace+r.value, inRedshiftSpace+rows["xi_s all"][i].value
+			inRealSpace = inRealSpace + r.value
+			inRedshiftSpace = inRedshiftSpace + rows["xi_s all"][i].value
 			if quadrupole := rows["xi_s2 all"][i].value; !(quadrupole < 0) {
 				t.Errorf("infall gives no quadrupole of %v", quadrupole)
 			}
 		}
 	}
-	beta := 0.756 / bias // the growth rate at z = 0.5
+	const growthRate = 0.756 // at z = 0.5
+	beta := growthRate / bias
 	testkit.Near(t, "boost", inRedshiftSpace/inRealSpace, 1+2*beta/3+beta*beta/5, 0.06)
 	// The matter in a square degree and such a slice varies by about 10%.
 	testkit.Near(t, "cosmic variance", rows["cosmic_variance all"][0].value/bias, 0.1, 0.03)
@@ -88,8 +93,9 @@ func TestClusterKeepsToTheTrustedRangeAndResumes(t *testing.T) {
 		t.Errorf("%v were written", galaxies.Fields)
 	}
 
-	galaxynet(t, 1, "cluster", mockKeys)
-	want, rows := digests(results+"cluster.csv"), readCluster(results+"cluster.csv")
+	galaxynet(t, 1, "cluster", mockKeys, "Threads=2")
+	want := digests(results + "cluster.csv")
+	rows := readCluster(results + "cluster.csv")
 	for i, all := range rows["galaxies all"] {
 		if all.z > 1 || all.massLow < galaxies.Trusted.Low || all.massHigh > galaxies.Trusted.High+1e-6 ||
 			all.value != rows["galaxies active"][i].value+rows["galaxies passive"][i].value {
@@ -126,12 +132,14 @@ func TestClusterAgreesWithPairs(t *testing.T) {
 	}
 	path := testkit.Data(t, "box/emerge/galaxies.S55.h5")
 	t.Chdir(t.TempDir())
-	galaxynet(t, 2, "cluster", "HaloFiles="+path, "ClusterMassBins=9,12", "RpBins=0.5,2,8", "PiMax=9", "SpectrumFile="+testkit.Data(t, "cosmology/pk_linear_z0.txt"))
+	galaxynet(t, 2, "cluster", "HaloFiles="+path, "ClusterMassBins=9,12", "RpBins=0.5,2,8", "PiMax=9",
+		"SpectrumFile="+testkit.Data(t, "cosmology/pk_linear_z0.txt"))
+	const ageOfUniverse = 13.8205e9 // years
 	var passive strings.Builder
 	for galaxies, row := readTable(path), 0; row < len(galaxies.rows); row++ {
 		at := func(field schema.Field) float64 { return galaxies.at(row, field) }
-		if mass := at(schema.StellarMass); mass >= 9 && mass < 12 && at(schema.SFR)/math.Pow(10, mass) < 0.5/13.8205e9 {
-			for _, x := range []float64{at(schema.X) * 0.6777, at(schema.Y) * 0.6777, at(schema.Z)*0.6777 + at(schema.VZ)/100} {
+		if mass := at(schema.StellarMass); mass >= 9 && mass < 12 && at(schema.SFR)/math.Pow(10, mass) < 0.5/ageOfUniverse {
+			for _, x := range []float64{at(schema.X) * hubble, at(schema.Y) * hubble, at(schema.Z)*hubble + at(schema.VZ)/100} {
 				passive.WriteString(strconv.FormatFloat(x, 'g', -1, 64) + " ")
 			}
 			passive.WriteString("\n")
@@ -148,8 +156,11 @@ func TestBothRoutesToHugeMDPLWorkOnSmallRealFiles(t *testing.T) {
 		return
 	}
 	keys := func(name string) string { return testkit.Must(filepath.Abs("../../../params/" + name + ".param")) }
-	fromTrees, fromCSV, noOrphans := keys("hugemdpl-trees"), keys("hugemdpl-csv"), keys("no-orphans")
-	trees, hlist := "TreefileName="+testkit.Data(t, "box/trees/tree_0_0_0.dat.gz"), testkit.Data(t, "box/hlists/hlist_0.50000.list.gz")
+	fromTrees := keys("hugemdpl-trees")
+	fromCSV := keys("hugemdpl-csv")
+	noOrphans := keys("no-orphans")
+	trees := "TreefileName=" + testkit.Data(t, "box/trees/tree_0_0_0.dat.gz")
+	hlist := testkit.Data(t, "box/hlists/hlist_0.50000.list.gz")
 	quick := []string{trees, "SMFfileName=" + testkit.Observations(t).SMFfileName, "TrainEpochs=10", bySwarm, quickFit}
 	t.Chdir(t.TempDir())
 	measure := func(arguments ...string) {
@@ -164,14 +175,17 @@ func TestBothRoutesToHugeMDPLWorkOnSmallRealFiles(t *testing.T) {
 	measure(fromTrees, trees, "ModelFile="+results+"model.json")
 
 	// CosmoSim's own files hold no whole box, so an hlist gets the names of its columns.
-	table := `"row_id","rockstarId","upId","scale","Mvir","Rvir","Rs","Mpeak","Mpeak_scale","x","y","z","vz"` + "\n"
+	hlistColumns := []int{1, 6, 0, 10, 11, 12, 61, 72, 17, 18, 19, 22}
+	var table strings.Builder
+	table.WriteString(`"row_id","rockstarId","upId","scale","Mvir","Rvir","Rs","Mpeak","Mpeak_scale","x","y","z","vz"` + "\n")
 	for _, row := range testkit.Table(hlist) {
-		for _, column := range []int{1, 6, 0, 10, 11, 12, 61, 72, 17, 18, 19, 22} {
-			table += map[bool]string{true: "1"}[column == 1] + "," + strconv.FormatFloat(row[column], 'g', -1, 64)
+		table.WriteString("1") // the row_id
+		for _, column := range hlistColumns {
+			table.WriteString("," + strconv.FormatFloat(row[column], 'g', -1, 64))
 		}
-		table += "\n"
+		table.WriteString("\n")
 	}
-	testkit.Check(t, os.WriteFile("box.csv", []byte(table), 0o600))
+	testkit.Check(t, os.WriteFile("box.csv", []byte(table.String()), 0o600))
 	galaxynet(t, 1, append([]string{"fit", noOrphans}, quick...)...)
 	const model = "ModelFile=output/no-orphans/model.json"
 	measure(fromCSV, "HaloFiles=box.csv", "BoxSize=30", model)

@@ -88,12 +88,14 @@ func runPaper(world mpi.Comm, c job.Command, arguments []string) error {
 // newRoot is the command line. A command that starts MPI sets world.
 func newRoot(world *mpi.Comm) *cobra.Command {
 	root := &cobra.Command{
-		Use:           "galaxynet",
-		Long:          "GalaxyNet puts galaxies into a dark matter simulation, with a neural network that is fitted to observed statistics.",
+		Use: "galaxynet",
+		Long: "GalaxyNet puts galaxies into a dark matter simulation, " +
+			"with a neural network that is fitted to observed statistics.",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	cobra.EnableCommandSorting, root.CompletionOptions.DisableDefaultCmd = false, true
+	cobra.EnableCommandSorting = false
+	root.CompletionOptions.DisableDefaultCmd = true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return fmt.Errorf("%w; keys take no dashes, as in Seed=2", err)
 	})

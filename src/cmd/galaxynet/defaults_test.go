@@ -77,7 +77,8 @@ func TestAFitThatMeetsFewOfItsObservationsIsNoSuccess(t *testing.T) {
 	}
 	inNewMock(t, "BoxSize=30", "OutputRedshifts=0.1,2")
 	galaxynet(t, 1, "fit", mockKeys, "HaloFiles="+results+"mock.z2.000.h5", "TrainEpochs=20", fewLabels, "GradientSteps=2")
-	if output := galaxynet(t, 1, "report"); !strings.Contains(output, "Partly.") || !strings.Contains(output, "The files for wp were given") {
+	output := galaxynet(t, 1, "report")
+	if !strings.Contains(output, "Partly.") || !strings.Contains(output, "The files for wp were given") {
 		t.Error(output)
 	}
 }
@@ -111,7 +112,9 @@ func TestAShellThatSrunStartedNeedsNoMPI(t *testing.T) {
 		return
 	}
 	t.Chdir(t.TempDir())
-	for _, setting := range []string{"SLURM_STEP_NUM_TASKS=1", "SLURM_JOBID=1", "SLURM_STEP_ID=0", "SLURM_NODELIST=node", "PMI_RANK=0", "PMI_FD=99"} {
+	for _, setting := range []string{
+		"SLURM_STEP_NUM_TASKS=1", "SLURM_JOBID=1", "SLURM_STEP_ID=0", "SLURM_NODELIST=node", "PMI_RANK=0", "PMI_FD=99",
+	} {
 		name, value, _ := strings.Cut(setting, "=")
 		t.Setenv(name, value)
 	}

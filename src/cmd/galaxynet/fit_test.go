@@ -58,7 +58,7 @@ func runInFloat64(t *testing.T, path string, haloes table) (logs [2][]float64) {
 			var out []float64
 			for node, weights := range layer.Weights {
 				z := floats.Dot(weights, in) + layer.Bias[node]
-				out = append(out, 1.0507009873554805*(max(z, 0)+1.6732632423543772*math.Expm1(min(z, 0))))
+				out = append(out, seluLambda*(max(z, 0)+seluAlpha*math.Expm1(min(z, 0))))
 			}
 			in = out
 		}
@@ -94,19 +94,20 @@ func TestRealBoxFitsThePublishedObservations(t *testing.T) {
 	if testkit.RanApart(t) {
 		return
 	}
-	o, haloes := testkit.Observations(t), "HaloFiles="+testkit.Data(t, "box/emerge/galaxies.S*.h5")
+	o := testkit.Observations(t)
+	haloes := "HaloFiles=" + testkit.Data(t, "box/emerge/galaxies.S*.h5")
 	keys := []string{haloes, "SMFfileName=" + o.SMFfileName, "FQfileName=" + o.FQfileName,
 		"SSFRfileName=" + o.SSFRfileName, "CSFRDfileName=" + o.CSFRDfileName, "WPfileName=" + o.WPfileName}
 	t.Chdir(t.TempDir())
-	galaxynet(t, 2, append([]string{"fit"}, keys...)...)
+	galaxynet(t, 1, append([]string{"fit"}, keys...)...)
 	fit := readSummary(t, results+"fit.json")
 	if !(fit.Loss.Total < 0.7*fit.StartLoss.Total) || fit.Synthetic {
 		t.Errorf("%+v", fit)
 	}
 	checkAgainstFloat64(t, haloes)
 
-	// The reported loss is that of the stored model, and of the galaxies that it makes.
-	galaxynet(t, 1, append([]string{"loss", "ModelFile=" + results + "model.json"}, keys...)...)
+	// The reported loss is that of the stored model, on other ranks too, and of the galaxies that it makes.
+	galaxynet(t, 2, append([]string{"loss", "ModelFile=" + results + "model.json"}, keys...)...)
 	if got := readSummary(t, results+"loss.json").Loss; got != fit.Loss {
 		t.Errorf("the stored model has %+v, but the fit reported %+v", got, fit.Loss)
 	}
@@ -126,12 +127,14 @@ func TestFitRecoversTheTruthOfAMock(t *testing.T) {
 	}
 	checkAgainstFloat64(t, "HaloFiles="+results+"mock.z0.100.h5")
 	galaxies := readTable(results + "galaxies.z0.100.h5")
+	const logM1, normalisation, beta, gamma = 11.97, 0.116, 1.25, 0.52 // the paper's Table 5 at z = 0.1
 	var n, offset float64
 	for row := range galaxies.rows {
 		peak := galaxies.at(row, schema.HaloMassPeak)
-		if x := math.Pow(10, peak-11.97); 11.5 < peak && peak < 13 { // the paper's Table 5 at z = 0.1
-			truth := peak + math.Log10(0.0485/0.307*2*0.116/(math.Pow(x, -1.25)+math.Pow(x, 0.52)))
-			n, offset = n+1, offset+galaxies.at(row, schema.StellarMass)-truth
+		if x := math.Pow(10, peak-logM1); 11.5 < peak && peak < 13 {
+			truth := peak + math.Log10(baryonShare*2*normalisation/(math.Pow(x, -beta)+math.Pow(x, gamma)))
+			n++
+			offset += galaxies.at(row, schema.StellarMass) - truth
 		}
 	}
 	testkit.Near(t, "mean error of the stellar mass", offset/n, 0, 0.1)

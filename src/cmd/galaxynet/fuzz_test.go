@@ -66,7 +66,8 @@ func FuzzParameters(f *testing.F) {
 func FuzzObservations(f *testing.F) {
 	var snapshots []*shard.Snapshot
 	for _, scale := range []float64{1, 0.9, 0.5} {
-		snapshots = append(snapshots, &shard.Snapshot{Header: schema.Header{Scale: scale, BoxSize: 100, Cosmology: cosmology.Paper}, Total: 1e6})
+		header := schema.Header{Scale: scale, BoxSize: 100, Cosmology: cosmology.Paper}
+		snapshots = append(snapshots, &shard.Snapshot{Header: header, Total: 1e6})
 	}
 	keys := params.Defaults().Loss
 	fuzzFile(f, func(t *testing.T, path string) {
@@ -84,8 +85,8 @@ func FuzzObservations(f *testing.F) {
 				}
 			}
 		}
-	}, "# 2 0 0.2 0 0.7 a\n9 -2 -1.9 -2.1 1\n10 -3 -2.9 -3.2 1\nEND\n", "# 1 0.8 1.2 0.1 1 b\n10.5 0.4 0.1 1\n", "# 1 0 0.7 c\n1 10 -9 0.1 0.2 1\n",
-		"# 1 0 0.7 d\n1 -1.2 0.1 0.1 1\n", "0.08\n# 2 10 10.5 10 0.1 1 e\n0.5 100 10 1\n5 20 3 2\n")
+	}, "# 2 0 0.2 0 0.7 a\n9 -2 -1.9 -2.1 1\n10 -3 -2.9 -3.2 1\nEND\n", "# 1 0.8 1.2 0.1 1 b\n10.5 0.4 0.1 1\n",
+		"# 1 0 0.7 c\n1 10 -9 0.1 0.2 1\n", "# 1 0 0.7 d\n1 -1.2 0.1 0.1 1\n", "0.08\n# 2 10 10.5 10 0.1 1 e\n0.5 100 10 1\n5 20 3 2\n")
 }
 
 func binaryTree() string {
@@ -105,22 +106,27 @@ func binaryTree() string {
 // FuzzHaloes takes catalogues and trees through the whole of features.
 func FuzzHaloes(f *testing.F) {
 	const (
-		columns = "#scale(0) id(1) desc_id(2) num_prog(3) upid(4) Mvir(5) Rvir(6) rs(7) mmp?(8) x(9) y(10) z(11) vx(12) vy(13) vz(14) Spin(15)\n"
-		box     = "#Omega_M = 0.307; Omega_L = 0.693; h0 = 0.6777\n#Full box size = 30.0 Mpc/h\n"
-		rest    = " 1 2 3 4 5 6 0.03\n"
+		columns = "#scale(0) id(1) desc_id(2) num_prog(3) upid(4) Mvir(5) Rvir(6) rs(7) mmp?(8) " +
+			"x(9) y(10) z(11) vx(12) vy(13) vz(14) Spin(15)\n"
+		box  = "#Omega_M = 0.307; Omega_L = 0.693; h0 = 0.6777\n#Full box size = 30.0 Mpc/h\n"
+		rest = " 1 2 3 4 5 6 0.03\n"
 	)
 	seeds := []string{
-		columns + box + "1\n#tree 9\n1.0 9 -1 2 -1 9e11 200 20 1" + rest + "0.5 5 9 0 4 2e11 100 20 0" + rest + "0.5 4 9 0 -1 6e11 150 20 1" + rest,
-		"#ID DescID Mvir Rvir Rs X Y Z VX VY VZ Spin\n#a = 0.5\n#Om = 0.307; Ol = 0.693; h = 0.6777\n#Box size: 30 Mpc/h\n7 -1 1e12 200 20" + rest,
+		columns + box + "1\n#tree 9\n1.0 9 -1 2 -1 9e11 200 20 1" + rest +
+			"0.5 5 9 0 4 2e11 100 20 0" + rest + "0.5 4 9 0 -1 6e11 150 20 1" + rest,
+		"#ID DescID Mvir Rvir Rs X Y Z VX VY VZ Spin\n#a = 0.5\n#Om = 0.307; Ol = 0.693; h = 0.6777\n" +
+			"#Box size: 30 Mpc/h\n7 -1 1e12 200 20" + rest,
 		"rockstarId,upId,scale,Mvir,Rvir,Rs,x,y,z,vx,vy,vz,spin\n7,-1,0.5,1e12,200,20" + strings.ReplaceAll(rest, " ", ","),
 		binaryTree(),
 	}
 	fuzzFile(f, func(t *testing.T, path string) {
-		folder, console := t.TempDir(), os.Stdout
+		folder := t.TempDir()
+		console := os.Stdout
 		os.Stdout = nil
 		err := job.Run(mpi.Self, job.Command{Name: "features"}, []string{"HaloFiles=" + path, "OutputDir=" + folder, "Threads=1",
 			"HubbleParam=0.6777", "Omega0=0.307", "OmegaLambda=0.693", "BoxSize=30"}, features.Run)
-		if os.Stdout = console; err == nil {
+		os.Stdout = console
+		if err == nil {
 			for _, s := range haloes.Open(folder + "/*/features.*.h5") {
 				haloes.Rows(s) // what was written can be read
 			}
@@ -132,14 +138,16 @@ func FuzzHaloes(f *testing.F) {
 
 func FuzzModel(f *testing.F) {
 	small := testkit.Must(network.New(params.Training{Layers: "1", Features: "Halo_mass"}, schema.HaloFields, 1))
-	small.Ensemble, small.TrainedOn = [][]float64{small.Parameters}, &network.Domain{Snapshots: []network.SnapshotDomain{{Ranges: map[string][2]float32{"Halo_mass": {1, 2}}}}}
+	small.Ensemble = [][]float64{small.Parameters}
+	small.TrainedOn = &network.Domain{Snapshots: []network.SnapshotDomain{{Ranges: map[string][2]float32{"Halo_mass": {1, 2}}}}}
 	block := &schema.Block{Rows: 1}
 	fuzzFile(f, func(_ *testing.T, path string) {
 		model, err := network.Read(path)
 		if err != nil {
 			return
 		}
-		header, tile := schema.Header{Scale: 1}, make([]kernels.Row, len(model.Features))
+		header := schema.Header{Scale: 1}
+		tile := make([]kernels.Row, len(model.Features))
 		model.Encoder(header).Encode(tile, 0, block, 0, 1)
 		model.Range(header).Mark(block)
 		for _, m := range append(model.Members(), model) {
@@ -149,7 +157,8 @@ func FuzzModel(f *testing.F) {
 }
 
 func FuzzCheckpoint(f *testing.F) {
-	whole := testkit.Must(checkpoint.File[adam.State]{Settings: checkpoint.Settings{"a": "b"}, State: &adam.State{Parameters: []float64{1, 2}}}.Encode())
+	state := &adam.State{Parameters: []float64{1, 2}}
+	whole := testkit.Must(checkpoint.File[adam.State]{Settings: checkpoint.Settings{"a": "b"}, State: state}.Encode())
 	fuzzFile(f, func(t *testing.T, path string) {
 		content := []byte(testkit.Text(path))
 		if _, err := checkpoint.Decode[adam.State](path, content); err == nil && string(content) != string(whole) {

@@ -41,10 +41,11 @@ func TestGPUFitsAndPopulatesAsTheCPUDoes(t *testing.T) {
 	testkit.Near(t, "validation error", onGPU.ValidationError, onCPU.ValidationError, 0.2*onCPU.ValidationError)
 
 	for _, thinning := range []string{"Thinning=20", "Thinning=0"} {
-		keys := []string{"fit", mockKeys, "ModelFile=" + results + "supervised.json", thinning, bySwarm, "SwarmParticles=8", "SwarmSteps=4", "Device=cuda", "SwarmSpread=0.1"}
+		keys := []string{"fit", mockKeys, fromTrained, thinning, bySwarm, "SwarmParticles=8", quickFit, "Device=cuda", "SwarmSpread=0.1"}
 		t.Setenv("EMULATED_MEMORY", "1e9")
 		galaxynet(t, 1, keys...)
-		fit, want := readSummary(t, results+"fit.json"), digests(results+"model.json", results+"fit.csv")
+		fit := readSummary(t, results+"fit.json")
+		want := digests(results+"model.json", results+"fit.csv")
 		t.Setenv("EMULATED_MEMORY", "1.3e6") // too little for a second network's tally
 		galaxynet(t, 2, append(keys, "Threads=2")...)
 		checkSameFiles(t, digests(results+"model.json", results+"fit.csv"), want)
@@ -90,10 +91,13 @@ func TestGPUInHalfPrecisionKeepsAFittedModelsMasses(t *testing.T) {
 	if testkit.RanApart(t) {
 		return
 	}
-	o, files := testkit.Observations(t), testkit.Data(t, "box/emerge/galaxies.S*.h5")
+	o := testkit.Observations(t)
+	files := testkit.Data(t, "box/emerge/galaxies.S*.h5")
 	t.Chdir(t.TempDir())
-	galaxynet(t, 1, "fit", "HaloFiles="+files, "SMFfileName="+o.SMFfileName, "FQfileName="+o.FQfileName, "SSFRfileName="+o.SSFRfileName, "Device=cpu")
-	model, pool := testkit.Must(network.Read(results+"model.json")), threads.NewPool(1)
+	galaxynet(t, 1, "fit", "HaloFiles="+files, "SMFfileName="+o.SMFfileName, "FQfileName="+o.FQfileName,
+		"SSFRfileName="+o.SSFRfileName, "Device=cpu")
+	model := testkit.Must(network.Read(results + "model.json"))
+	pool := threads.NewPool(1)
 	gpu, _, err := device.OpenGPU(pool, 0)
 	testkit.Check(t, err)
 	var masses [2][]float64
@@ -106,7 +110,8 @@ func TestGPUInHalfPrecisionKeepsAFittedModelsMasses(t *testing.T) {
 			}
 		}
 	}
-	rms, worst := floats.Distance(masses[0], masses[1], 2)/math.Sqrt(float64(len(masses[0]))), floats.Distance(masses[0], masses[1], math.Inf(1))
+	rms := floats.Distance(masses[0], masses[1], 2) / math.Sqrt(float64(len(masses[0])))
+	worst := floats.Distance(masses[0], masses[1], math.Inf(1))
 	t.Logf("%.2g dex rms, %.2g at worst", rms, worst)
 	testkit.Near(t, "rms", rms, 0.0051, 0.0049)
 	testkit.Near(t, "worst", worst, 0, 0.05)
@@ -123,7 +128,8 @@ func TestGPUThatIsMissingOrFaulty(t *testing.T) {
 
 	t.Setenv("EMULATED_GPUS", "2")
 	t.Setenv("EMULATED_FAULT", "30") // after the check at start-up, and on one rank only
-	if output, err := testkit.Launch(t, 2, keys...); err == nil || !strings.Contains(output, "rank 0: the GPU emulator (GPU 0 of 2) failed") {
+	output, err := testkit.Launch(t, 2, keys...)
+	if err == nil || !strings.Contains(output, "rank 0: the GPU emulator (GPU 0 of 2) failed") {
 		t.Errorf("%v\n%s", err, output)
 	}
 
@@ -131,7 +137,8 @@ func TestGPUThatIsMissingOrFaulty(t *testing.T) {
 		t.Setenv("EMULATED_GPUS", "1")
 		t.Setenv(absence[0], absence[1])
 		refuse(t, 2, append(keys, "Device=cuda"), "Device is cuda", "no usable GPU")
-		if galaxynet(t, 2, keys...); readSummary(t, results+"train.json").Kernel == "cuda" {
+		galaxynet(t, 2, keys...)
+		if readSummary(t, results+"train.json").Kernel == "cuda" {
 			t.Error("it ran on a GPU")
 		}
 	}

@@ -39,7 +39,8 @@ func TestGradientsFitEachStatisticAlone(t *testing.T) {
 	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=30", fewLabels)
 	for _, statistic := range []string{"smf", "fq", "ssfr", "csfrd", "wp"} {
 		for _, thinning := range []string{"Thinning=200", "Thinning=0"} {
-			galaxynet(t, 1, "fit", "HaloFiles="+results+"mock.z*.h5", fromTrained, thinning, "GradientSteps=4", statistic+"fileName="+results+"mock."+statistic+".dat")
+			galaxynet(t, 1, "fit", "HaloFiles="+results+"mock.z*.h5", fromTrained, thinning, "GradientSteps=4",
+				statistic+"fileName="+results+"mock."+statistic+".dat")
 			if s := readSummary(t, results+"fit.json"); !(s.Loss.Total < 0.8*s.StartLoss.Total) {
 				t.Errorf("%s, %s: from %.1f to %.1f", statistic, thinning, s.StartLoss.Total, s.Loss.Total)
 			}
@@ -76,13 +77,14 @@ func TestRefitsResumeOnOtherRanksToTheSameBits(t *testing.T) {
 	}
 }
 
-func TestCrossValidationChoosesTheRestraintThatPredictsBest(t *testing.T) {
+func TestCrossValidationChoosesThePriorThatPredictsBest(t *testing.T) {
 	if testkit.RanApart(t) {
 		return
 	}
 	inNewMock(t)
 	output := galaxynet(t, 1, "fit", mockKeys, "TrainEpochs=20", fewLabels, "GradientSteps=2", "Restraint=1e6,1", "CrossValidation=3")
-	s, heldOut := readSummary(t, results+"fit.json"), 0.0
+	s := readSummary(t, results+"fit.json")
+	heldOut := 0.0
 	for _, row := range lastColumns("fit-held-out.csv", 3) {
 		heldOut += math.Pow((row[0]-row[2])/row[1], 2)
 	}
@@ -107,12 +109,14 @@ func TestSpreadsAreThoseOfTheMembers(t *testing.T) {
 	for i := range logs {
 		member := fmt.Sprintf("%smember%03d.json", results, i+1)
 		galaxynet(t, 1, "loss", mockKeys, "ModelFile="+member)
-		logs[i], cells[i] = runInFloat64(t, member, galaxies), lastColumns("loss.csv", 1)
+		logs[i] = runInFloat64(t, member, galaxies)
+		cells[i] = lastColumns("loss.csv", 1)
 	}
 	for row := range galaxies.rows {
 		var masses, rates []float64
 		for _, member := range logs {
-			masses, rates = append(masses, member[0][row]), append(rates, max(member[1][row], member[0][row]-12))
+			masses = append(masses, member[0][row])
+			rates = append(rates, max(member[1][row], member[0][row]-12))
 		}
 		testkit.Near(t, "spread of log mass", galaxies.at(row, schema.StellarMassSpread), stat.StdDev(masses, nil), 1e-4)
 		testkit.Near(t, "spread of log SFR", galaxies.at(row, schema.SFRSpread), stat.StdDev(rates, nil), 5e-4)

@@ -23,7 +23,8 @@ func TestHaloesTwiceAreRefusedByEveryCommand(t *testing.T) {
 	} {
 		testkit.Check(t, os.WriteFile(path, []byte(text), 0o600))
 	}
-	model, smf := "ModelFile="+results+"supervised.json", "SMFfileName="+results+"mock.smf.dat"
+	model := "ModelFile=" + results + "supervised.json"
+	smf := "SMFfileName=" + results + "mock.smf.dat"
 	for _, command := range [][]string{
 		{"features"}, {"train"}, {"fit", smf}, {"populate", model}, {"relations", model}, {"cluster", "ClusterMassBins=9,12"},
 	} {
@@ -64,7 +65,8 @@ func TestRedshiftsChooseAmongCatalogues(t *testing.T) {
 		return
 	}
 	inNewMock(t, "BoxSize=15", "OutputRedshifts=0,1,3")
-	all, one := "HaloFiles="+results+"mock.z*.h5", "HaloFiles="+results+"mock.z1.000.h5"
+	all := "HaloFiles=" + results + "mock.z*.h5"
+	one := "HaloFiles=" + results + "mock.z1.000.h5"
 	own := testkit.Write(t, "own.param", "OutputRedshifts 0,3\n")
 	for name, c := range map[string]struct {
 		keys      []string

@@ -44,7 +44,8 @@ func TestInferMatchesAnObservationByName(t *testing.T) {
 	for _, text := range []string{"s2,s1,s3\n0.45,0.21,1590.5\n", "s3,1590.5\ns2,0.45\ns1,0.21\n"} {
 		observed := "ObservedSummary=" + testkit.Write(t, "obs.csv", text)
 		got := inferred(t, 1, append(tables, "InferEpochs=20", observed)...).Posteriors[0].Intervals[1]
-		if testkit.Near(t, "beta", got.Median, 0.493, 0.04); got.Name != "beta" {
+		testkit.Near(t, "beta", got.Median, 0.493, 0.04)
+		if got.Name != "beta" {
 			t.Errorf("the second parameter is %s", got.Name)
 		}
 	}
@@ -55,7 +56,8 @@ func TestInferRefusesRowsThatDoNotCorrespond(t *testing.T) {
 		return
 	}
 	inNewSimulations(t, 300, func(_ int, random *rand.Rand) (parameters, summaries []float64) {
-		a, b := 2*random.Float64()-1, 2*random.Float64()-1
+		a := 2*random.Float64() - 1
+		b := 2*random.Float64() - 1
 		return []float64{a, b}, []float64{a + 0.1*random.NormFloat64(), b + 0.1*random.NormFloat64()}
 	})
 	writeRows(t, "observed.csv", "", []float64{0, 0})
@@ -67,7 +69,8 @@ func TestInferRefusesRowsThatDoNotCorrespond(t *testing.T) {
 		}
 		return lines
 	}
-	inOrder, swapped := func(row int) int { return row }, func(row int) int { return row ^ 1 }
+	inOrder := func(row int) int { return row }
+	swapped := func(row int) int { return row ^ 1 }
 	write := func(name, header string, lines []string) {
 		testkit.Check(t, os.WriteFile(results+name, []byte(header+"\n"+strings.Join(lines, "\n")), 0o666))
 	}
@@ -99,7 +102,8 @@ func TestInferRefusesRowsThatDoNotCorrespond(t *testing.T) {
 	write("groups.csv", "box", slices.Repeat([]string{"p", "q", "r"}, 100))
 	checkInferRefuses(t, 1, "AllowFewGroups=yes", unitPriors)
 	r := inferred(t, 1, unitPriors, "InferEpochs=20", "AllowFewGroups=yes")
-	if testkit.Near(t, "spread", r.Posteriors[0].Intervals[0].Spread, 0.1, 0.03); r.Calibrated {
+	testkit.Near(t, "spread", r.Posteriors[0].Intervals[0].Spread, 0.1, 0.03)
+	if r.Calibrated {
 		t.Error(r.Verdict)
 	}
 }

@@ -31,7 +31,9 @@ func inNewSimulations(t *testing.T, count int, simulator func(row int, random *r
 	t.Helper()
 	t.Chdir(t.TempDir())
 	testkit.Check(t, os.MkdirAll(results, 0o777))
-	parameters, summaries, random := make([][]float64, count), make([][]float64, count), rand.New(rand.NewPCG(1, 2))
+	parameters := make([][]float64, count)
+	summaries := make([][]float64, count)
+	random := rand.New(rand.NewPCG(1, 2))
 	for row := range count {
 		parameters[row], summaries[row] = simulator(row, random)
 	}
@@ -62,7 +64,8 @@ func TestInferGivesAGaussianPosteriorThroughCompressionAndDirt(t *testing.T) {
 	}
 	// Forty summaries measure a, and ten b, each with a variance of 10. One is constant, and one missing.
 	inNewSimulations(t, 3000, func(row int, random *rand.Rand) (parameters, summaries []float64) {
-		parameters, summaries = []float64{random.NormFloat64(), random.NormFloat64()}, []float64{7, math.NaN()}
+		parameters = []float64{random.NormFloat64(), random.NormFloat64()}
+		summaries = []float64{7, math.NaN()}
 		for i := range 50 {
 			summaries = append(summaries, parameters[i/40]+math.Sqrt(10)*random.NormFloat64())
 		}
@@ -72,8 +75,10 @@ func TestInferGivesAGaussianPosteriorThroughCompressionAndDirt(t *testing.T) {
 		return parameters, summaries
 	})
 	usual := append([]float64{7, math.NaN()}, slices.Repeat([]float64{1}, 50)...)
-	jagged, other := slices.Clone(usual), slices.Clone(usual)
-	jagged[2], jagged[3], jagged[4], jagged[5], other[0] = 31, -29, 31, -29, 8
+	jagged := slices.Clone(usual)
+	other := slices.Clone(usual)
+	copy(jagged[2:], []float64{31, -29, 31, -29}) // with the usual mean
+	other[0] = 8                                  // the summary that is constant in the simulations
 	writeRows(t, "observed.csv", "", usual, jagged, other)
 	r := inferred(t, 1, "Priors=normal(0,1),normal(0,1)", "InferEpochs=20", "AllowOutside=yes")
 	for i, precision := range []float64{4, 1} {
@@ -81,7 +86,8 @@ func TestInferGivesAGaussianPosteriorThroughCompressionAndDirt(t *testing.T) {
 		testkit.Near(t, "the mean of "+got.Name, got.Mean, precision/(precision+1), 0.07)
 		testkit.Near(t, "the spread of "+got.Name, got.Spread*math.Sqrt(precision+1), 1, 0.08)
 	}
-	if !r.Calibrated || r.Compressed != 2 || r.Training+r.HeldOut != 2970 || r.Posteriors[0].Outside || !strings.HasSuffix(r.Verdict, "trusted: 2, 3.") {
+	if !r.Calibrated || r.Compressed != 2 || r.Training+r.HeldOut != 2970 || r.Posteriors[0].Outside ||
+		!strings.HasSuffix(r.Verdict, "trusted: 2, 3.") {
 		t.Errorf("%+v", r)
 	}
 
@@ -95,7 +101,8 @@ func TestInferGivesAGaussianPosteriorThroughCompressionAndDirt(t *testing.T) {
 }
 
 func twoModes(_ int, random *rand.Rand) (parameters, summaries []float64) {
-	a, b := 2*random.Float64()-1, math.Exp(2*random.Float64())
+	a := 2*random.Float64() - 1
+	b := math.Exp(2 * random.Float64())
 	return []float64{a, b}, []float64{math.Abs(a) + 0.05*random.NormFloat64(), math.Log(b) + 0.1*random.NormFloat64()}
 }
 
@@ -110,8 +117,11 @@ func TestInferFindsBothModesWithTheSameBitsOnAnyRanks(t *testing.T) {
 	r := inferred(t, 1, twoModePriors, "InferEpochs=50", "AllowOutside=yes", "Threads=2")
 	var signs, sizes, logs []float64
 	for _, row := range resultRows("samples.csv") {
-		a, b := testkit.Must(strconv.ParseFloat(row[0], 64)), testkit.Must(strconv.ParseFloat(row[1], 64))
-		signs, sizes, logs = append(signs, math.Copysign(1, a)), append(sizes, math.Abs(a)), append(logs, math.Log(b))
+		a := testkit.Must(strconv.ParseFloat(row[0], 64))
+		b := testkit.Must(strconv.ParseFloat(row[1], 64))
+		signs = append(signs, math.Copysign(1, a))
+		sizes = append(sizes, math.Abs(a))
+		logs = append(logs, math.Log(b))
 	}
 	testkit.Near(t, "the balance of the modes", stat.Mean(signs, nil), 0, 0.12)
 	testkit.Near(t, "their place", stat.Mean(sizes, nil), 0.5, 0.015)
@@ -158,7 +168,8 @@ func TestInferRefusesAPosteriorThatFailsItsTest(t *testing.T) {
 	}
 	// Far too little training for so sharp a curve.
 	inNewSimulations(t, 1000, func(_ int, random *rand.Rand) (parameters, summaries []float64) {
-		a, b := random.Float64(), random.Float64()
+		a := random.Float64()
+		b := random.Float64()
 		return []float64{a, b}, []float64{a + 1e-6*random.NormFloat64(), b + 1e-6*random.NormFloat64()}
 	})
 	writeRows(t, "observed.csv", "", []float64{0.5, 0.5})
@@ -180,7 +191,8 @@ func TestInferRefusesBadInput(t *testing.T) {
 	writeRows(t, "empty.csv", "a,b")
 	writeRows(t, "constant.csv", "c,d", slices.Repeat([][]float64{{0.5, 2}}, 200)...)
 	writeRows(t, "far.csv", "", []float64{0.5, 4})
-	writeRows(t, "failed.csv", "", slices.Repeat([][]float64{{0.5, 2}, {math.NaN(), 1}, {1, math.NaN()}, {3, 1}, {math.NaN(), math.NaN()}}, 40)...)
+	mostlyFailed := [][]float64{{0.5, 2}, {math.NaN(), 1}, {1, math.NaN()}, {3, 1}, {math.NaN(), math.NaN()}}
+	writeRows(t, "failed.csv", "", slices.Repeat(mostlyFailed, 40)...)
 	var tied [][]float64
 	for i := range 200 {
 		tied = append(tied, []float64{float64(i)/100 - 1, math.Exp(float64(i) / 100)})
@@ -205,7 +217,8 @@ func TestInferRefusesBadInput(t *testing.T) {
 		"Priors=a:uniform(-1,3)":                              "without simulations",
 		"ModelName=elsewhere":                                 "galaxynet simulate",
 	} {
-		arguments, ranks := []string{keys}, 1
+		arguments := []string{keys}
+		ranks := 1
 		if !strings.HasPrefix(keys, "Priors") {
 			arguments = append(arguments, twoModePriors)
 		}

@@ -17,14 +17,19 @@ func TestTreesGiveTheSameOnAnyRanksAndInAnyFiles(t *testing.T) {
 		return
 	}
 	packed := testkit.Data(t, "box/trees/tree_0_0_0.dat.gz")
-	binary := []string{testkit.Data(t, "box/emerge/emerge.param"), "ModelName=galaxynet", "TreefileName=" + testkit.Data(t, "box/emerge/box.trees")}
+	binary := []string{
+		testkit.Data(t, "box/emerge/emerge.param"), "ModelName=galaxynet", "TreefileName=" + testkit.Data(t, "box/emerge/box.trees"),
+	}
 	t.Chdir(t.TempDir())
 	galaxynet(t, 1, append([]string{"features"}, binary...)...)
-	want, first := digests(results+"*.h5"), readTable(results+"features.z0.100.h5").rows
+	want := digests(results + "*.h5")
+	first := readTable(results + "features.z0.100.h5").rows
 
 	text := testkit.Text(packed)
 	testkit.Check(t, os.WriteFile("whole.dat", []byte(text), 0o600))
-	for _, keys := range [][]string{binary, {"TreefileName=" + packed, "OmegaBaryon=0.0485", "Threads=2"}, {"HaloFiles=whole.dat", "OmegaBaryon=0.0485"}} {
+	for _, keys := range [][]string{
+		binary, {"TreefileName=" + packed, "OmegaBaryon=0.0485", "Threads=2"}, {"HaloFiles=whole.dat", "OmegaBaryon=0.0485"},
+	} {
 		galaxynet(t, 3, append([]string{"features"}, keys...)...)
 		if got := digests(results + "*.h5"); keys[0] == binary[0] {
 			checkSameFiles(t, got, want)
@@ -42,7 +47,8 @@ func TestTreesGiveTheSameOnAnyRanksAndInAnyFiles(t *testing.T) {
 	}
 	galaxynet(t, 2, "features", "TreefileName=tree_*.dat", "OutputRedshifts=0.1", "OmegaBaryon=0.0485")
 	byID := func(a, b schema.Row) int { return cmp.Compare(a.HaloID, b.HaloID) }
-	if !slices.Equal(slices.SortedFunc(slices.Values(readTable(results+"features.z0.100.h5").rows), byID), slices.SortedFunc(slices.Values(first), byID)) {
+	dealt := readTable(results + "features.z0.100.h5").rows
+	if !slices.Equal(slices.SortedFunc(slices.Values(dealt), byID), slices.SortedFunc(slices.Values(first), byID)) {
 		t.Error("three files differ from one")
 	}
 
@@ -56,8 +62,10 @@ func TestFitAndPopulateFromEveryInput(t *testing.T) {
 	if testkit.RanApart(t) {
 		return
 	}
-	trees, hlists := "TreefileName="+testkit.Data(t, "box/trees/tree_0_0_0.dat.gz"), "HaloFiles="+testkit.Data(t, "box/hlists/hlist_*")
-	rockstar, emerge := "HaloFiles="+testkit.Data(t, "box/rockstar/out_55.list.gz"), "HaloFiles="+testkit.Data(t, "box/emerge/galaxies.S*.h5")
+	trees := "TreefileName=" + testkit.Data(t, "box/trees/tree_0_0_0.dat.gz")
+	hlists := "HaloFiles=" + testkit.Data(t, "box/hlists/hlist_*")
+	rockstar := "HaloFiles=" + testkit.Data(t, "box/rockstar/out_55.list.gz")
+	emerge := "HaloFiles=" + testkit.Data(t, "box/emerge/galaxies.S*.h5")
 	o := testkit.Observations(t)
 	t.Chdir(t.TempDir())
 	for name, c := range map[string][2]string{
@@ -66,7 +74,7 @@ func TestFitAndPopulateFromEveryInput(t *testing.T) {
 		"rockstar": {rockstar, "the network takes Halo_mass,Scale,Concentration\nThe haloes have no labels"},
 	} {
 		output := galaxynet(t, 2, "fit", c[0], "ModelName="+name, "SMFfileName="+o.SMFfileName, "SSFRfileName="+o.SSFRfileName,
-			"WPfileName="+o.WPfileName, "TrainEpochs=20", bySwarm, "SwarmSteps=15")
+			"WPfileName="+o.WPfileName, "TrainEpochs=20", fewLabels, bySwarm, "SwarmSteps=15")
 		s := readSummary(t, "output/"+name+"/fit.json")
 		if !strings.Contains(strings.ReplaceAll(output, "\r", ""), c[1]) || !(s.Loss.Total < min(s.StartLoss.Total, 5*float64(s.Cells))) {
 			t.Errorf("%s: %+v\n%s", name, s, output)
@@ -79,9 +87,11 @@ func TestFitAndPopulateFromEveryInput(t *testing.T) {
 		"Features Halo_mass,Halo_mass_peak,Scale,Scale_peak_mass,Concentration")
 	refuse(t, 1, []string{"train", rockstar, "Features=Halo_mass,Halo_mass_peak"}, "no column Mpeak", "Features Halo_mass\n")
 	refuse(t, 1, []string{"loss", hlists, "SMFfileName=" + o.SMFfileName}, "lacks Stellar_mass, SFR")
-	refuse(t, 2, []string{"populate", trees, from("hlists")}, "MixDefinitions=yes", "Features Halo_mass,Halo_mass_peak,Scale,Scale_peak_mass,Concentration")
+	refuse(t, 2, []string{"populate", trees, from("hlists")}, "MixDefinitions=yes",
+		"Features Halo_mass,Halo_mass_peak,Scale,Scale_peak_mass,Concentration")
 	galaxynet(t, 1, "populate", emerge, from("hlists"), "MixDefinitions=yes", "Orphans=no")
-	if n := len(readTable(results + "galaxies.z0.000.h5").rows); n != 2064-415 {
+	const galaxies, orphans = 2064, 415
+	if n := len(readTable(results + "galaxies.z0.000.h5").rows); n != galaxies-orphans {
 		t.Errorf("%d galaxies without the orphans", n)
 	}
 

@@ -35,6 +35,17 @@ const (
 	quickFit  = "SwarmSteps=4"
 	quickNet  = "TrainEpochs=4"
 	fewLabels = "TrainThinning=500"
+	allCores  = "Threads=0" // the program's default, but not the tests'
+)
+
+// The cosmology of the mocks and of the real box, and the constants of the activation SELU.
+const (
+	hubble      = 0.6777
+	omegaMatter = 0.307
+	baryonShare = 0.0485 / omegaMatter
+
+	seluLambda = 1.0507009873554805
+	seluAlpha  = 1.6732632423543772
 )
 
 // inNewMock moves to a new folder, and makes a small box there.
@@ -111,10 +122,11 @@ func rewrite(t *testing.T, name, path string, without schema.Fields, change func
 	source := readTable(results + name).Snapshot
 	header := source.Header
 	change(&header, new(schema.Block))
-	testkit.Must(catalogue.Write(mpi.Self, path, header, source.Fields&^without, catalogue.UnknownRows, func(emit func(*schema.Block) error) error {
+	copyRows := func(emit func(*schema.Block) error) error {
 		return source.Read(mpi.Self, source.Fields, func(block *schema.Block) error {
 			change(new(schema.Header), block)
 			return emit(block)
 		})
-	}))
+	}
+	testkit.Must(catalogue.Write(mpi.Self, path, header, source.Fields&^without, catalogue.UnknownRows, copyRows))
 }

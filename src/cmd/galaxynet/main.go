@@ -14,12 +14,18 @@ import (
 	"galaxynet/src/machine/mpi"
 )
 
+const (
+	heapGrowthPercent  = 20 // between two collections
+	ballastBytes       = 64 << 20
+	timeForOthersToEnd = time.Second
+)
+
 func main() {
 	// Nearly all memory is long-lived arrays without pointers, so collecting often costs little.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(20)
+		debug.SetGCPercent(heapGrowthPercent)
 		// This keeps a small heap from being collected at every megabyte. It is never touched, and so never resident.
-		defer runtime.KeepAlive(make([]byte, 64<<20))
+		defer runtime.KeepAlive(make([]byte, ballastBytes))
 	}
 	world := mpi.Self
 	defer func() {
@@ -32,20 +38,26 @@ func main() {
 			mpi.Abort()
 		}
 	}()
-	err, status, kind := newRoot(&world).Execute(), 1, "error: "
+	err := newRoot(&world).Execute()
 	stopped, early := errors.AsType[job.Stopped](err)
-	if early {
-		status, kind = stopped.Status, ""
-	}
-	if err != nil && world.Rank == 0 {
-		fmt.Fprintf(os.Stderr, "galaxynet: %s%v\n", kind, err)
+	if early && world.Rank == 0 {
+		fmt.Fprintf(os.Stderr, "galaxynet: %v\n", err)
+	} else if err != nil && world.Rank == 0 {
+		fmt.Fprintf(os.Stderr, "galaxynet: error: %v\n", err)
 	}
 	mpi.Stop()
-	// At the first status that is not 0 a launcher kills the other ranks, and may then report that instead.
-	if err == nil || early && world.Rank > 0 {
-		status = 0
-	} else if early && world.Size > 1 {
-		time.Sleep(time.Second)
+
+	// At the first status that is not 0 a launcher kills the other ranks, and may then report that instead. So after an
+	// early stop only rank 0 has such a status, and it lets the others end first.
+	switch {
+	case err == nil, early && world.Rank > 0:
+		mpi.Exit(0)
+	case early:
+		if world.Size > 1 {
+			time.Sleep(timeForOthersToEnd)
+		}
+		mpi.Exit(stopped.Status)
+	default:
+		mpi.Exit(1)
 	}
-	mpi.Exit(status)
 }

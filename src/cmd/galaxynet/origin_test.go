@@ -26,7 +26,8 @@ const (
 )
 
 func tinyFit(more ...string) []string {
-	return append([]string{"fit", mockKeys, "TrainEpochs=2", fewLabels, "Thinning=50", bySwarm, "SwarmSteps=1", "SwarmParticles=4"}, more...)
+	keys := []string{"fit", mockKeys, "TrainEpochs=2", fewLabels, "Thinning=50", bySwarm, "SwarmSteps=1", "SwarmParticles=4"}
+	return append(keys, more...)
 }
 
 func tinyCluster(more ...string) []string {

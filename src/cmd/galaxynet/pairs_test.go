@@ -29,11 +29,15 @@ func TestPairsOfAwkwardPoints(t *testing.T) {
 		points, keys string
 		pairs        []float64
 	}{
-		"on the edge":                   {"1000 5 5\n-1e-6 5 5\n1.5 5 5\n", "BoxSize=1000 Bins=1,2", []float64{4}},
-		"along the line of sight":       {"10 10 10\n10 10 15\n", "BoxSize=100 Bins=4,6 Statistic=smu MuBins=10", append(make([]float64, 9), 2)},
+		"on the edge": {"1000 5 5\n-1e-6 5 5\n1.5 5 5\n", "BoxSize=1000 Bins=1,2", []float64{4}},
+		"along the line of sight": {
+			"10 10 10\n10 10 15\n", "BoxSize=100 Bins=4,6 Statistic=smu MuBins=10", append(make([]float64, 9), 2),
+		},
 		"a first bin from 0":            {"1 1 1\n1 1 1\n50 50 50\n", "BoxSize=100 Bins=0,1", []float64{2}},
 		"10 kpc at the corner of 6 Gpc": {"5899.995 5899.9 5899.9\n0.005 5899.9 5899.9\n", "BoxSize=5900 Bins=0.0099,0.0101", []float64{2}},
-		"within and beyond pimax":       {"1 1 1\n2 1 10.9\n1 2 11.1\n", "BoxSize=100 Bins=lin:0:1.2:2 Statistic=wp PiMax=10", []float64{0, 2}},
+		"within and beyond pimax": {
+			"1 1 1\n2 1 10.9\n1 2 11.1\n", "BoxSize=100 Bins=lin:0:1.2:2 Statistic=wp PiMax=10", []float64{0, 2},
+		},
 	} {
 		for _, ranks := range []int{1, 3} {
 			var got []float64

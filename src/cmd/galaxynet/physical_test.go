@@ -48,18 +48,21 @@ func (t table) quenched(row int) bool {
 
 // ceilingShare is the greatest SFR over fb Mpeak / tdyn, for the paper's cosmology.
 func (t table) ceilingShare() (most float64) {
-	e2 := 0.307/math.Pow(t.Scale, 3) + 0.693
-	x := 0.307/math.Pow(t.Scale, 3)/e2 - 1
-	dynamicalTime := 9.7779e9 / 0.6777 / math.Sqrt(e2*(18*math.Pi*math.Pi+82*x-39*x*x)/2)
+	e2 := omegaMatter/math.Pow(t.Scale, 3) + 1 - omegaMatter
+	x := omegaMatter/math.Pow(t.Scale, 3)/e2 - 1
+	overdensity := 18*math.Pi*math.Pi + 82*x - 39*x*x // Bryan and Norman's
+	const hubbleTime = 9.7779e9 / hubble              // years
+	dynamicalTime := hubbleTime / math.Sqrt(e2*overdensity/2)
 	for row := range t.rows {
-		most = max(most, t.at(row, schema.SFR)*dynamicalTime/(0.0485/0.307*math.Pow(10, t.at(row, schema.HaloMassPeak))))
+		most = max(most, t.at(row, schema.SFR)*dynamicalTime/(baryonShare*math.Pow(10, t.at(row, schema.HaloMassPeak))))
 	}
 	return most
 }
 
 func checkAgeing(t *testing.T) {
 	t.Helper()
-	then, now := readTable(results+"galaxies.z0.500.h5"), readTable(results+"galaxies.z0.000.h5")
+	then := readTable(results + "galaxies.z0.500.h5")
+	now := readTable(results + "galaxies.z0.000.h5")
 	earlier := map[int64]float64{}
 	for row, galaxy := range then.rows {
 		if then.quenched(row) {
@@ -78,7 +81,8 @@ func checkAgeing(t *testing.T) {
 		var all, quenched float64
 		for row := range galaxies.rows {
 			if mass := galaxies.at(row, schema.StellarMass); 9.5 <= mass && mass < 10 {
-				if all++; galaxies.quenched(row) {
+				all++
+				if galaxies.quenched(row) {
 					quenched++
 				}
 			}
@@ -92,7 +96,8 @@ func TestGalaxiesOfTheRealTreesArePhysical(t *testing.T) {
 	if testkit.RanApart(t) {
 		return
 	}
-	trees, observations := realTrees(t), publishedObservations(t)
+	trees := realTrees(t)
+	observations := publishedObservations(t)
 	t.Chdir(t.TempDir())
 	galaxynet(t, 1, append([]string{"fit", trees}, observations...)...)
 	if output := galaxynet(t, 1, "populate", trees, everySnapshot()); strings.Contains(output, "the haloes are unlike") {
@@ -117,7 +122,9 @@ func TestAModelOfFewFeaturesIsJudgedAndTrustedHonestly(t *testing.T) {
 	if testkit.RanApart(t) {
 		return
 	}
-	trees, observations, finer := realTrees(t), publishedObservations(t), testkit.Data(t, "haloes/rockstar-box25/out_163.list.gz")
+	trees := realTrees(t)
+	observations := publishedObservations(t)
+	finer := testkit.Data(t, "haloes/rockstar-box25/out_163.list.gz")
 	t.Chdir(t.TempDir())
 	keys := []string{"fit", trees, "Features=Halo_mass,Scale,Concentration", "Orphans=no", "TrainEpochs=20", "GradientSteps=3"}
 	output := galaxynet(t, 1, append(keys, observations...)...)
@@ -125,7 +132,8 @@ func TestAModelOfFewFeaturesIsJudgedAndTrustedHonestly(t *testing.T) {
 	var fit, report struct{ Verdict string }
 	testkit.Check(t, json.Unmarshal([]byte(testkit.Text(results+"fit.json")), &fit))
 	testkit.Check(t, json.Unmarshal([]byte(testkit.Text(results+"report.json")), &report))
-	if !strings.HasPrefix(fit.Verdict, "No") || !strings.Contains(fit.Verdict, "wp is too low") || report != fit || !strings.Contains(output, fit.Verdict) {
+	if !strings.HasPrefix(fit.Verdict, "No") || !strings.Contains(fit.Verdict, "wp is too low") ||
+		report != fit || !strings.Contains(output, fit.Verdict) {
 		t.Errorf("fit: %s\nreport: %s", fit.Verdict, report.Verdict)
 	}
 
@@ -160,7 +168,8 @@ func TestCloseSnapshotsGetTheirCells(t *testing.T) {
 	if testkit.RanApart(t) {
 		return
 	}
-	haloes, observations := "HaloFiles="+testkit.Data(t, "box/rockstar/out_5[45].list.gz"), publishedObservations(t)
+	haloes := "HaloFiles=" + testkit.Data(t, "box/rockstar/out_5[45].list.gz")
+	observations := publishedObservations(t)
 	t.Chdir(t.TempDir())
 	galaxynet(t, 1, append([]string{"fit", haloes, quickNet, "GradientSteps=1"}, observations...)...)
 	if s := readSummary(t, results+"fit.json"); s.Cells < 50 || s.Loss.WP == 0 {
@@ -198,7 +207,8 @@ func TestRedshiftsThatTheModelNeverSawAreRefused(t *testing.T) {
 	galaxynet(t, 1, append(populate, "OutputRedshifts=0,0.2")...)
 	galaxynet(t, 1, append(populate, "Extrapolate=yes")...)
 	far := readTable(results + "galaxies.z3.000.h5")
-	if far.Trusted.Low < far.Trusted.High || slices.ContainsFunc(far.rows, func(r schema.Row) bool { return r.Values[schema.InRange] == 1 }) {
+	inRange := func(r schema.Row) bool { return r.Values[schema.InRange] == 1 }
+	if far.Trusted.Low < far.Trusted.High || slices.ContainsFunc(far.rows, inRange) {
 		t.Error("galaxies at a redshift that the model never saw are trusted")
 	}
 }

@@ -24,7 +24,8 @@ func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
 			run("fit", mockKeys, "ModelName=gradient", fromTrained, "GradientSteps=2", "Thinning=50")
 			run("loss", mockKeys)
 			run("populate", mockKeys)
-			run("fit", mockKeys, "ModelName=exact", "ModelFile="+results+"model.json", "Thinning=0", bySwarm, "SwarmSteps=2", "SwarmParticles=6")
+			run("fit", mockKeys, "ModelName=exact", "ModelFile="+results+"model.json", "Thinning=0",
+				bySwarm, "SwarmSteps=2", "SwarmParticles=6")
 			run("populate", mockKeys, "ModelName=exact", "OutputMassThreshold=9")
 
 			s := readSummary(t, results+"fit.json")
@@ -61,7 +62,9 @@ func TestMoreRanksThanHaloes(t *testing.T) {
 		checkSameFiles(t, digests(results+"fit.csv", results+"model.json"), alone)
 	}
 	galaxynet(t, 3, append([]string{"populate"}, keys...)...)
-	if none, one := readTable(results+"galaxies.z3.000.h5"), readTable(results+"galaxies.z1.000.h5"); len(none.rows) != 0 || len(one.rows) != 1 {
+	none := readTable(results + "galaxies.z3.000.h5")
+	one := readTable(results + "galaxies.z1.000.h5")
+	if len(none.rows) != 0 || len(one.rows) != 1 {
 		t.Errorf("%d and %d galaxies", len(none.rows), len(one.rows))
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"galaxynet/src/commands/report"
 	"galaxynet/src/formats/figure"
@@ -49,15 +48,18 @@ func browse(t *testing.T, folder string) (v view) {
 	testkit.Check(t, os.WriteFile(filepath.Join(folder, "inspector.html"), []byte(inspector), 0o600))
 	server := httptest.NewServer(http.FileServer(http.Dir(folder)))
 	defer server.Close()
-	flags := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom")
+	flags := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run " +
+		"--disable-background-networking --disable-component-update --disable-sync --dump-dom")
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox") // without which it refuses to run as root
 	}
-	deadline, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	deadline, cancel := context.WithTimeout(t.Context(), testkit.Patience)
 	defer cancel()
-	dom, err := exec.CommandContext(deadline, chromium, append(flags, "--user-data-dir="+t.TempDir(), server.URL+"/inspector.html")...).Output()
+	flags = append(flags, "--user-data-dir="+t.TempDir(), server.URL+"/inspector.html")
+	dom, err := exec.CommandContext(deadline, chromium, flags...).Output()
 	testkit.Check(t, err)
-	testkit.Check(t, json.Unmarshal([]byte(html.UnescapeString(string(regexp.MustCompile(`(?s).*<pre>|</pre>.*`).ReplaceAll(dom, nil)))), &v))
+	written := regexp.MustCompile(`(?s).*<pre>|</pre>.*`).ReplaceAllString(string(dom), "")
+	testkit.Check(t, json.Unmarshal([]byte(html.UnescapeString(written)), &v))
 	return v
 }
 
@@ -68,7 +70,8 @@ func TestReportOfTheWholeChain(t *testing.T) {
 	inNewMock(t, "BoxSize=30", "OutputRedshifts=0.1,1,3,12")
 	folder := filepath.Join("output", hostileName)
 	galaxynet(t, 1, append([]string{"paper", mockKeys, "ModelName=" + hostileName}, smallChain...)...)
-	r, fit := decoded[report.Results](t, folder+"/report.json"), readSummary(t, folder+"/fit.json")
+	r := decoded[report.Results](t, folder+"/report.json")
+	fit := readSummary(t, folder+"/fit.json")
 	if r.Absent != nil || !strings.Contains(r.Verdict, fmt.Sprintf("The loss is %.1f in %d cells", fit.Loss.Total, fit.Cells)) {
 		t.Errorf("%+v", r)
 	}
@@ -77,7 +80,8 @@ func TestReportOfTheWholeChain(t *testing.T) {
 	}
 
 	v := browse(t, folder)
-	if v.Title != "GalaxyNet: "+hostileName || v.Pictures != len(r.Figures) || v.Undecoded+v.Requests+v.WidthAbove != 0 || len(v.Links) != 3*v.Pictures ||
+	if v.Title != "GalaxyNet: "+hostileName || v.Pictures != len(r.Figures) ||
+		v.Undecoded+v.Requests+v.WidthAbove != 0 || len(v.Links) != 3*v.Pictures ||
 		!slices.Equal(v.Headings[:3], []string{"Did the fit work?", "Where does it miss?", "Over what range can it be trusted?"}) {
 		v.Text = ""
 		t.Errorf("%+v", v)
@@ -109,9 +113,12 @@ func TestReportOfPartialFolders(t *testing.T) {
 		refused bool
 		words   []string
 	}{
-		"nothing":      {nil, true, []string{"run `galaxynet fit`"}},
-		"a bad number": {map[string]string{"fit.csv": header + "smf,0,9,,-2,0.1,-2\nsmf,0,10,,x,0.1,-2\n"}, true, []string{"fit.csv", "line 3", "observed"}},
-		"half a file":  {map[string]string{"populate.json": `{"snapshots": [`}, true, []string{"populate.json", "galaxynet populate"}},
+		"nothing": {nil, true, []string{"run `galaxynet fit`"}},
+		"a bad number": {
+			map[string]string{"fit.csv": header + "smf,0,9,,-2,0.1,-2\nsmf,0,10,,x,0.1,-2\n"}, true,
+			[]string{"fit.csv", "line 3", "observed"},
+		},
+		"half a file": {map[string]string{"populate.json": `{"snapshots": [`}, true, []string{"populate.json", "galaxynet populate"}},
 		"a good fit": {
 			map[string]string{"fit.csv": header + "smf,0,9,,-2,0.1,-2.1\n" + strings.Repeat("fq,1,10,,0.5,0.1,0.5\n", 9)}, false,
 			[]string{"Yes. The loss is 1.0 in 10 cells", "0 miss by more than 2σ", "Figure 1: run galaxynet importance"},
@@ -136,7 +143,11 @@ func TestReportOfPartialFolders(t *testing.T) {
 			for file, text := range c.files {
 				testkit.Check(t, os.WriteFile(results+file, []byte(text), 0o600))
 			}
-			output, err := testkit.Launch(t, map[bool]int{false: 1, true: 2}[name == "nothing" || name == "inference"], "report")
+			ranks := 1
+			if name == "nothing" || name == "inference" {
+				ranks = 2
+			}
+			output, err := testkit.Launch(t, ranks, "report")
 			if (err != nil) != c.refused {
 				t.Fatal(err, output)
 			} else if err == nil {

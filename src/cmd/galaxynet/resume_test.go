@@ -52,10 +52,10 @@ func stopEarly(t *testing.T, ranks, want int, arguments ...string) {
 
 func awaitCheckpoint(t *testing.T) {
 	t.Helper()
-	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
 		if _, err := os.Stat(checkpointFile); err == nil {
 			return
-		} else if time.Since(start) > time.Minute {
+		} else if time.Since(start) > testkit.Patience {
 			t.Fatal(err)
 		}
 	}
@@ -69,7 +69,8 @@ func TestStoppingAfterEveryStepOnOtherRanksChangesNoBit(t *testing.T) {
 	for _, thinning := range []string{"Thinning=50", "Thinning=0"} {
 		keys := []string{"fit", mockKeys, "TrainEpochs=3", fewLabels, thinning, bySwarm, "SwarmSteps=6", "SwarmParticles=10"}
 		want := uninterrupted(t, keys)
-		for i := range 3 + 5 {
+		const epochs, steps = 3, 6
+		for i := range epochs + steps - 1 {
 			stopEarly(t, 1+i%3, job.Interrupted, append(keys, "TimeLimit=0")...)
 		}
 		if len(fitted()) != 0 {
@@ -96,7 +97,8 @@ func TestKillsAtRandomMomentsChangeNoBit(t *testing.T) {
 	}
 	inNewMock(t)
 	keys := fitKeys("SwarmSteps=150", "CheckpointInterval=0")
-	want, random := uninterrupted(t, keys), rand.New(rand.NewPCG(1, 2))
+	want := uninterrupted(t, keys)
+	random := rand.New(rand.NewPCG(1, 2))
 	for range 10 {
 		command := testkit.Command(t, 1, keys...)
 		testkit.Check(t, command.Start())
@@ -121,13 +123,15 @@ func TestSignalsAndTheStopFileSaveAndStop(t *testing.T) {
 		ranks  int
 		signal syscall.Signal
 	}{{1, syscall.SIGTERM}, {1, syscall.SIGUSR1}, {2, syscall.SIGUSR1}} {
-		command, messages := testkit.Command(t, c.ranks, keys...), new(strings.Builder)
+		command := testkit.Command(t, c.ranks, keys...)
+		messages := new(strings.Builder)
 		command.Stderr = messages
 		testkit.Check(t, command.Start())
 		awaitCheckpoint(t)
 		testkit.Check(t, command.Process.Signal(c.signal))
 		// The mpirun of MPICH 4 reports 0 once it has passed a signal on.
-		if err := command.Wait(); c.ranks == 1 && status(err) != job.Interrupted || !strings.Contains(messages.String(), "stopped early, at a signal") {
+		err := command.Wait()
+		if c.ranks == 1 && status(err) != job.Interrupted || !strings.Contains(messages.String(), "stopped early, at a signal") {
 			t.Errorf("%+v: %v\n%s", c, err, messages)
 		}
 		testkit.Check(t, os.Remove(checkpointFile))
@@ -155,7 +159,8 @@ func TestACheckpointIsNeitherMisusedNorLost(t *testing.T) {
 
 	// A limit on the size of files stands for a full disk.
 	full := testkit.Command(t, 1, keys...)
-	full.Path, full.Args = testkit.Must(exec.LookPath("sh")), append([]string{"sh", "-c", `ulimit -f 2 && exec "$@"`, "sh"}, full.Args...)
+	full.Path = testkit.Must(exec.LookPath("sh"))
+	full.Args = append([]string{"sh", "-c", `ulimit -f 2 && exec "$@"`, "sh"}, full.Args...)
 	output, _ := full.CombinedOutput()
 	testkit.Refused(t, errors.New(string(output)), "cannot write "+checkpointFile, "file too large")
 	checkSameFiles(t, digests(checkpointFile), before)
@@ -178,14 +183,14 @@ func TestARankThatDiesEndsTheJob(t *testing.T) {
 	for _, path := range testkit.Must(filepath.Glob("/proc/[0-9]*/cmdline")) {
 		line, _ := os.ReadFile(path) // the process may have ended
 		folder, _ := os.Readlink(filepath.Dir(path) + "/cwd")
-		if strings.HasPrefix(string(line), testkit.Must(os.Executable())) && strings.Contains(string(line), marker) && folder == testkit.Must(os.Getwd()) {
+		if strings.HasPrefix(string(line), testkit.Must(os.Executable())) && strings.Contains(string(line), marker) &&
+			folder == testkit.Must(os.Getwd()) {
 			testkit.Check(t, exec.Command("sh", "-c", `kill -KILL "$0"`, filepath.Base(filepath.Dir(path))).Run())
 			break
 		}
 	}
-	start := time.Now()
-	if err := command.Wait(); status(err) <= 0 || time.Since(start) > time.Minute {
-		t.Errorf("%v, after %v", err, time.Since(start))
+	if err := command.Wait(); status(err) <= 0 { // if the others go on, Command fails the test
+		t.Errorf("the job ended with %v", err)
 	}
 	stopEarly(t, 1, job.Interrupted, fitKeys(marker, "TimeLimit=0")...)
 }

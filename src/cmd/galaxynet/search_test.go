@@ -26,7 +26,8 @@ func TestSearchTrainsAsTrainDoesOnAnyRanks(t *testing.T) {
 	inNewMock(t)
 	keys := []string{"search", mockKeys, quickNet, fewLabels}
 	galaxynet(t, 1, append(keys, "Threads=2")...)
-	want, rows := digests(results+"search*.csv"), resultRows("search.csv")
+	want := digests(results + "search*.csv")
+	rows := resultRows("search.csv")
 	if len(rows) != 12 || rows[9][0] != "4x16+2x8" || rows[9][1] != "1202" || rows[10][1] != "1746" {
 		t.Fatalf("these are not the paper's networks: %v", rows)
 	}
@@ -77,7 +78,8 @@ func TestTheFourFeatureNetworkIsTrainedFittedAndUsed(t *testing.T) {
 		return
 	}
 	inNewMock(t)
-	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=40", "TrainThinning=2000", "Layers=4x8+2x4", "Features=Halo_mass_peak,Halo_growth_peak,Scale,Scale_peak_mass")
+	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=40", "TrainThinning=2000", "Layers=4x8+2x4",
+		"Features=Halo_mass_peak,Halo_growth_peak,Scale,Scale_peak_mass")
 	galaxynet(t, 2, "fit", mockKeys, bySwarm, quickFit, "ModelFile="+results+"supervised.json")
 	galaxynet(t, 1, "populate", mockKeys)
 	if model := testkit.Must(network.Read(results + "model.json")); len(model.Features) != 4 || len(model.Parameters) != 330 {
@@ -86,7 +88,8 @@ func TestTheFourFeatureNetworkIsTrainedFittedAndUsed(t *testing.T) {
 	if s := readSummary(t, results+"fit.json"); !(s.Loss.Total <= s.StartLoss.Total) {
 		t.Errorf("%+v", s)
 	}
-	labels, galaxies := readTable(results+"mock.z0.100.h5"), readTable(results+"galaxies.z0.100.h5")
+	labels := readTable(results + "mock.z0.100.h5")
+	galaxies := readTable(results + "galaxies.z0.100.h5")
 	var miss float64
 	for row := range labels.rows {
 		miss += math.Abs(galaxies.at(row, schema.StellarMass)-labels.at(row, schema.StellarMass)) / float64(len(labels.rows))

@@ -73,7 +73,8 @@ func TestBoxTableGivesTheCosmologyOfPlainTables(t *testing.T) {
 		return
 	}
 	t.Chdir(t.TempDir())
-	random, haloes := rand.New(rand.NewPCG(1, 2)), "id,pid,Mvir,x,y,z,vx,vy,vz\n"
+	random := rand.New(rand.NewPCG(1, 2))
+	haloes := "id,pid,Mvir,x,y,z,vx,vy,vz\n"
 	for id := range 2000 {
 		haloes += fmt.Sprintf("%d,-1,%g,%g,%g,%g,500,-900,%g\n", id+1, math.Pow(10, 12+3*math.Pow(random.Float64(), 4)),
 			100*random.Float64(), 100*random.Float64(), 100*random.Float64(), 500*random.NormFloat64())

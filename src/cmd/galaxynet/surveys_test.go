@@ -23,7 +23,8 @@ func TestTheVoidsOfVASTsTestAreFound(t *testing.T) {
 	if testkit.RanApart(t) {
 		return
 	}
-	galaxies, want := testkit.Data(t, "inference/vast_v2/galaxies.csv"), rowsUnderHeader(t, testkit.Data(t, "inference/vast_v2/zones.csv"))
+	galaxies := testkit.Data(t, "inference/vast_v2/galaxies.csv")
+	want := rowsUnderHeader(t, testkit.Data(t, "inference/vast_v2/zones.csv"))
 	t.Chdir(t.TempDir())
 	printed := galaxynet(t, 2, "summarise", "GalaxyFile="+galaxies, "RedshiftRange=0.03,0.1", "FiducialOmega0=0.3")
 	got := rowsUnderHeader(t, results+"voids.csv")
@@ -60,7 +61,8 @@ func inNewSuite(t *testing.T, redshifts string) {
 func checkSimulations(t *testing.T, keys ...string) (summaries [][]float64) {
 	simulate := append([]string{"simulate", "suite.param", "SavedCatalogues=1"}, keys...)
 	galaxynet(t, 1, append(simulate, "Threads=1")...)
-	want, summaries := digests(results+"*.csv"), rowsUnderHeader(t, results+"summaries.csv")
+	want := digests(results + "*.csv")
+	summaries = rowsUnderHeader(t, results+"summaries.csv")
 	testkit.Check(t, os.Remove(results+"summaries.csv"))
 	for ranks := 1; ranks <= 2; ranks++ {
 		printed, err := testkit.Launch(t, ranks, append(simulate, "TimeLimit=0", "CheckpointInterval=0", "Threads=1")...)
@@ -106,10 +108,13 @@ func TestSimulatedBoxesAreTheSameOnAnyRanksAndAfterAStop(t *testing.T) {
 		if !strings.HasPrefix(boxes[box], fmt.Sprint(row[0], ",")) {
 			t.Errorf("simulation %d has %v, but its box is %s", i, row, boxes[box])
 		}
-		hosts, expected := readTable(fmt.Sprintf("%sbox%d.z0.500.h5", results, box)), 0.0
+		hosts := readTable(fmt.Sprintf("%sbox%d.z0.500.h5", results, box))
+		expected := 0.0
 		for host := range hosts.rows {
-			mass := math.Pow(10, hosts.at(host, schema.HaloMass)) * 0.6777
-			expected += (1 + math.Erf((math.Log10(mass)-row[1])/0.4)) / 2 * (1 + max(0, mass-math.Pow(10, 13.1))/math.Pow(10, 14.1))
+			mass := math.Pow(10, hosts.at(host, schema.HaloMass)) * hubble
+			const sigma, logM0, logM1 = 0.4, 13.1, 14.1 // the keys' defaults
+			centrals := (1 + math.Erf((math.Log10(mass)-row[1])/sigma)) / 2
+			expected += centrals * (1 + max(0, mass-math.Pow(10, logM0))/math.Pow(10, logM1))
 		}
 		testkit.Near(t, "galaxies", math.Pow(10, summaries[i][0])*150*150*150, expected, 4*math.Sqrt(expected))
 	}
@@ -120,8 +125,10 @@ func TestSimulatedSurveysAreTheSameOnAnyRanksAndAfterAStop(t *testing.T) {
 		return
 	}
 	inNewSuite(t, "0.4,0.5\nAllowRepeatedVolume yes")
-	mask, density := testkit.Write(t, "mask.ply", "polygon 0 ( 1 caps, 1 weight):\n0 0.6 0.8 0.005\n"), testkit.Write(t, "nz.txt", "0.4 0.5 1e-4\n")
-	for _, row := range checkSimulations(t, "RedshiftRange=0.4,0.5", "MaskFile="+mask, "DensityFile="+density, "VoidRedshiftBins=0.4,0.45,0.5") {
+	mask := testkit.Write(t, "mask.ply", "polygon 0 ( 1 caps, 1 weight):\n0 0.6 0.8 0.005\n")
+	density := testkit.Write(t, "nz.txt", "0.4 0.5 1e-4\n")
+	summaries := checkSimulations(t, "RedshiftRange=0.4,0.5", "MaskFile="+mask, "DensityFile="+density, "VoidRedshiftBins=0.4,0.45,0.5")
+	for _, row := range summaries {
 		testkit.Near(t, "log density", row[0], -4, 0.001)
 	}
 }
@@ -134,7 +141,8 @@ func TestTheNetworksGalaxiesAreThoseOfPopulate(t *testing.T) {
 	galaxynet(t, 1, "train", mockKeys, quickNet, fewLabels)
 	model := "ModelFile=" + results + "supervised.json"
 	galaxynet(t, 1, "populate", mockKeys, model)
-	populated, sample := readTable(results+"galaxies.z0.500.h5"), []string{"Summaries=density,power", "KBins=0.1,1", "SampleLogSSFR=-9.5"}
+	populated := readTable(results + "galaxies.z0.500.h5")
+	sample := []string{"Summaries=density,power", "KBins=0.1,1", "SampleLogSSFR=-9.5"}
 	checkDensity := func(name string, logDensity, logMass float64) {
 		count := 0.0
 		for row := range populated.rows {
@@ -164,7 +172,8 @@ func TestBadSurveyInputsAreRefused(t *testing.T) {
 	}
 	inNewSuite(t, "0.5")
 	file := func(text string) string { return testkit.Write(t, "input.txt", text) }
-	sky, rich := "GalaxyFile="+file("ra dec z\n1 2 0.1\n2 3 0.2\n"), "DensityFile="+file("0 1 1e-6\n")
+	sky := "GalaxyFile=" + file("ra dec z\n1 2 0.1\n2 3 0.2\n")
+	rich := "DensityFile=" + file("0 1 1e-6\n")
 	const box = results + "box0.z0.500.h5"
 	for i, c := range []struct{ words, arguments string }{
 		{"has no galaxy to summarise", "summarise BoxSize=100 GalaxyFile=" + file("")},
@@ -205,7 +214,11 @@ func TestBadSurveyInputsAreRefused(t *testing.T) {
 		{"has the column HOD_Alpha", "simulate BoxTable=" + file("HaloFiles,HOD_Alpha\nsuite.param,1\n")},
 		{"vary only in", "mock MockBoxes=2 Priors=BoxSize:uniform(50,60)"},
 	} {
-		if printed, err := testkit.Launch(t, 1+i%5/4, strings.Fields(c.arguments)...); err == nil || !strings.Contains(printed, c.words) {
+		ranks := 1
+		if i%5 == 4 { // every fifth
+			ranks = 2
+		}
+		if printed, err := testkit.Launch(t, ranks, strings.Fields(c.arguments)...); err == nil || !strings.Contains(printed, c.words) {
 			t.Errorf("%s: want %q, got %v\n%s", c.arguments, c.words, err, printed)
 		}
 	}
