@@ -40,8 +40,7 @@ func TestALargeMockHasItsKnownBiasAndKaisersBoost(t *testing.T) {
 		return
 	}
 	inNewMock(t, "BoxSize=1000", "MockMassLimit=13", "OutputRedshifts=0.5")
-	galaxynet(t, 2, "cluster", mockKeys, "ClusterMassBins=10,12.5", "ClusterStatistics=xi_r,xi_s",
-		"SurveyArea=1", "SurveyRedshifts=0.4,0.6")
+	galaxynet(t, 2, "cluster", mockKeys, "ClusterMassBins=10,12.5", "ClusterStatistics=xi_r", "SurveyArea=1", "SurveyRedshifts=0.4,0.6")
 	var made mock.Results
 	testkit.Check(t, json.Unmarshal([]byte(testkit.Text(results+"mock.json")), &made))
 	var galaxies, bias float64
@@ -59,21 +58,22 @@ func TestALargeMockHasItsKnownBiasAndKaisersBoost(t *testing.T) {
 	const linearCrossing = 121.7 // Mpc/h
 	testkit.Near(t, "zero crossing", crossing.value, linearCrossing, max(2.5*crossing.sigma, 5))
 
+	// The matter in a square degree and such a slice varies by about 10%.
+	testkit.Near(t, "cosmic variance", rows["cosmic_variance all"][0].value/bias, 0.1, 0.03)
+
+	galaxynet(t, 2, "cluster", mockKeys, "ClusterMassBins=10,12.5", "ClusterStatistics=xi_r,xi_s", "Bins=lin:20:45:5")
+	rows = readCluster(results + "cluster.csv")
 	var inRealSpace, inRedshiftSpace float64
 	for i, r := range rows["xi_r all"] {
-		if 20 <= r.low && r.high <= 45 {
-			inRealSpace = inRealSpace + r.value
-			inRedshiftSpace = inRedshiftSpace + rows["xi_s all"][i].value
-			if quadrupole := rows["xi_s2 all"][i].value; !(quadrupole < 0) {
-				t.Errorf("infall gives no quadrupole of %v", quadrupole)
-			}
+		inRealSpace = inRealSpace + r.value
+		inRedshiftSpace = inRedshiftSpace + rows["xi_s all"][i].value
+		if quadrupole := rows["xi_s2 all"][i].value; !(quadrupole < 0) {
+			t.Errorf("infall gives no quadrupole of %v", quadrupole)
 		}
 	}
 	const growthRate = 0.756 // at z = 0.5
 	beta := growthRate / bias
 	testkit.Near(t, "boost", inRedshiftSpace/inRealSpace, 1+2*beta/3+beta*beta/5, 0.06)
-	// The matter in a square degree and such a slice varies by about 10%.
-	testkit.Near(t, "cosmic variance", rows["cosmic_variance all"][0].value/bias, 0.1, 0.03)
 }
 
 func TestClusterKeepsToTheTrustedRangeAndResumes(t *testing.T) {
@@ -113,7 +113,7 @@ func TestClusterKeepsToTheTrustedRangeAndResumes(t *testing.T) {
 	galaxynet(t, 3, "cluster")
 	checkSameFiles(t, digests(results+"cluster.csv"), want)
 
-	galaxynet(t, 3, "cluster", "ClusterMassBins=11,14,15")
+	galaxynet(t, 3, "cluster", "ClusterMassBins=11,14,15", "ClusterStatistics=xi_r")
 	last := readCluster(results + "cluster.csv")["xi_r all"]
 	if first, empty := last[5], last[len(last)-1]; !(first.value > 0) || !math.IsNaN(empty.value) {
 		t.Errorf("%+v, and in an empty bin %+v", first, empty)
@@ -161,7 +161,7 @@ func TestBothRoutesToHugeMDPLWorkOnSmallRealFiles(t *testing.T) {
 	noOrphans := keys("no-orphans")
 	trees := "TreefileName=" + testkit.Data(t, "box/trees/tree_0_0_0.dat.gz")
 	hlist := testkit.Data(t, "box/hlists/hlist_0.50000.list.gz")
-	quick := []string{trees, "SMFfileName=" + testkit.Observations(t).SMFfileName, "TrainEpochs=10", bySwarm, quickFit}
+	quick := []string{trees, "SMFfileName=" + testkit.Observations(t).SMFfileName, "TrainEpochs=10", fewLabels, bySwarm, quickFit}
 	t.Chdir(t.TempDir())
 	measure := func(arguments ...string) {
 		t.Helper()

@@ -99,7 +99,7 @@ func TestRealBoxFitsThePublishedObservations(t *testing.T) {
 	keys := []string{haloes, "SMFfileName=" + o.SMFfileName, "FQfileName=" + o.FQfileName,
 		"SSFRfileName=" + o.SSFRfileName, "CSFRDfileName=" + o.CSFRDfileName, "WPfileName=" + o.WPfileName}
 	t.Chdir(t.TempDir())
-	galaxynet(t, 1, append([]string{"fit"}, keys...)...)
+	galaxynet(t, 1, append([]string{"fit", "TrainEpochs=25"}, keys...)...)
 	fit := readSummary(t, results+"fit.json")
 	if !(fit.Loss.Total < 0.7*fit.StartLoss.Total) || fit.Synthetic {
 		t.Errorf("%+v", fit)

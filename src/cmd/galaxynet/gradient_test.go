@@ -37,9 +37,9 @@ func TestGradientsFitEachStatisticAlone(t *testing.T) {
 	}
 	inNewMock(t, "BoxSize=40", "OutputRedshifts=0.1,1")
 	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=30", fewLabels)
-	for _, statistic := range []string{"smf", "fq", "ssfr", "csfrd", "wp"} {
+	for statistic, steps := range map[string]string{"smf": "2", "fq": "2", "ssfr": "2", "csfrd": "2", "wp": "4"} {
 		for _, thinning := range []string{"Thinning=200", "Thinning=0"} {
-			galaxynet(t, 1, "fit", "HaloFiles="+results+"mock.z*.h5", fromTrained, thinning, "GradientSteps=4",
+			galaxynet(t, 1, "fit", "HaloFiles="+results+"mock.z*.h5", fromTrained, thinning, "GradientSteps="+steps,
 				statistic+"fileName="+results+"mock."+statistic+".dat")
 			if s := readSummary(t, results+"fit.json"); !(s.Loss.Total < 0.8*s.StartLoss.Total) {
 				t.Errorf("%s, %s: from %.1f to %.1f", statistic, thinning, s.StartLoss.Total, s.Loss.Total)
@@ -144,7 +144,7 @@ func TestAWildStartEndsNoWorse(t *testing.T) {
 			model.Parameters[i] *= factor
 		}
 		testkit.Check(t, os.WriteFile("wild.json", testkit.Must(model.JSON()), 0o600))
-		galaxynet(t, 2, "fit", mockKeys, "ModelFile=wild.json", "GradientSteps=2", "Ensemble=2")
+		galaxynet(t, 2, "fit", mockKeys, "ModelFile=wild.json", "Thinning=50", "GradientSteps=2", "Ensemble=2")
 		if s := readSummary(t, results+"fit.json"); !(s.Loss.Total <= s.StartLoss.Total) {
 			t.Errorf("weights times %g: %+v", factor, s)
 		}

@@ -68,7 +68,13 @@ func TestTheManualsLinksResolve(t *testing.T) {
 	}
 }
 
-// runExamples runs the commands of a page, with shorter fits, and returns what they printed.
+// shortcuts are the keys that make a command's examples quick.
+var shortcuts = map[string][]string{
+	"fit":     {"TrainEpochs=20", fewLabels, "GradientSteps=2", allCores},
+	"cluster": {"ClusterStatistics=xi_r", allCores},
+}
+
+// runExamples runs the commands of a page, and returns what they printed.
 func runExamples(t *testing.T, page string) string {
 	t.Helper()
 	script := strings.Join(blocksOf(page, "sh"), "")
@@ -77,10 +83,7 @@ func runExamples(t *testing.T, page string) string {
 	for line := range strings.Lines(script) {
 		if rest, ours := strings.CutPrefix(line, "bin/galaxynet "); ours {
 			arguments := strings.Fields(rest)
-			if arguments[0] == "fit" {
-				arguments = append(arguments, "TrainEpochs=20", fewLabels, "GradientSteps=2")
-			}
-			printed.WriteString(galaxynet(t, 1, append(arguments, allCores)...))
+			printed.WriteString(galaxynet(t, 1, append(arguments, shortcuts[arguments[0]]...)...))
 		}
 	}
 	return printed.String()

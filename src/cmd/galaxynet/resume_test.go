@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"math/rand/v2"
 	"os"
@@ -15,7 +16,10 @@ import (
 	"galaxynet/src/testkit"
 )
 
-const checkpointFile = results + "fit.checkpoint"
+const (
+	checkpointFile = results + "fit.checkpoint"
+	pollInterval   = 5 * time.Millisecond
+)
 
 func fitKeys(more ...string) []string {
 	return append([]string{"fit", mockKeys, "TrainEpochs=3", fewLabels, "Thinning=50", "Optimiser=swarm", "SwarmStop=0"}, more...)
@@ -29,6 +33,11 @@ func fitted() digestList {
 func uninterrupted(t *testing.T, arguments []string) digestList {
 	t.Helper()
 	galaxynet(t, 1, arguments...)
+	return removeFitted(t)
+}
+
+func removeFitted(t *testing.T) digestList {
+	t.Helper()
 	want := fitted()
 	for path := range want {
 		testkit.Check(t, os.Remove(path))
@@ -52,7 +61,7 @@ func stopEarly(t *testing.T, ranks, want int, arguments ...string) {
 
 func awaitCheckpoint(t *testing.T) {
 	t.Helper()
-	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
+	for start := time.Now(); ; time.Sleep(pollInterval) {
 		if _, err := os.Stat(checkpointFile); err == nil {
 			return
 		} else if time.Since(start) > testkit.Patience {
@@ -81,7 +90,7 @@ func TestStoppingAfterEveryStepOnOtherRanksChangesNoBit(t *testing.T) {
 		if s := readSummary(t, results+"fit.json"); s.ResumedFromStep != 5 || s.Evaluations != 60 || len(digests(checkpointFile)) != 0 {
 			t.Errorf("%+v", s)
 		}
-		uninterrupted(t, keys)
+		removeFitted(t)
 	}
 
 	training := []string{"train", mockKeys, "TrainEpochs=3", fewLabels}
@@ -91,21 +100,40 @@ func TestStoppingAfterEveryStepOnOtherRanksChangesNoBit(t *testing.T) {
 	checkSameFiles(t, fitted(), want)
 }
 
+// killAfterProgress kills a fit some time after it has written a new checkpoint, and reports whether it was still running.
+func killAfterProgress(t *testing.T, delay time.Duration, arguments []string) bool {
+	t.Helper()
+	before, _ := os.ReadFile(checkpointFile) // there may be none
+	command := testkit.Command(t, 1, arguments...)
+	testkit.Check(t, command.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
+	for now := before; bytes.Equal(now, before); now, _ = os.ReadFile(checkpointFile) {
+		select {
+		case err := <-ended:
+			testkit.Check(t, err)
+			return false
+		case <-time.After(pollInterval):
+		}
+	}
+	time.Sleep(delay)
+	if err := command.Process.Kill(); !errors.Is(err, os.ErrProcessDone) {
+		testkit.Check(t, err)
+	}
+	return <-ended != nil
+}
+
 func TestKillsAtRandomMomentsChangeNoBit(t *testing.T) {
 	if testkit.RanApart(t) {
 		return
 	}
 	inNewMock(t)
-	keys := fitKeys("SwarmSteps=150", "CheckpointInterval=0")
+	keys := fitKeys("SwarmSteps=80", "SwarmParticles=16", "CheckpointInterval=0")
 	want := uninterrupted(t, keys)
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 10 {
-		command := testkit.Command(t, 1, keys...)
-		testkit.Check(t, command.Start())
-		awaitCheckpoint(t)
-		time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
-		testkit.Check(t, command.Process.Kill())
-		if command.Wait() == nil {
+	const kills, longestDelay = 10, 30 * time.Millisecond // a few steps
+	for range kills {
+		if !killAfterProgress(t, time.Duration(random.Int64N(int64(longestDelay))), keys) {
 			break
 		}
 	}
