@@ -92,9 +92,10 @@ summarise = awk '/GALAXYNET_DATA does not name/ { skipped++ } \
                  END { print held skipped + 0 " tests were skipped for want of data" (skipped ? ": set GALAXYNET_DATA." : ".") }'
 
 # The tests of commands wait for much of their time, so four run at once even on two cores.
+# The long timeout is for a loaded machine; a command that hangs fails its own test far sooner.
 test: SHELL = bash
 test: libraries
-	@set -o pipefail; $(cgo) go test -v -parallel 4 -tags $(tags) $(TESTS) | $(summarise)
+	@set -o pipefail; $(cgo) go test -v -parallel 4 -timeout 30m -tags $(tags) $(TESTS) | $(summarise)
 
 # The kernels' sources run on the host, behind an emulator of the driver.
 test-cuda: build-cuda gpu-check
