@@ -9,6 +9,9 @@ import (
 )
 
 func TestHaloesTwiceAreRefusedByEveryCommand(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	hlist := testkit.Text(testkit.Data(t, "box/hlists/hlist_1.00000.list.gz"))
 	rows := hlist[strings.Index(hlist, "\n1.0")+1:]
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0")
@@ -20,7 +23,8 @@ func TestHaloesTwiceAreRefusedByEveryCommand(t *testing.T) {
 	} {
 		testkit.Check(t, os.WriteFile(path, []byte(text), 0o600))
 	}
-	model, smf := "ModelFile="+results+"supervised.json", "SMFfileName="+results+"mock.smf.dat"
+	model := "ModelFile=" + results + "supervised.json"
+	smf := "SMFfileName=" + results + "mock.smf.dat"
 	for _, command := range [][]string{
 		{"features"}, {"train"}, {"fit", smf}, {"populate", model}, {"relations", model}, {"cluster", "ClusterMassBins=9,12"},
 	} {
@@ -36,6 +40,9 @@ func TestHaloesTwiceAreRefusedByEveryCommand(t *testing.T) {
 }
 
 func TestAModelMeetsAnotherMassOnlyOnRequest(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	virial := testkit.Data(t, "haloes/rockstar-box100/out_64.list")
 	other := testkit.Write(t, "out.list", strings.Replace(testkit.Text(virial), "Mvir Vmax Vrms Rvir", "M200c Vmax Vrms R200c", 1))
 	t.Chdir(t.TempDir())
@@ -54,8 +61,12 @@ func TestAModelMeetsAnotherMassOnlyOnRequest(t *testing.T) {
 }
 
 func TestRedshiftsChooseAmongCatalogues(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=15", "OutputRedshifts=0,1,3")
-	all, one := "HaloFiles="+results+"mock.z*.h5", "HaloFiles="+results+"mock.z1.000.h5"
+	all := "HaloFiles=" + results + "mock.z*.h5"
+	one := "HaloFiles=" + results + "mock.z1.000.h5"
 	own := testkit.Write(t, "own.param", "OutputRedshifts 0,3\n")
 	for name, c := range map[string]struct {
 		keys      []string
@@ -77,6 +88,9 @@ func TestRedshiftsChooseAmongCatalogues(t *testing.T) {
 }
 
 func TestKeysAreUsedOrRefused(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=15", "OutputRedshifts=0")
 	const pairs, train = "pairs PointFile=p BoxSize=10 Bins=1,2 ", "train " + mockKeys + " "
 	for arguments, words := range map[string]string{
@@ -102,6 +116,9 @@ func TestKeysAreUsedOrRefused(t *testing.T) {
 }
 
 func TestAHandfulOfHaloesIsNothingToLearnFrom(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=15", "OutputRedshifts=0", "Eff_Normalisation=0", "Eff_Normalisation_Z=0")
 	refuse(t, 1, []string{"train", mockKeys}, "too few galaxies")
 	galaxynet(t, 1, "mock", "BoxSize=15", "OutputRedshifts=0", "MockMassLimit=12")

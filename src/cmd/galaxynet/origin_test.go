@@ -26,7 +26,8 @@ const (
 )
 
 func tinyFit(more ...string) []string {
-	return append([]string{"fit", mockKeys, "TrainEpochs=2", fewLabels, "Thinning=50", bySwarm, "SwarmSteps=1", "SwarmParticles=4"}, more...)
+	keys := []string{"fit", mockKeys, "TrainEpochs=2", fewLabels, "Thinning=50", bySwarm, "SwarmSteps=1", "SwarmParticles=4"}
+	return append(keys, more...)
 }
 
 func tinyCluster(more ...string) []string {
@@ -41,6 +42,9 @@ func appendLine(t *testing.T, path string) {
 }
 
 func TestClusterNeverMixesModelsOrTakesLabelsForThem(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1,1")
 	measures := func(snapshots int, keys ...string) {
 		t.Helper()
@@ -81,6 +85,9 @@ func TestClusterNeverMixesModelsOrTakesLabelsForThem(t *testing.T) {
 }
 
 func TestReportShowsOneGeneration(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1")
 	leavesOut := func(name string, want ...string) report.Results {
 		t.Helper()
@@ -120,6 +127,9 @@ func TestReportShowsOneGeneration(t *testing.T) {
 }
 
 func TestTheRecordOfAFitPopulatesWithItsResult(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1")
 	galaxynet(t, 1, "train", mockKeys, "TrainEpochs=1", fewLabels)
 	galaxynet(t, 1, tinyFit("ModelFile="+results+"supervised.json")...)
@@ -131,6 +141,9 @@ func TestTheRecordOfAFitPopulatesWithItsResult(t *testing.T) {
 }
 
 func TestPaperRepeatsTheStepsWhoseKeysOrInputsHaveChanged(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=20", "OutputRedshifts=0.1")
 	keys := append(tinyFit()[1:], "PaperSteps=loss,fit,populate,cluster", "ClusterStatistics=xi_r", "ClusterMassBins=5,9,14")
 	chain := append([]string{"paper"}, keys...)
@@ -150,6 +163,9 @@ func TestPaperRepeatsTheStepsWhoseKeysOrInputsHaveChanged(t *testing.T) {
 }
 
 func TestAnalysesOfCataloguesThatStateLittle(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t, "BoxSize=120", "MockMassLimit=11.8", "OutputRedshifts=0")
 	// EMERGE gives about 10^10.1 Msun at the lightest haloes.
 	galaxynet(t, 2, "cluster", mockKeys, "ClusterStatistics=xi_r")
@@ -162,6 +178,9 @@ func TestAnalysesOfCataloguesThatStateLittle(t *testing.T) {
 }
 
 func TestReportLeavesOutAnInferenceFromReplacedSimulations(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	var parameters, summaries strings.Builder
 	random := rand.New(rand.NewPCG(1, 2))

@@ -21,16 +21,23 @@ func countPairs(t *testing.T, ranks int, text string, keys ...string) [][]float6
 }
 
 func TestPairsOfAwkwardPoints(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	for name, c := range map[string]struct {
 		points, keys string
 		pairs        []float64
 	}{
-		"on the edge":                   {"1000 5 5\n-1e-6 5 5\n1.5 5 5\n", "BoxSize=1000 Bins=1,2", []float64{4}},
-		"along the line of sight":       {"10 10 10\n10 10 15\n", "BoxSize=100 Bins=4,6 Statistic=smu MuBins=10", append(make([]float64, 9), 2)},
+		"on the edge": {"1000 5 5\n-1e-6 5 5\n1.5 5 5\n", "BoxSize=1000 Bins=1,2", []float64{4}},
+		"along the line of sight": {
+			"10 10 10\n10 10 15\n", "BoxSize=100 Bins=4,6 Statistic=smu MuBins=10", append(make([]float64, 9), 2),
+		},
 		"a first bin from 0":            {"1 1 1\n1 1 1\n50 50 50\n", "BoxSize=100 Bins=0,1", []float64{2}},
 		"10 kpc at the corner of 6 Gpc": {"5899.995 5899.9 5899.9\n0.005 5899.9 5899.9\n", "BoxSize=5900 Bins=0.0099,0.0101", []float64{2}},
-		"within and beyond pimax":       {"1 1 1\n2 1 10.9\n1 2 11.1\n", "BoxSize=100 Bins=lin:0:1.2:2 Statistic=wp PiMax=10", []float64{0, 2}},
+		"within and beyond pimax": {
+			"1 1 1\n2 1 10.9\n1 2 11.1\n", "BoxSize=100 Bins=lin:0:1.2:2 Statistic=wp PiMax=10", []float64{0, 2},
+		},
 	} {
 		for _, ranks := range []int{1, 3} {
 			var got []float64
@@ -48,6 +55,9 @@ func TestPairsOfAwkwardPoints(t *testing.T) {
 }
 
 func TestPairsNearHalfTheBox(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	keys := []string{"pairs", "PointFile=" + testkit.Data(t, "haloes/rockstar-box100/out_64.list"), "BoxSize=100"}
 	t.Chdir(t.TempDir())
 	rows := testkit.Table(testkit.Write(t, "table", galaxynet(t, 7, append(keys, "Bins=40,45,49.95")...)))
@@ -65,6 +75,9 @@ func numPy[T float32 | float64](kind, fortran string, values ...T) string {
 }
 
 func TestPointsAsPeopleSaveThem(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	forms := testkit.ResavedTable("1 2 3\n1 3.5 3\n9.5 2 3\n5 5 5\n")
 	forms["named"] = "id,Z,Y,X\n1,3,2,1\n2,3,3.5,1\n3,3,2,9.5\n4,5,5,5\n"

@@ -5,9 +5,13 @@ import (
 	"testing"
 
 	"galaxynet/src/haloes/schema"
+	"galaxynet/src/testkit"
 )
 
 func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	var first digestList
 	for _, layout := range [][2]int{{1, 1}, {1, 3}, {2, 1}, {3, 2}} {
 		t.Run(fmt.Sprint(layout), func(t *testing.T) {
@@ -20,7 +24,8 @@ func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
 			run("fit", mockKeys, "ModelName=gradient", fromTrained, "GradientSteps=2", "Thinning=50")
 			run("loss", mockKeys)
 			run("populate", mockKeys)
-			run("fit", mockKeys, "ModelName=exact", "ModelFile="+results+"model.json", "Thinning=0", bySwarm, "SwarmSteps=2", "SwarmParticles=6")
+			run("fit", mockKeys, "ModelName=exact", "ModelFile="+results+"model.json", "Thinning=0",
+				bySwarm, "SwarmSteps=2", "SwarmParticles=6")
 			run("populate", mockKeys, "ModelName=exact", "OutputMassThreshold=9")
 
 			s := readSummary(t, results+"fit.json")
@@ -37,6 +42,9 @@ func TestSameBitsOnAnyRanksAndThreads(t *testing.T) {
 }
 
 func TestMoreRanksThanHaloes(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	galaxynet(t, 1, "train", mockKeys, quickNet, fewLabels)
 	for haloes, name := range []string{"mock.z3.000.h5", "mock.z1.000.h5"} {
@@ -54,7 +62,9 @@ func TestMoreRanksThanHaloes(t *testing.T) {
 		checkSameFiles(t, digests(results+"fit.csv", results+"model.json"), alone)
 	}
 	galaxynet(t, 3, append([]string{"populate"}, keys...)...)
-	if none, one := readTable(results+"galaxies.z3.000.h5"), readTable(results+"galaxies.z1.000.h5"); len(none.rows) != 0 || len(one.rows) != 1 {
+	none := readTable(results + "galaxies.z3.000.h5")
+	one := readTable(results + "galaxies.z1.000.h5")
+	if len(none.rows) != 0 || len(one.rows) != 1 {
 		t.Errorf("%d and %d galaxies", len(none.rows), len(one.rows))
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"math/rand/v2"
 	"os"
@@ -15,7 +16,10 @@ import (
 	"galaxynet/src/testkit"
 )
 
-const checkpointFile = results + "fit.checkpoint"
+const (
+	checkpointFile = results + "fit.checkpoint"
+	pollInterval   = 5 * time.Millisecond
+)
 
 func fitKeys(more ...string) []string {
 	return append([]string{"fit", mockKeys, "TrainEpochs=3", fewLabels, "Thinning=50", "Optimiser=swarm", "SwarmStop=0"}, more...)
@@ -29,6 +33,11 @@ func fitted() digestList {
 func uninterrupted(t *testing.T, arguments []string) digestList {
 	t.Helper()
 	galaxynet(t, 1, arguments...)
+	return removeFitted(t)
+}
+
+func removeFitted(t *testing.T) digestList {
+	t.Helper()
 	want := fitted()
 	for path := range want {
 		testkit.Check(t, os.Remove(path))
@@ -52,21 +61,25 @@ func stopEarly(t *testing.T, ranks, want int, arguments ...string) {
 
 func awaitCheckpoint(t *testing.T) {
 	t.Helper()
-	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+	for start := time.Now(); ; time.Sleep(pollInterval) {
 		if _, err := os.Stat(checkpointFile); err == nil {
 			return
-		} else if time.Since(start) > time.Minute {
+		} else if time.Since(start) > testkit.Patience {
 			t.Fatal(err)
 		}
 	}
 }
 
 func TestStoppingAfterEveryStepOnOtherRanksChangesNoBit(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	for _, thinning := range []string{"Thinning=50", "Thinning=0"} {
 		keys := []string{"fit", mockKeys, "TrainEpochs=3", fewLabels, thinning, bySwarm, "SwarmSteps=6", "SwarmParticles=10"}
 		want := uninterrupted(t, keys)
-		for i := range 3 + 5 {
+		const epochs, steps = 3, 6
+		for i := range epochs + steps - 1 {
 			stopEarly(t, 1+i%3, job.Interrupted, append(keys, "TimeLimit=0")...)
 		}
 		if len(fitted()) != 0 {
@@ -77,7 +90,7 @@ func TestStoppingAfterEveryStepOnOtherRanksChangesNoBit(t *testing.T) {
 		if s := readSummary(t, results+"fit.json"); s.ResumedFromStep != 5 || s.Evaluations != 60 || len(digests(checkpointFile)) != 0 {
 			t.Errorf("%+v", s)
 		}
-		uninterrupted(t, keys)
+		removeFitted(t)
 	}
 
 	training := []string{"train", mockKeys, "TrainEpochs=3", fewLabels}
@@ -87,17 +100,40 @@ func TestStoppingAfterEveryStepOnOtherRanksChangesNoBit(t *testing.T) {
 	checkSameFiles(t, fitted(), want)
 }
 
+// killAfterProgress kills a fit some time after it has written a new checkpoint, and reports whether it was still running.
+func killAfterProgress(t *testing.T, delay time.Duration, arguments []string) bool {
+	t.Helper()
+	before, _ := os.ReadFile(checkpointFile) // there may be none
+	command := testkit.Command(t, 1, arguments...)
+	testkit.Check(t, command.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
+	for now := before; bytes.Equal(now, before); now, _ = os.ReadFile(checkpointFile) {
+		select {
+		case err := <-ended:
+			testkit.Check(t, err)
+			return false
+		case <-time.After(pollInterval):
+		}
+	}
+	time.Sleep(delay)
+	if err := command.Process.Kill(); !errors.Is(err, os.ErrProcessDone) {
+		testkit.Check(t, err)
+	}
+	return <-ended != nil
+}
+
 func TestKillsAtRandomMomentsChangeNoBit(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
-	keys := fitKeys("SwarmSteps=150", "CheckpointInterval=0")
-	want, random := uninterrupted(t, keys), rand.New(rand.NewPCG(1, 2))
-	for range 10 {
-		command := testkit.Command(t, 1, keys...)
-		testkit.Check(t, command.Start())
-		awaitCheckpoint(t)
-		time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
-		testkit.Check(t, command.Process.Kill())
-		if command.Wait() == nil {
+	keys := fitKeys("SwarmSteps=80", "SwarmParticles=16", "CheckpointInterval=0")
+	want := uninterrupted(t, keys)
+	random := rand.New(rand.NewPCG(1, 2))
+	const kills, longestDelay = 10, 30 * time.Millisecond // a few steps
+	for range kills {
+		if !killAfterProgress(t, time.Duration(random.Int64N(int64(longestDelay))), keys) {
 			break
 		}
 	}
@@ -106,19 +142,24 @@ func TestKillsAtRandomMomentsChangeNoBit(t *testing.T) {
 }
 
 func TestSignalsAndTheStopFileSaveAndStop(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	keys := fitKeys("SwarmSteps=100000", "CheckpointInterval=0.1")
 	for _, c := range []struct {
 		ranks  int
 		signal syscall.Signal
 	}{{1, syscall.SIGTERM}, {1, syscall.SIGUSR1}, {2, syscall.SIGUSR1}} {
-		command, messages := testkit.Command(t, c.ranks, keys...), new(strings.Builder)
+		command := testkit.Command(t, c.ranks, keys...)
+		messages := new(strings.Builder)
 		command.Stderr = messages
 		testkit.Check(t, command.Start())
 		awaitCheckpoint(t)
 		testkit.Check(t, command.Process.Signal(c.signal))
 		// The mpirun of MPICH 4 reports 0 once it has passed a signal on.
-		if err := command.Wait(); c.ranks == 1 && status(err) != job.Interrupted || !strings.Contains(messages.String(), "stopped early, at a signal") {
+		err := command.Wait()
+		if c.ranks == 1 && status(err) != job.Interrupted || !strings.Contains(messages.String(), "stopped early, at a signal") {
 			t.Errorf("%+v: %v\n%s", c, err, messages)
 		}
 		testkit.Check(t, os.Remove(checkpointFile))
@@ -129,6 +170,9 @@ func TestSignalsAndTheStopFileSaveAndStop(t *testing.T) {
 }
 
 func TestACheckpointIsNeitherMisusedNorLost(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	keys := fitKeys("TimeLimit=0")
 	stopEarly(t, 1, job.Interrupted, keys...)
@@ -143,7 +187,8 @@ func TestACheckpointIsNeitherMisusedNorLost(t *testing.T) {
 
 	// A limit on the size of files stands for a full disk.
 	full := testkit.Command(t, 1, keys...)
-	full.Path, full.Args = testkit.Must(exec.LookPath("sh")), append([]string{"sh", "-c", `ulimit -f 2 && exec "$@"`, "sh"}, full.Args...)
+	full.Path = testkit.Must(exec.LookPath("sh"))
+	full.Args = append([]string{"sh", "-c", `ulimit -f 2 && exec "$@"`, "sh"}, full.Args...)
 	output, _ := full.CombinedOutput()
 	testkit.Refused(t, errors.New(string(output)), "cannot write "+checkpointFile, "file too large")
 	checkSameFiles(t, digests(checkpointFile), before)
@@ -155,6 +200,9 @@ func TestACheckpointIsNeitherMisusedNorLost(t *testing.T) {
 }
 
 func TestARankThatDiesEndsTheJob(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inNewMock(t)
 	marker := "SwarmSteps=99991"
 	command := testkit.Command(t, 3, fitKeys(marker, "CheckpointInterval=0")...)
@@ -163,14 +211,14 @@ func TestARankThatDiesEndsTheJob(t *testing.T) {
 	for _, path := range testkit.Must(filepath.Glob("/proc/[0-9]*/cmdline")) {
 		line, _ := os.ReadFile(path) // the process may have ended
 		folder, _ := os.Readlink(filepath.Dir(path) + "/cwd")
-		if strings.HasPrefix(string(line), testkit.Must(os.Executable())) && strings.Contains(string(line), marker) && folder == testkit.Must(os.Getwd()) {
+		if strings.HasPrefix(string(line), testkit.Must(os.Executable())) && strings.Contains(string(line), marker) &&
+			folder == testkit.Must(os.Getwd()) {
 			testkit.Check(t, exec.Command("sh", "-c", `kill -KILL "$0"`, filepath.Base(filepath.Dir(path))).Run())
 			break
 		}
 	}
-	start := time.Now()
-	if err := command.Wait(); status(err) <= 0 || time.Since(start) > time.Minute {
-		t.Errorf("%v, after %v", err, time.Since(start))
+	if err := command.Wait(); status(err) <= 0 { // if the others go on, Command fails the test
+		t.Errorf("the job ended with %v", err)
 	}
 	stopEarly(t, 1, job.Interrupted, fitKeys(marker, "TimeLimit=0")...)
 }
