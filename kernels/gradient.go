@@ -82,18 +82,18 @@ func (n *Network) propagate(g *Gradient) {
 	}
 }
 
-// Settle rounds sums that may have outgrown a float64's whole numbers, as those of a wild network do. Their last
-// bits then depend on the order of the tiles, so only 16 are kept, which is enough to turn a search back.
-func Settle(sums []float64) {
-	const surelyExact, keptBits = 1 << 46, 16
-	greatest := max(slices.Max(sums), -slices.Min(sums))
+// Settle rounds an unpacked gradient whose sums may have outgrown a float64's whole numbers, as those of a wild
+// network do. Their last bits then depend on the order of the tiles, so only 16 are kept, which is enough to turn a search back.
+func Settle(gradient []float64) {
+	const surelyExact, keptBits = (1 << 46) * gradientUnit, 16
+	greatest := max(slices.Max(gradient), -slices.Min(gradient))
 	if !(surelyExact < greatest && greatest < math.Inf(1)) {
 		return
 	}
 	_, exponent := math.Frexp(greatest)
 	step := math.Ldexp(1, exponent-keptBits)
-	for i, sum := range sums {
-		sums[i] = math.Round(sum/step) * step
+	for i, slope := range gradient {
+		gradient[i] = math.Round(slope/step) * step
 	}
 }
 

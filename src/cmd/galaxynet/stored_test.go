@@ -34,6 +34,9 @@ func inStoredFolder(t *testing.T) {
 }
 
 func TestStoredCheckpointsResume(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	for _, c := range []struct {
 		name, command string
 		keys          []string
@@ -66,6 +69,9 @@ func TestStoredCheckpointsResume(t *testing.T) {
 }
 
 func TestACheckpointStatesTheDefaultsAndTheFeaturesThatItUsed(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inStoredFolder(t)
 	stopEarly(t, 1, job.Interrupted, "train", storedKeys, "TimeLimit=0")
 	const path = results + "train.checkpoint"
@@ -76,6 +82,9 @@ func TestACheckpointStatesTheDefaultsAndTheFeaturesThatItUsed(t *testing.T) {
 }
 
 func TestAStoredModelGivesItsStoredCatalogue(t *testing.T) {
+	if testkit.RanApart(t) {
+		return
+	}
 	inStoredFolder(t)
 	model := testkit.Must(network.Read("model.json"))
 	if len(model.Ensemble) != 2 || model.TrainedOn == nil || !model.TrainedOn.Synthetic || model.TrainedOn.Snapshots[0].Haloes != 489 {

@@ -140,8 +140,8 @@ func (d *descent) objective(slopes, parameters []float64) float64 {
 	clear(sums)
 	value := d.smooth.Gradient(d.model, d.target, d.trends) + d.prior.Gradient(packed, sums)
 	d.World.Sum(sums)
-	kernels.Settle(sums)
 	packed.Unpack(slopes, sums)
+	kernels.Settle(slopes)
 	return value
 }
 

@@ -59,7 +59,7 @@ type Loss struct {
 
 // Optimisation sets the fit to the observations.
 type Optimisation struct {
-	Optimiser       string    `default:"gradient" in:"gradient swarm" help:"L-BFGS with a restraint, or the paper's particle swarm, which the Swarm keys need"`
+	Optimiser       string    `default:"gradient" in:"gradient swarm" help:"L-BFGS with a prior, or the paper's particle swarm, which the Swarm keys need"`
 	Ensemble        int       `default:"0" in:"[0,200]" help:"Refits to perturbed observations, whose spread is the uncertainty; 20 is usual"`
 	CrossValidation int       `default:"0" in:"[0,100]" help:"Folds of cells to hold out in turn, each costing a fit; 5 is usual"`
 	Restraint       []float64 `default:"1" in:"[0,1e6]" help:"Strength of the prior that keeps galaxies near the starting model's; of several, cross-validation chooses"`

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"galaxynet/src/formats/params"
 	"galaxynet/src/haloes/cosmology"
 	"galaxynet/src/haloes/schema"
@@ -70,27 +68,25 @@ const textHeader = "#Halo_mass(0) Other(1) SFR(2) Halo_ID(3)\n#Scale Factor: 0.5
 
 func TestTextAsPeopleSaveItOnAnyNumberOfRanks(t *testing.T) {
 	path := testkit.Write(t, "g", "")
-	rapid.Check(t, func(t *rapid.T) {
+	for _, c := range []struct{ rows, ranks int }{
+		{0, 1}, {0, 7}, {1, 1}, {1, 40}, {2, 2}, {2, 13}, {30, 1}, {30, 3}, {30, 29}, {30, 40}, {5000, 1}, {5000, 2}, {5000, 3},
+	} {
 		var want columns
 		var text strings.Builder
 		text.WriteString(textHeader)
-		for i := range rapid.SampledFrom([]int{0, 1, 2, 30, 5000}).Draw(t, "rows") {
+		for i := range c.rows {
 			fmt.Fprintf(&text, "%g -inf %e %d\n", 10+float64(i%40)/8, float64(i), i<<33)
 			want[schema.HaloMass] = append(want[schema.HaloMass], 10+float64(i%40)/8)
 			want[schema.SFR] = append(want[schema.SFR], float64(i))
 			want[schema.HaloID] = append(want[schema.HaloID], float64(i<<33))
 		}
-		ranks := rapid.IntRange(1, 40).Draw(t, "ranks")
-		if len(want[schema.SFR]) > 100 {
-			ranks = ranks%3 + 1
-		}
 		for name, form := range testkit.ResavedTable(text.String()) {
 			testkit.Must(0, os.WriteFile(path, []byte(form), 0o600))
-			if got, err := readAll(path, ranks); err != nil || !reflect.DeepEqual(got, want) {
+			if got, err := readAll(path, c.ranks); err != nil || !reflect.DeepEqual(got, want) {
 				t.Fatalf("%s: %d rows, %v", name, len(got[schema.SFR]), err)
 			}
 		}
-	})
+	}
 }
 
 func TestBadTextNamesItsLine(t *testing.T) {
