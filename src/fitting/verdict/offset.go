@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -78,10 +79,14 @@ func (v *Verdict) judgeOffsets(cells []Cell) {
 	}
 	var worst offset
 	var worstPlace string
-	for _, first := range cells {
-		part := measureOffset(slices.DeleteFunc(slices.Clone(cells), func(c Cell) bool { return c.place() != first.place() }))
+	parts := map[string][]Cell{}
+	for _, c := range cells {
+		parts[c.place()] = append(parts[c.place()], c)
+	}
+	for _, place := range slices.Sorted(maps.Keys(parts)) {
+		part := measureOffset(parts[place])
 		if part.grade(partSigmas) != Yes && part.sigmas > worst.sigmas {
-			worst, worstPlace = part, first.place()
+			worst, worstPlace = part, place
 		}
 	}
 	if worstPlace != "" {
