@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -20,6 +21,7 @@ import (
 type key struct {
 	name, group, unit, allowed, preset, help string
 	commands                                 []string
+	index                                    []int // of its field
 	value                                    reflect.Value
 	mostBins                                 int         // that lin: and log: may ask for
 	sides                                    *[3]float64 // for BoxSize alone, which may list three
@@ -29,24 +31,33 @@ func (k key) servesCommand(command string) bool {
 	return k.commands[0] == "all" || slices.Contains(k.commands, command)
 }
 
-func (p *Parameters) keys() []key {
+// declaredKeys are the keys without their values. Their tags are read once.
+var declaredKeys = sync.OnceValue(func() []key {
 	var keys []key
-	for group, fields := range reflect.ValueOf(p).Elem().Fields() {
+	for group := range reflect.TypeFor[Parameters]().Fields() {
 		if !group.Anonymous {
 			continue
 		}
-		for field, value := range fields.Fields() {
+		for field := range group.Type.Fields() {
 			tag := field.Tag.Get
 			mostBins, _ := strconv.Atoi(tag("bins")) // 0 without the tag
-			k := key{
+			keys = append(keys, key{
 				name: cmp.Or(tag("key"), field.Name), group: group.Name, unit: tag("unit"), allowed: tag("in"),
-				preset: tag("default"), help: tag("help"), commands: strings.Fields(group.Tag.Get("for")), value: value,
-				mostBins: cmp.Or(mostBins, usualMostBins),
-			}
-			if k.name == "BoxSize" {
-				k.sides = &p.sides
-			}
-			keys = append(keys, k)
+				preset: tag("default"), help: tag("help"), commands: strings.Fields(group.Tag.Get("for")),
+				index: slices.Concat(group.Index, field.Index), mostBins: cmp.Or(mostBins, usualMostBins),
+			})
+		}
+	}
+	return keys
+})
+
+func (p *Parameters) keys() []key {
+	keys := slices.Clone(declaredKeys())
+	for i := range keys {
+		k := &keys[i]
+		k.value = reflect.ValueOf(p).Elem().FieldByIndex(k.index)
+		if k.name == "BoxSize" {
+			k.sides = &p.sides
 		}
 	}
 	return keys
