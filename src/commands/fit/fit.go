@@ -2,7 +2,6 @@ package fit
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 
@@ -14,6 +13,7 @@ import (
 	"galaxynet/src/fitting/shard"
 	"galaxynet/src/formats/params"
 	"galaxynet/src/galaxies/network"
+	"galaxynet/src/machine/identity"
 )
 
 // Results joins the summary of fit. Both losses are exact.
@@ -32,11 +32,11 @@ type Results struct {
 func settings(j *job.Job, in *inputs, start *network.Model) checkpoint.Settings {
 	all := j.Used("Scatter", "Loss", "Optimisation")
 	all["the haloes"] = shard.Digest(j.World, in.snapshots)
-	all["the observations"] = fmt.Sprintf("%x", sha256.Sum256(in.cells.Description()))
+	all["the observations"] = identity.SHA256(in.cells.Description())
 	if start == nil {
 		maps.Copy(all, j.Used("Training"))
 	} else {
-		all["ModelFile"] = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, start.Features, start.Targets, start.Shape, start.Parameters)))
+		all["ModelFile"] = identity.SHA256(fmt.Append(nil, start.Features, start.Targets, start.Shape, start.Parameters))
 	}
 	return all
 }
